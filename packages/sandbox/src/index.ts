@@ -1,0 +1,9 @@
+export type { ControlPlane } from './api-server.ts';
+export { type ControlPlaneOptions, startControlPlane } from './control-plane.ts';
+export { type Binaries, type EnsureOptions, ensureServers } from './install/ensure-servers.ts';
+export { findKcp } from './kcp.ts';
+export { type Nats, type NatsOptions, startNats } from './nats.ts';
+export { freePort } from './ports.ts';
+export { type Process, type ProcessOptions, startProcess } from './process.ts';
+export { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts';
+export { type WaitOptions, waitFor } from './wait-for.ts';
