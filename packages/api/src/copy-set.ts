@@ -1,0 +1,155 @@
+import { z } from 'zod';
+import { KindRef } from './object-ref.ts';
+import { conditionalValues, optionNames, optionPattern, parseOption, plainValues } from './options.ts';
+import { LabelSelector, RuleSelector } from './selectors.ts';
+import { FOLDED_SELF, serverRule, word } from './validation.ts';
+
+export const API_VERSION = 'kascade.dev/v1alpha1';
+export const copySetKind = { apiVersion: API_VERSION, kind: 'CopySet' } as const;
+
+const OPTION_MESSAGE =
+  `write one Option=value, such as Prune=confirm. Options: ${optionNames.join(', ')}. ` +
+  `Values: ${plainValues.join(', ')}; for Replace and Force also ${conditionalValues.join(', ')}`;
+const SyncOptions = z
+  .array(
+    z
+      .string()
+      .max(64)
+      .refine((entry) => parseOption(entry).outcome === 'read', OPTION_MESSAGE)
+      .meta(serverRule(`${FOLDED_SELF}.matches('${optionPattern}')`, OPTION_MESSAGE)),
+  )
+  .max(10)
+  .describe('Whether a destructive step may happen, such as Prune=confirm.');
+
+const kindFields = {
+  apiVersion: z
+    .string()
+    .max(253)
+    .regex(/^([a-z0-9][a-z0-9.-]*\/)?[a-z][a-z0-9-]*$/, 'write a version or group/version, such as v1 or batch/v1'),
+  kind: z
+    .string()
+    .max(63)
+    .regex(/^[A-Za-z][A-Za-z0-9-]*$/, 'write a kind, such as Job'),
+};
+
+const RELATION_MESSAGE = 'give a reference (a field path such as spec.passwordSecret), a selector, or both';
+const Relation = z
+  .strictObject({
+    name: z.string().min(1).max(63),
+    origin: word(['source', 'service']).describe('The side that the object is made on: source or service.'),
+    ...kindFields,
+    reference: z
+      .string()
+      .max(253)
+      .regex(/^[\w-]+(\.[\w-]+)*$/, 'write field names joined by dots, such as spec.passwordSecret')
+      .optional()
+      .describe('A field path that yields a name or a list of names. Lists on the way are walked.'),
+    selector: LabelSelector.optional(),
+    cleanup: z.boolean().optional().describe('For origin service: false leaves the object when its primary goes.'),
+  })
+  .refine((relation) => relation.reference !== undefined || relation.selector !== undefined, RELATION_MESSAGE)
+  .meta(serverRule('has(self.reference) || has(self.selector)', RELATION_MESSAGE));
+export type Relation = z.infer<typeof Relation>;
+
+const Resource = z.strictObject({
+  ...kindFields,
+  namespaces: z.array(z.string().min(1).max(63)).min(1).max(1000).optional().describe('Default: all.'),
+  selector: LabelSelector.optional(),
+  syncStatus: z.boolean().optional().describe("Sends the copy's status back. For one agent per source."),
+  related: z.array(Relation).max(16).optional(),
+});
+export type Resource = z.infer<typeof Resource>;
+
+const Rule = z.strictObject({
+  selector: RuleSelector,
+  propagation: word(
+    ['cascading', 'orphan'],
+    '. For foreground, annotate the source with syncagent.kcp.io/deletion-propagation-policy: foreground',
+  ).optional(),
+  syncOptions: SyncOptions.optional(),
+});
+export type Rule = z.infer<typeof Rule>;
+
+const unitMs: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+export const Duration = z
+  .string()
+  .max(32)
+  .regex(/^([1-9][0-9]*[smhd])+$/, 'write a duration such as 90s, 10m, 1h30m or 7d');
+export const durationMs = (duration: string): number =>
+  [...duration.matchAll(/(\d+)([smhd])/g)].reduce((sum, [, n, unit = '']) => sum + Number(n) * (unitMs[unit] ?? 0), 0);
+
+export const CopySetSpec = z.strictObject({
+  suspend: z.boolean().optional().describe('Stops every write, queued Decisions included.'),
+  naming: word(['same', 'isolated', 'api-syncagent'])
+    .optional()
+    .describe('Where new copies go. Default: same, and isolated on kcp.'),
+  resources: z.array(Resource).max(64).describe('What to copy.'),
+  syncOptions: SyncOptions.optional(),
+  autoSync: z
+    .strictObject({ prune: z.boolean().optional(), replace: z.boolean().optional(), force: z.boolean().optional() })
+    .optional()
+    .describe('Standing requests.'),
+  locked: z
+    .array(word([...optionNames, 'Propagation']))
+    .max(6)
+    .optional()
+    .describe('Settings that annotations may not override. Locking Force locks Replace too.'),
+  garbageCollect: z
+    .strictObject({
+      propagation: word(['background', 'foreground', 'orphan', 'auto'])
+        .optional()
+        .describe("What becomes of a deleted copy's dependents. Default: background."),
+      onSetDelete: word(['retain', 'delete']).optional().describe('Default: retain.'),
+      rules: z.array(Rule).max(64).optional(),
+    })
+    .optional(),
+  deletionBudget: z
+    .strictObject({ max: z.int().min(0).max(5000), per: Duration })
+    .optional()
+    .describe('Past max DELETEs within per, all further ones are held until approved.'),
+});
+export type CopySetSpec = z.infer<typeof CopySetSpec>;
+
+export const Budget = z.object({
+  /** The DELETEs of the current window, each under the UID of its copy. */
+  spent: z.array(z.object({ uid: z.string(), at: z.string() })),
+  exhausted: z.boolean(),
+  /** Someone has approved a deletion since the budget ran out. It is renewed once none is held any more. */
+  approved: z.boolean().optional(),
+});
+export type Budget = z.infer<typeof Budget>;
+
+export const Counts = z.object({ synced: z.int(), held: z.int(), failing: z.int(), stray: z.int(), retained: z.int() });
+export type Counts = z.infer<typeof Counts>;
+
+export const CopySetStatus = Counts.partial().extend({
+  observedGeneration: z.int().optional(),
+  conditions: z
+    .array(
+      z.object({
+        type: z.string(),
+        status: z.string(),
+        reason: z.string(),
+        message: z.string(),
+        lastTransitionTime: z.string(),
+      }),
+    )
+    .optional(),
+  kinds: z.array(KindRef).optional().describe('Kinds that may still have copies or finalizers of this set.'),
+  failures: z
+    .array(z.object({ object: z.string(), message: z.string() }))
+    .optional()
+    .describe('The first few failing objects.'),
+  warnings: z.array(z.string()).optional(),
+  budget: Budget.optional(),
+});
+export type CopySetStatus = z.infer<typeof CopySetStatus>;
+
+/** A set as its author writes it. The name becomes a label value on every copy, hence its limit. */
+export const CopySet = z.object({
+  apiVersion: z.literal(copySetKind.apiVersion),
+  kind: z.literal(copySetKind.kind),
+  metadata: z.object({ name: z.string().min(1).max(63), namespace: z.string().optional() }),
+  spec: CopySetSpec,
+});
+export type CopySet = z.infer<typeof CopySet>;

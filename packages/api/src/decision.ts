@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { Hold, Marks, Use } from './marks.ts';
+import { ObjectRef, Place } from './object-ref.ts';
+import { envelope, Observation } from './observation.ts';
+import { OptionValue, Propagation } from './options.ts';
+
+export const Layer = z.enum(['annotation', 'argo-annotation', 'rule', 'set', 'defaults', 'built-in']);
+export type Layer = z.infer<typeof Layer>;
+
+const origin = { layer: Layer, /** Its index in `garbageCollect.rules`. */ rule: z.int().optional() };
+
+export const OptionSetting = z.object({
+  value: OptionValue,
+  ...origin,
+  /** A higher layer that could not be read. Whatever `value` would allow is held instead. */
+  unreadable: Layer.optional(),
+});
+export type OptionSetting = z.infer<typeof OptionSetting>;
+
+export const Settings = z.object({
+  Propagation: z.object({ value: Propagation, ...origin }),
+  Prune: OptionSetting,
+  Delete: OptionSetting,
+  Replace: OptionSetting,
+  Force: OptionSetting,
+  Adopt: OptionSetting,
+});
+export type Settings = z.infer<typeof Settings>;
+
+/** A Warning for the tenant, raised as a Kubernetes Event. */
+export const Warning = z.object({ reason: z.string(), message: z.string() });
+export type Warning = z.infer<typeof Warning>;
+
+export const Deletion = z.object({
+  propagation: Propagation,
+  /** `spend`: count it first. `approved`: an operator has let it past the exhausted budget. */
+  budget: z.enum(['spend', 'approved']).optional(),
+  /** The id of the hold whose approval allows it. */
+  approval: z.string().optional(),
+});
+export type Deletion = z.infer<typeof Deletion>;
+
+const recreate = z.object({ way: z.literal('recreate'), deletion: Deletion });
+const put = z.object({ way: z.literal('put'), approval: z.string().optional() });
+const hold = z.object({ way: z.literal('hold'), hold: Hold });
+const report = z.object({ way: z.literal('report'), advice: z.string() });
+
+/** What to do when the server refuses an update. */
+export const Fallback = z.discriminatedUnion('way', [recreate, put, hold, report]);
+export type Fallback = z.infer<typeof Fallback>;
+
+const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action, shape: Shape) =>
+  z.object({ action: z.literal(action), reason: z.string(), ...shape });
+
+export const Step = z.discriminatedUnion('action', [
+  step('none', {}),
+  step('create', { place: Place, marks: Marks }),
+  step('update', {
+    first: z.discriminatedUnion('way', [z.object({ way: z.literal('apply') }), put, recreate]),
+    /** For a change of what cannot change. */
+    ifImmutable: Fallback,
+    /** For any other refusal. */
+    ifRefused: Fallback,
+    marks: Marks,
+    /** Replaces `marks.uses` once the content is written. */
+    uses: z.array(Use).optional(),
+  }),
+  /** Brings the marks up to date and ends any hold. Without `marks` the object is an occupant. */
+  step('mark', { marks: Marks.optional(), protect: z.boolean() }),
+  step('hold', { hold: Hold, marks: Marks.optional(), protect: z.boolean() }),
+  step('adopt', { marks: Marks, approval: z.string().optional() }),
+  step('delete', {
+    deletion: Deletion,
+    release: z.boolean(),
+    /** Primaries that were live: the step is void if one turns out to be on its way out. */
+    unlessLeaving: z.array(ObjectRef).optional(),
+  }),
+  /** Marks the copy as retained or stray. */
+  step('keep', { marks: Marks, release: z.boolean() }),
+  /** Takes the finalizer off, once no copy is found at `vacant`. */
+  step('release', { vacant: Place.optional() }),
+  step('send-back', {}),
+  step('withdraw', {}),
+]);
+export type Step = z.infer<typeof Step>;
+export type Action = Step['action'];
+export type StepOf<A extends Action> = Extract<Step, { action: A }>;
+
+/** The value of the policy function. */
+export const Plan = z.object({
+  step: Step,
+  /** Also send the copy's status back. */
+  syncStatus: z.boolean(),
+  settings: Settings,
+  warnings: z.array(Warning),
+});
+export type Plan = z.infer<typeof Plan>;
+
+/** A plan with the Observation that it answers, which is also the executor's list of preconditions. */
+export const Decision = z.object({ type: z.literal('decision'), ...envelope, observation: Observation, plan: Plan });
+export type Decision = z.infer<typeof Decision>;

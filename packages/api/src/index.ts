@@ -1,0 +1,81 @@
+export { Configuration } from './configuration.ts';
+export {
+  API_VERSION,
+  Budget,
+  CopySet,
+  CopySetSpec,
+  CopySetStatus,
+  Counts,
+  copySetKind,
+  Duration,
+  durationMs,
+  type Relation,
+  type Resource,
+  type Rule,
+} from './copy-set.ts';
+export { customResourceDefinitions } from './crds.ts';
+export type {
+  Action,
+  Decision,
+  Deletion,
+  Fallback,
+  Layer,
+  OptionSetting,
+  Plan,
+  Settings,
+  Step,
+  StepOf,
+  Warning,
+} from './decision.ts';
+export { digest, sameJson } from './digest.ts';
+export {
+  DEFAULTS_CONFIG_MAP,
+  finalizerOf,
+  inheritanceKeyOf,
+  linkKeys,
+  markKeys,
+  SET_FINALIZER,
+  SYNCAGENT_FINALIZER,
+  sourceKeys,
+  WORKSPACE_ANNOTATION,
+} from './keys.ts';
+export { Hold, type Marks, PolicyInput, ReturnMarks, Use } from './marks.ts';
+export {
+  formatObject,
+  formatPlace,
+  groupOf,
+  type KindRef,
+  kindKey,
+  type ObjectRef,
+  objectKey,
+  type Place,
+} from './object-ref.ts';
+export {
+  type Copy,
+  EVENT_FORMAT,
+  type Facts,
+  type Observation,
+  type Occupant,
+  type Return,
+  type Source,
+  type Users,
+} from './observation.ts';
+export {
+  fold,
+  type OptionName,
+  type OptionValue,
+  optionNames,
+  type Propagation,
+  parseOption,
+  valuesOf,
+} from './options.ts';
+export { type Call, JournalEvent, type Outcome, objectOf, type Result } from './outcome.ts';
+export { type LabelSelector, RuleSelector } from './selectors.ts';
+export {
+  MAX_REQUEST_TARGETS,
+  type Requested,
+  SyncRequestSpec,
+  SyncRequestStatus,
+  syncRequestKind,
+} from './sync-request.ts';
+export { formatIssues } from './validation.ts';

@@ -1,0 +1,51 @@
+/** The labels, annotations and finalizers that Kascade reads or writes. Stored objects carry them: never rename one. */
+
+/** What a tenant may write on a source. */
+export const sourceKeys = {
+  propagation: 'syncagent.kcp.io/deletion-propagation-policy',
+  syncOptions: 'kascade.dev/sync-options',
+  argoSyncOptions: 'argocd.argoproj.io/sync-options',
+} as const;
+
+/** The link from a copy to its source, in api-syncagent's keys. */
+export const linkKeys = {
+  agentLabel: 'syncagent.kcp.io/agent-name',
+  workspaceLabel: 'syncagent.kcp.io/remote-object-cluster',
+  namespaceHashLabel: 'syncagent.kcp.io/remote-object-namespace-hash',
+  nameHashLabel: 'syncagent.kcp.io/remote-object-name-hash',
+  namespace: 'syncagent.kcp.io/remote-object-namespace',
+  name: 'syncagent.kcp.io/remote-object-name',
+  workspacePath: 'syncagent.kcp.io/remote-object-workspace-path',
+} as const;
+
+/** Kascade's own marks. docs/reference.md says what each one holds. */
+export const markKeys = {
+  setLabel: 'kascade.dev/set',
+  stateLabel: 'kascade.dev/state',
+  heldLabel: 'kascade.dev/held',
+  relatedLabel: 'kascade.dev/related',
+  holdsCopiesLabel: 'kascade.dev/holds-copies',
+  returnedByLabel: 'kascade.dev/returned-by',
+  self: 'kascade.dev/self',
+  digest: 'kascade.dev/digest',
+  storedDigest: 'kascade.dev/stored-digest',
+  policy: 'kascade.dev/policy',
+  uses: 'kascade.dev/uses',
+  hold: 'kascade.dev/hold',
+  approved: 'kascade.dev/approved',
+  retainedFrom: 'kascade.dev/retained-from',
+  returnedFor: 'kascade.dev/returned-for',
+} as const;
+
+export const SET_FINALIZER = 'kascade.dev/drain';
+export const SYNCAGENT_FINALIZER = 'syncagent.kcp.io/cleanup';
+export const WORKSPACE_ANNOTATION = 'kcp.io/cluster';
+export const DEFAULTS_CONFIG_MAP = 'kascade-defaults';
+
+export const finalizerOf = (agent: string): string => `cleanup.kascade.dev/${agent}`;
+
+/**
+ * A terminating source accepts no new finalizer. This annotation on it says that api-syncagent's finalizer now
+ * belongs to the agent.
+ */
+export const inheritanceKeyOf = (agent: string): string => `inherited.kascade.dev/${agent}`;

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { ObjectRef } from './object-ref.ts';
+import { Propagation } from './options.ts';
+import { LabelSelector } from './selectors.ts';
+
+/** What policy reads of a source: its labels, and three annotations as written. */
+export const PolicyInput = z.object({
+  labels: z.record(z.string(), z.string()).optional(),
+  propagation: z.string().optional(),
+  syncOptions: z.string().optional(),
+  argoSyncOptions: z.string().optional(),
+});
+export type PolicyInput = z.infer<typeof PolicyInput>;
+
+/** Source-origin related objects that a primary's copy refers to: by name, by selector, or by both. */
+export const Use = z.object({ kind: z.string(), name: z.string().optional(), selector: LabelSelector.optional() });
+export type Use = z.infer<typeof Use>;
+
+export const Hold = z.object({
+  /** What an approval must repeat. It stands for this copy, this step and, for an update, this content. */
+  id: z.string(),
+  step: z.enum(['prune', 'delete', 'replace', 'recreate', 'adopt']),
+  reason: z.string(),
+  /** Set if the step deletes the copy. */
+  propagation: Propagation.optional(),
+  /** The set's deletion budget is among the causes. */
+  budget: z.boolean().optional(),
+  /** For `adopt`, where the held object has no link yet: who would take it, and for which source. */
+  claimant: z.object({ agent: z.string(), object: ObjectRef }).optional(),
+});
+export type Hold = z.infer<typeof Hold>;
+
+/** What Kascade records on a copy, beside its link and its digest. */
+export const Marks = z.object({
+  set: z.string(),
+  /** Remembered so that it still holds once the source has vanished. */
+  policy: PolicyInput,
+  uses: z.array(Use).optional(),
+  /** It was copied for a primary's sake, not for its own. */
+  related: z.boolean().optional(),
+  state: z.enum(['retained', 'stray']).optional(),
+});
+export type Marks = z.infer<typeof Marks>;
+
+/** What Kascade records on a service-origin object that it sent back to the source side. */
+export const ReturnMarks = z.object({ set: z.string(), primary: ObjectRef, cleanup: z.boolean() });
+export type ReturnMarks = z.infer<typeof ReturnMarks>;

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+export const KindRef = z.object({ apiVersion: z.string(), kind: z.string() });
+export type KindRef = z.infer<typeof KindRef>;
+
+/** An object as the source names it. `workspace` is empty outside kcp, and `namespace` for a cluster-scoped kind. */
+export const ObjectRef = KindRef.extend({ workspace: z.string(), namespace: z.string(), name: z.string() });
+export type ObjectRef = z.infer<typeof ObjectRef>;
+
+/** Where an object is on the service cluster. */
+export const Place = z.object({ namespace: z.string(), name: z.string() });
+export type Place = z.infer<typeof Place>;
+
+export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+
+/** A kind's identity, which leaves out the version: `Job.batch`, `Secret`. */
+export function kindKey({ apiVersion, kind }: KindRef): string {
+  const group = groupOf(apiVersion);
+  return group ? `${kind}.${group}` : kind;
+}
+
+export const objectKey = (object: ObjectRef): string =>
+  `${kindKey(object)}/${object.workspace}/${object.namespace}/${object.name}`;
+
+export const formatPlace = ({ namespace, name }: Place): string => (namespace ? `${namespace}/${name}` : name);
+
+/** For people: `Job team-a/backup`, with ` in WORKSPACE` on kcp. */
+export const formatObject = (object: ObjectRef): string =>
+  `${object.kind} ${formatPlace(object)}${object.workspace ? ` in ${object.workspace}` : ''}`;

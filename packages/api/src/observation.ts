@@ -1,0 +1,144 @@
+import { z } from 'zod';
+import { Hold, Marks, PolicyInput, ReturnMarks } from './marks.ts';
+import { ObjectRef, Place } from './object-ref.ts';
+import { Requested } from './sync-request.ts';
+
+const identity = {
+  uid: z.string(),
+  resourceVersion: z.string(),
+  /** The deletionTimestamp: the only thing that says "deleted". */
+  deletedAt: z.string().optional(),
+  finalizers: z.array(z.string()).optional(),
+  /** Absent when the status is absent or empty. */
+  statusDigest: z.string().optional(),
+  /** The names found at the field paths that related objects are referred to by. */
+  references: z.record(z.string(), z.array(z.string())).optional(),
+};
+
+/** What Kascade knows of an object on the source side. Never its content. */
+export const Source = z.object({
+  ...identity,
+  /** It carries this agent's finalizer. */
+  protected: z.boolean(),
+  digest: z.string(),
+  policy: PolicyInput,
+  /** A Service that pins an address or a port, which no dry run can check. */
+  pinned: z.boolean().optional(),
+  /** Set if this agent sent the object back from the service cluster. */
+  returned: ReturnMarks.optional(),
+  /** The other agent that did. */
+  returnedByOther: z.string().optional(),
+});
+export type Source = z.infer<typeof Source>;
+
+const serviceObject = {
+  ...identity,
+  place: Place,
+  hold: Hold.optional(),
+  /** The id of the hold that an operator approved. */
+  approved: z.string().optional(),
+  /** A Namespace that was made to hold copies. */
+  holdsCopies: z.boolean().optional(),
+};
+
+/** What Kascade knows of an object that is linked to this agent. */
+export const Copy = z.object({
+  ...serviceObject,
+  marks: Marks,
+  /** The digest of the source's content when it was last written. Absent just after an adoption. */
+  digest: z.string().optional(),
+  /** Someone has changed or removed a field that Kascade wrote. */
+  drifted: z.boolean(),
+  /** The UID of the source that an operator retained it from. */
+  retainedFrom: z.string().optional(),
+});
+export type Copy = z.infer<typeof Copy>;
+
+/** An object that stands in the way of a new copy. */
+export const Occupant = z.object({
+  ...serviceObject,
+  /** Whose copy it is, if anyone's. */
+  link: z
+    .object({
+      agent: z.string(),
+      /** Made by api-syncagent, not by Kascade. */
+      legacy: z.boolean(),
+      workspace: z.string(),
+      namespace: z.string(),
+      name: z.string(),
+    })
+    .optional(),
+});
+export type Occupant = z.infer<typeof Occupant>;
+
+/** The primaries that refer to a source-origin related object. */
+export const Users = z.object({
+  live: z.int(),
+  /** On their way out, with a copy that is still there. */
+  leaving: z.int(),
+  /** Their copies stay without them: retained, or stray. */
+  kept: z.int(),
+  /** A few of the live ones, for the executor to read afresh. */
+  sample: z.array(ObjectRef),
+});
+export type Users = z.infer<typeof Users>;
+
+/** The facts about a service-origin related object, whose "source" is the object that was sent back. */
+export const Return = z.object({
+  /** Some primary still has a claim on it. */
+  inUse: z.boolean(),
+  /** The object on the service cluster that a live primary asks for. */
+  offer: z
+    .object({
+      place: Place,
+      uid: z.string(),
+      digest: z.string(),
+      /** The primary's copy owns it, or the set's selector matches it. */
+      permitted: z.boolean(),
+      primaryUid: z.string(),
+      marks: ReturnMarks,
+    })
+    .optional(),
+});
+export type Return = z.infer<typeof Return>;
+
+/** Every input of a Decision, but for the configuration. */
+export const Facts = z.object({
+  object: ObjectRef,
+  /** On kcp: the workspace's path, and the endpoint that serves it. */
+  workspacePath: z.string().optional(),
+  endpoint: z.string().optional(),
+  source: Source.optional(),
+  /** The source is not shown, and need not be gone: its kind, its workspace or the claim on it is missing. */
+  hidden: z.boolean().optional(),
+  /** The source's CRD is being deleted. */
+  kindTerminating: z.boolean().optional(),
+  copy: Copy.optional(),
+  /** The copy went, and not by a step of Kascade's. */
+  copyLost: z.boolean().optional(),
+  occupant: Occupant.optional(),
+  users: Users.optional(),
+  return: Return.optional(),
+  /** Related objects must be dealt with before this source is released. */
+  awaitsRelated: z.boolean().optional(),
+  request: Requested.extend({ name: z.string() }).optional(),
+  budgetExhausted: z.boolean().optional(),
+});
+export type Facts = z.infer<typeof Facts>;
+
+export const EVENT_FORMAT = 1;
+
+/** What all three events carry. `id` correlates an Observation with its Decision and its Outcome. */
+export const envelope = { v: z.literal(EVENT_FORMAT), id: z.string(), at: z.iso.datetime() };
+
+export const Observation = z.object({
+  type: z.literal('observation'),
+  ...envelope,
+  /** How many Observations of this object in a row have ended in a retry. */
+  attempt: z.int(),
+  set: z.string().optional(),
+  /** The digest of the Configuration. */
+  configuration: z.string().regex(/^[0-9a-f]{32}$/),
+  facts: Facts,
+});
+export type Observation = z.infer<typeof Observation>;
