@@ -1,0 +1,70 @@
+import { type Copy, formatPlace, type Marks, type Occupant } from '@kascade/api';
+import { clearStep } from './approval.ts';
+import type { Case, Verdict } from './case.ts';
+import { isAllowed, type Permission, permit } from './permission.ts';
+
+/** The source gets no copy: it is told why, and keeps no finalizer. */
+export function refuse({ facts, configuration }: Case, reason: string, message: string): Verdict {
+  const warning = { reason, message };
+  const { source, copy, occupant } = facts;
+  if (source?.protected && !facts.awaitsRelated) {
+    return { step: { action: 'release', reason: message, vacant: copy ? undefined : occupant?.place }, warning };
+  }
+  const hold = (copy ?? occupant)?.hold;
+  return hold?.claimant?.agent === configuration.agent && isFor(hold.claimant.object, facts.object)
+    ? { step: { action: 'mark', reason: message, marks: copy?.marks, protect: false }, warning }
+    : { step: { action: 'none', reason: message }, warning };
+}
+
+type Name = { workspace: string; namespace: string; name: string };
+const isFor = (a: Name, b: Name) => a.workspace === b.workspace && a.namespace === b.namespace && a.name === b.name;
+
+/** Why an occupant can never be adopted, if it belongs to someone. It names no other tenant. */
+function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): string | undefined {
+  if (uid === facts.source?.uid) return 'is the source itself';
+  if (!link) return undefined;
+  if (link.agent !== configuration.agent) {
+    return `is a copy made by ${link.legacy ? 'api-syncagent' : 'Kascade'} as agent ${link.agent}`;
+  }
+  return isFor(link, facts.object) ? undefined : 'is the copy of another source';
+}
+
+function permitAdoption({ facts, settings }: Case, target: Copy | Occupant): Permission {
+  const requested = facts.request?.adopt === true;
+  if (target.holdsCopies && !('marks' in target)) return { answer: 'on', because: 'Kascade made this Namespace' };
+  if ('marks' in target && target.retainedFrom === facts.source?.uid && !requested) {
+    return { answer: 'off', because: 'an operator retained it' };
+  }
+  return permit(settings, 'Adopt', { requested });
+}
+
+/** The step for a source whose place is taken: by its own retained copy, or by an object that Kascade did not make. */
+export function planAdoption(given: Case, marks: Marks, target: Copy | Occupant): Verdict {
+  const { facts, configuration } = given;
+  const retained = 'marks' in target;
+  const name = `${formatPlace(target.place)} on the service cluster`;
+
+  const owner = retained ? undefined : ownerOf(given, target);
+  if (owner) return refuse(given, 'Conflict', `${name} ${owner}`);
+  if (target.deletedAt) return refuse(given, 'Conflict', `${name} is terminating; the copy is made once it has gone`);
+
+  const what = `${name} ${retained ? 'is a retained copy' : target.link ? "is api-syncagent's copy" : 'exists already'}`;
+  const permission = permitAdoption(given, target);
+  if (!isAllowed(permission)) {
+    const advice = permission.answer === 'off' ? '; kascade sync --adopt would take it over' : '';
+    return refuse(given, 'Conflict', `${what}: ${permission.because}${advice}`);
+  }
+  const claimant = { agent: configuration.agent, object: facts.object };
+  const clearance = clearStep(given, target, permission, { step: 'adopt', claimant });
+  return {
+    step: clearance.hold
+      ? {
+          action: 'hold',
+          reason: what,
+          hold: clearance.hold,
+          marks: retained ? target.marks : undefined,
+          protect: false,
+        }
+      : { action: 'adopt', reason: `${what}: ${permission.because}`, marks, ...clearance.cleared },
+  };
+}

@@ -1,0 +1,73 @@
+import {
+  type Configuration,
+  type Facts,
+  kindKey,
+  type Marks,
+  type Resource,
+  type Source,
+  type Use,
+} from '@kascade/api';
+import { relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
+
+/** Why an object should have no copy, or no copy of this set's any more. */
+export type Cause =
+  'source-deleted' | 'deselected' | 'unreferenced' | 'vanished' | 'hidden' | 'kind-deleted' | 'set-deleted' | 'dropped';
+
+export interface Wanted {
+  wanted: true;
+  source: Source;
+  /** Absent if it is wanted only because a primary refers to it. */
+  resource?: Resource;
+  marks: Marks;
+}
+
+export type Fate = Wanted | { wanted: false; cause: Cause };
+
+/** The source-origin related objects that a source refers to. */
+export function usesOf(resource: Resource | undefined, source: Source): Use[] | undefined {
+  const uses = resource?.related?.flatMap((relation): Use[] => {
+    if (relation.origin !== 'source') return [];
+    const use = { kind: kindKey(relation), selector: relation.selector };
+    return relation.reference
+      ? (source.references?.[relation.reference] ?? []).map((name) => ({ ...use, name }))
+      : [use];
+  });
+  return uses?.length ? uses : undefined;
+}
+
+/** Whether the object should have a copy. No sync option has a say in this: they govern the steps that follow. */
+export function fateOf(facts: Facts, { set }: Configuration): Fate {
+  const { object, source, copy, users } = facts;
+  const unwanted = (cause: Cause): Fate => ({ wanted: false, cause });
+  if (!set) return unwanted('dropped');
+  if (set.deleting) return unwanted('set-deleted');
+
+  const related = relatesKind(set.spec, object, 'source');
+  if (source && !source.deletedAt) {
+    const resource = selectingResource(set.spec, object, source.policy.labels);
+    if (resource || (related && users && users.live + users.leaving > 0)) {
+      const marks = {
+        set: set.name,
+        policy: source.policy,
+        uses: usesOf(resource, source),
+        related: resource ? undefined : true,
+      };
+      return { wanted: true, source, resource, marks };
+    }
+  }
+
+  if (copy && !(copy.marks.related ? related : resourcesOfKind(set.spec, object).length > 0))
+    return unwanted('dropped');
+  if (!source) return unwanted(facts.hidden ? 'hidden' : 'vanished');
+  if (source.deletedAt) return unwanted(facts.kindTerminating ? 'kind-deleted' : 'source-deleted');
+  return unwanted(copy?.marks.related ? 'unreferenced' : 'deselected');
+}
+
+/** The copy holds the source's present content. */
+export const isInSync = (source: Source, { copy }: Facts): boolean => copy?.digest === source.digest && !copy.drifted;
+
+/** The set sends status back, and the source's is not the copy's. */
+export function isStatusBehind({ object, source, copy }: Facts, { set }: Configuration): boolean {
+  if (!set || !source || !copy || copy.marks.state || source.statusDigest === copy.statusDigest) return false;
+  return selectingResource(set.spec, object, source.policy.labels)?.syncStatus === true;
+}

@@ -1,0 +1,118 @@
+import {
+  type Configuration,
+  DEFAULTS_CONFIG_MAP,
+  fold,
+  type Layer,
+  type ObjectRef,
+  type OptionName,
+  type OptionValue,
+  optionNames,
+  type PolicyInput,
+  type Propagation,
+  parseOption,
+  sourceKeys,
+  valuesOf,
+  type Warning,
+} from '@kascade/api';
+import { matchesRule } from './selection.ts';
+
+/** What one layer says. An option is `unreadable` if the layer may have meant to set it. */
+export interface Statement {
+  layer: Layer;
+  rule?: number;
+  propagation?: Propagation;
+  options: Partial<Record<OptionName, { value?: OptionValue; unreadable?: boolean }>>;
+  warnings: Warning[];
+}
+
+const quote = (text: string) => JSON.stringify(text.trim().slice(0, 80));
+
+/** Reads `Name=value` entries. `unknown` says what an entry means that names no option. */
+function readOptions(layer: Layer, where: string, entries: string[], unknown: 'ignore' | 'warn' | 'hold'): Statement {
+  const statement: Statement = { layer, options: {}, warnings: [] };
+  const { options, warnings } = statement;
+  const distrust = (names: readonly OptionName[], problem: string) => {
+    for (const name of names) options[name] = { ...options[name], unreadable: true };
+    const effect = names.length > 0 ? '; destructive steps are held' : '';
+    warnings.push({ reason: 'UnreadableOption', message: `${where}: ${problem}${effect}` });
+  };
+  const deprecated: string[] = [];
+
+  for (const entry of entries.filter(fold)) {
+    const parsed = parseOption(entry);
+    if (parsed.outcome === 'unknown-option') {
+      const problem = `${quote(entry)} names none of ${optionNames.join(', ')}`;
+      if (unknown !== 'ignore') distrust(unknown === 'hold' ? optionNames : [], problem);
+    } else if (parsed.outcome === 'unreadable-value') {
+      distrust([parsed.option], `${quote(entry)} has none of the values ${valuesOf(parsed.option).join(', ')}`);
+    } else {
+      const { option, value } = parsed;
+      const earlier = options[option]?.value ?? value;
+      if (earlier !== value) distrust([option], `${option} is given twice, with different values`);
+      options[option] = { ...options[option], value: value === 'never' ? value : earlier };
+      if (parsed.deprecated) deprecated.push(`${option}=${value}`);
+    }
+  }
+  if (deprecated.length > 0) {
+    const message = `${where}: true and false are deprecated; write ${deprecated.join(',')}`;
+    warnings.push({ reason: 'DeprecatedOption', message });
+  }
+  return statement;
+}
+
+function readPropagation(text: string | undefined): Statement {
+  const propagation = (['background', 'foreground', 'orphan'] as const).find((value) => value === fold(text ?? ''));
+  const statement: Statement = { layer: 'annotation', propagation, options: {}, warnings: [] };
+  if (text !== undefined && !propagation) {
+    const message = `${sourceKeys.propagation}: ${quote(text)} is ignored; write background, foreground or orphan`;
+    statement.warnings.push({ reason: 'UnsupportedPropagation', message });
+  }
+  return statement;
+}
+
+/** Layer 1: the source's annotations, less the settings that the set locks. */
+export function tenantStatements({ set }: Configuration, policy: PolicyInput): Statement[] {
+  const locked = new Set(set?.spec.locked);
+  if (locked.has('Force')) locked.add('Replace');
+  const statements = [
+    readPropagation(policy.propagation),
+    readOptions('annotation', sourceKeys.syncOptions, policy.syncOptions?.split(',') ?? [], 'hold'),
+    readOptions('argo-annotation', sourceKeys.argoSyncOptions, policy.argoSyncOptions?.split(',') ?? [], 'ignore'),
+  ];
+  for (const statement of statements) {
+    for (const name of locked) {
+      if (name === 'Propagation' ? statement.propagation : statement.options[name]?.value) {
+        statement.warnings.push({
+          reason: 'LockedSetting',
+          message: `${name} is locked by the set, so its annotation is ignored`,
+        });
+      }
+      if (name === 'Propagation') statement.propagation = undefined;
+      else delete statement.options[name];
+    }
+  }
+  return statements;
+}
+
+/** Layers 2 to 4: the rules that match (all of them, without a `source`), the set, and the ConfigMap. */
+export function operatorStatements(
+  { set, defaults }: Configuration,
+  source?: { object: ObjectRef; policy: PolicyInput },
+): Statement[] {
+  const { rules = [], propagation } = set?.spec.garbageCollect ?? {};
+  const fromRules = rules.flatMap((rule, index): Statement[] => {
+    if (source && !matchesRule(rule.selector, source.object, source.policy.labels)) return [];
+    const statement = readOptions('rule', `garbageCollect.rules[${index}]`, rule.syncOptions ?? [], 'hold');
+    return [
+      { ...statement, rule: index, propagation: rule.propagation === 'cascading' ? 'background' : rule.propagation },
+    ];
+  });
+  const defaultEntries = Object.entries(defaults)
+    .map(([key, value]) => `${key.replace(/^controller\.sync\.(.*)\.default$/i, '$1')}=${value}`)
+    .sort();
+  return [
+    ...fromRules,
+    { ...readOptions('set', 'syncOptions', set?.spec.syncOptions ?? [], 'hold'), propagation },
+    readOptions('defaults', `ConfigMap ${DEFAULTS_CONFIG_MAP}`, defaultEntries, 'warn'),
+  ];
+}

@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto';
+import { type Configuration, digest, kindKey, type ObjectRef, type Place } from '@kascade/api';
+
+const MAX_NAME = 63;
+
+const sha3Short = (text: string) => createHash('sha3-256').update(text).digest('hex').slice(0, 20);
+const shorten = (name: string, length = MAX_NAME) => name.slice(0, length).replace(/[^a-z0-9]+$/i, '');
+
+/** Where a new copy goes. A related object keeps its name under every naming, so that references keep working. */
+export function placeOf({ set }: Configuration, { workspace, namespace, name }: ObjectRef, related: boolean): Place {
+  switch (set?.spec.naming ?? (workspace ? 'isolated' : 'same')) {
+    case 'same':
+      return { namespace, name };
+    case 'isolated':
+      return namespace
+        ? { namespace: shorten(`k-${digest([workspace, namespace], 8)}-${namespace}`), name }
+        : { namespace, name: `${shorten(name, MAX_NAME - 17)}-${digest([workspace, name], 8)}` };
+    case 'api-syncagent':
+      return {
+        namespace: namespace && (workspace || namespace),
+        name: related ? name : `${sha3Short(namespace)}-${sha3Short(name)}`,
+      };
+  }
+}
+
+/** No copy goes into a `kube-*` namespace or the agent's own, nor is one of them. */
+export function isReserved({ agentNamespace }: Configuration, object: ObjectRef, place: Place): boolean {
+  const namespace = kindKey(object) === 'Namespace' ? place.name : place.namespace;
+  return namespace.startsWith('kube-') || namespace === agentNamespace;
+}
+
+/** Deleting one of these takes everything in it along. */
+export const isContainer = (object: ObjectRef): boolean =>
+  ['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io'].includes(kindKey(object));
