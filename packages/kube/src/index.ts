@@ -1,0 +1,7 @@
+export { Client, type Collection, type DeleteOptions, type Scope, type Target } from './client.ts';
+export type { ResourceType } from './discovery.ts';
+export { ApiError, hasCode, KindMissingError } from './errors.ts';
+export { follow, mirror, named } from './follow.ts';
+export { parseJson, stringifyJson } from './json.ts';
+export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace } from './kcp.ts';
+export { type Fields, isFields, type KubeObject, type ManagedFields, type Manifest, type Metadata } from './object.ts';

@@ -1,0 +1,107 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Credentials } from './credentials.ts';
+import { parseJson } from './json.ts';
+
+export interface HttpRequest {
+  method: string;
+  origin: URL;
+  /** With its query, already escaped. */
+  path: string;
+  body?: string;
+  contentType?: string;
+  accept?: string;
+  /** For the whole exchange, the reading of the body included. */
+  timeoutMs: number;
+  signal?: AbortSignal;
+  deadline?: number;
+}
+
+const MAX_TRIES = 6;
+
+async function send(credentials: Credentials, request: HttpRequest): Promise<IncomingMessage> {
+  const { headers, auth, agent } = await credentials.material();
+  const { method, origin, path, body, signal, timeoutMs } = request;
+  signal?.throwIfAborted();
+  if (request.deadline && Date.now() > request.deadline) throw new Error('not sent: the deadline has passed');
+  return new Promise((resolve, reject) => {
+    let reply: IncomingMessage | undefined;
+    const outgoing = (origin.protocol === 'http:' ? http : https).request({
+      method,
+      hostname: origin.hostname.replace(/^\[|\]$/g, ''),
+      port: origin.port,
+      path,
+      auth,
+      agent,
+      headers: {
+        ...headers,
+        accept: request.accept ?? 'application/json',
+        'user-agent': 'kascade',
+        // Without a length, a DELETE that is cut off after its headers is carried out with no preconditions.
+        ...(body === undefined
+          ? {}
+          : { 'content-type': request.contentType ?? 'application/json', 'content-length': Buffer.byteLength(body) }),
+      },
+    });
+    const end = (error: Error) => (reply ?? outgoing).destroy(error);
+    const abort = () => end(signal?.reason);
+    const timer = setTimeout(() => {
+      credentials.dropIdleConnections();
+      end(new Error(`no answer within ${timeoutMs / 1000} s`));
+    }, timeoutMs);
+    signal?.addEventListener('abort', abort);
+    outgoing.on('close', () => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    });
+    outgoing.on('error', reject);
+    outgoing.on('response', (incoming) => {
+      reply = incoming.setEncoding('utf8');
+      resolve(reply);
+    });
+    outgoing.end(body);
+  });
+}
+
+/**
+ * Sends a request and returns the reply with its body unread. A 429 is waited out for as long as Retry-After says,
+ * and the caller keeps its slot meanwhile, so a throttling server slows the whole agent down.
+ */
+export async function open(credentials: Credentials, request: HttpRequest): Promise<IncomingMessage> {
+  for (let tries = 1; ; tries++) {
+    const reply = await send(credentials, request);
+    const throttled = reply.statusCode === 429;
+    if (reply.statusCode === 401) credentials.reject();
+    if (!throttled && (reply.statusCode !== 401 || tries > 1)) return reply;
+    reply.resume();
+    if (throttled) await sleep(retryAfterMs(reply), undefined, { signal: request.signal });
+    if (tries === MAX_TRIES) throw new Error(`throttled (429) ${tries} times in a row`);
+  }
+}
+
+const retryAfterMs = (reply: IncomingMessage): number => Math.min(Number(reply.headers['retry-after']) || 1, 60) * 1000;
+
+/** The parsed body, or undefined if it is not JSON. */
+export async function readBody(reply: IncomingMessage): Promise<unknown> {
+  const text = await new Promise<string>((resolve, reject) => {
+    let read = '';
+    reply.on('data', (chunk) => {
+      read += chunk;
+    });
+    reply.on('end', () => resolve(read));
+    reply.on('error', reject);
+  });
+  return reply.headers['content-type']?.includes('json') && text ? parseJson(text) : undefined;
+}
+
+/** The JSON lines of a watch. A last line that is cut off is dropped. */
+export async function readLines(reply: IncomingMessage, onLine: (value: unknown) => void): Promise<void> {
+  let rest = '';
+  for await (const chunk of reply) {
+    const lines = (chunk as string).split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    for (const line of lines) if (line) onLine(parseJson(line));
+  }
+}
