@@ -1,0 +1,124 @@
+import { EventEmitter } from 'node:events';
+import { Configuration, digest, type JournalEvent, type Outcome } from '@kascade/api';
+import { type AgentFlags, type BusFlags, type Logger, pause, type ServiceContext } from '@kascade/runtime';
+import {
+  connect,
+  Events,
+  type JetStreamClient,
+  type JetStreamManager,
+  type NatsConnection,
+  type NatsError,
+} from 'nats';
+import { decodeEvent } from './codec.ts';
+import { connectionOptions } from './connection.ts';
+import { type Queue, Subjects } from './subjects.ts';
+
+const NO_MESSAGE = 10_037;
+
+/** One agent's view of NATS JetStream. */
+export class Bus extends EventEmitter<{ reconnect: [] }> {
+  connected = true;
+  private readonly jetstream: JetStreamClient;
+
+  /** `connection` and `manager` are for this package's own files. */
+  private constructor(
+    readonly connection: NatsConnection,
+    readonly manager: JetStreamManager,
+    readonly subjects: Subjects,
+  ) {
+    super();
+    this.jetstream = connection.jetstream();
+  }
+
+  /** Connects once, for a command. `role` names the inbox, which NATS permissions can keep private. */
+  static async connect(flags: AgentFlags & BusFlags, role = 'reader', maxReconnectAttempts = 10): Promise<Bus> {
+    const subjects = new Subjects(flags.agent);
+    const options = connectionOptions(flags);
+    const connection = await connect({
+      ...options,
+      name: `kascade ${flags.agent} ${role}`,
+      inboxPrefix: subjects.inbox(role),
+      maxReconnectAttempts,
+    }).catch((error) => {
+      throw new Error(`cannot connect to NATS at ${options.servers.join(', ')}: ${error.message}`);
+    });
+    return new Bus(connection, await connection.jetstreamManager({ checkAPI: false }), subjects);
+  }
+
+  /** Connects for a service: waits for NATS to come up, and reconnects for ever. */
+  static async join({ flags, log, signal, readyWhen }: ServiceContext, role: string): Promise<Bus> {
+    connectionOptions(flags);
+    readyWhen(() => 'waiting for NATS');
+    for (;;) {
+      signal.throwIfAborted();
+      try {
+        const bus = await Bus.connect(flags, role, -1);
+        void bus.followStatus(log);
+        return bus;
+      } catch (error) {
+        log.warn({ error: (error as Error).message }, 'waiting for NATS');
+        await pause(1000, signal);
+      }
+    }
+  }
+
+  /** Resolves once the event is stored. */
+  async publish(event: JournalEvent): Promise<void> {
+    await this.store(this.subjects.ofEvent(event), JSON.stringify(event));
+  }
+
+  async store(subject: string, data: string | Uint8Array): Promise<void> {
+    await this.jetstream.publish(subject, data).catch((error: NatsError) => {
+      const cause = error.code === '503' ? 'no stream yet; the policy service makes the streams' : error.message;
+      throw new Error(`cannot publish to NATS: ${cause}`);
+    });
+  }
+
+  storeConfiguration(configuration: Configuration): Promise<void> {
+    return this.store(this.subjects.configuration(digest(configuration)), JSON.stringify(configuration));
+  }
+
+  /** Undefined if the bus has no configuration with that digest. */
+  async loadConfiguration(hash: string): Promise<Configuration | undefined> {
+    const stored = await this.manager.streams
+      .getMessage(this.subjects.stream('configurations'), { last_by_subj: this.subjects.configuration(hash) })
+      .catch((error: NatsError) => {
+        if (error.api_error?.err_code !== NO_MESSAGE) throw error;
+      });
+    const { data } = Configuration.safeParse(stored?.json());
+    return data && digest(data) === hash ? data : undefined;
+  }
+
+  /** Every Outcome as it is published. Those published while the connection is down are missed. */
+  onOutcome(listener: (outcome: Outcome) => void, onUnreadable: (problem: string) => void): void {
+    this.connection.subscribe(this.subjects.ofType('*', 'outcome'), {
+      callback: (error, message) => {
+        const { event, problem } = error ? { event: undefined, problem: error.message } : decodeEvent(message.string());
+        if (event?.type === 'outcome') listener(event);
+        else onUnreadable(problem ?? 'it is no Outcome');
+      },
+    });
+  }
+
+  /** Events in a queue that no replica has finished with. */
+  async backlog(queue: Queue): Promise<number> {
+    const info = await this.manager.consumers.info(this.subjects.stream('journal'), queue);
+    return info.num_pending + info.num_ack_pending;
+  }
+
+  /** Sends what is buffered, if the server is there to take it. */
+  async close(): Promise<void> {
+    if (this.connected && !this.connection.isClosed()) await this.connection.flush().catch(() => {});
+    await this.connection.close();
+  }
+
+  private async followStatus(log: Logger): Promise<void> {
+    for await (const { type, data, permissionContext } of this.connection.status()) {
+      if (type === Events.Error) log.error({ error: data, ...permissionContext }, 'NATS reports an error');
+      if (type !== Events.Disconnect && type !== Events.Reconnect) continue;
+      this.connected = type === Events.Reconnect;
+      log.warn(this.connected ? 'NATS is back' : 'NATS is gone');
+      if (this.connected) this.emit('reconnect');
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { Registry } from 'prom-client';
+
+/** Says why a service is not ready, or nothing if it is. */
+export type ReadinessCheck = () => string | undefined;
+
+/** Serves /healthz (the process answers), /readyz (it can work) and /metrics. */
+export async function serveHealth(
+  host: string,
+  port: number,
+  registry: Registry,
+  check: ReadinessCheck,
+): Promise<Server> {
+  const server = createServer(async (request, response) => {
+    const answer = (code: number, body: string, type = 'text/plain') =>
+      response.writeHead(code, { 'content-type': type }).end(body);
+    switch (request.url?.split('?')[0]) {
+      case '/healthz':
+        return answer(200, 'ok\n');
+      case '/readyz': {
+        const problem = check();
+        return answer(problem ? 503 : 200, `${problem ?? 'ok'}\n`);
+      }
+      case '/metrics':
+        return registry.metrics().then(
+          (text) => answer(200, text, registry.contentType),
+          (error) => answer(500, `${error}\n`),
+        );
+      default:
+        return answer(404, 'not found\n');
+    }
+  });
+  await once(server.listen(port, host), 'listening');
+  return server;
+}
