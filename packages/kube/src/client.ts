@@ -21,6 +21,8 @@ export interface WriteOptions {
   fieldManager?: string;
   dryRun?: boolean;
   subresource?: string;
+  /** Lets the server drop unknown fields, instead of refusing them. */
+  lenient?: boolean;
 }
 
 export interface ListOptions {
@@ -203,8 +205,13 @@ export class Client {
     contentType?: string,
     more?: Query,
   ) {
-    const { fieldManager, dryRun, subresource } = options;
-    const query = { fieldManager, dryRun: dryRun ? 'All' : undefined, fieldValidation: 'Strict', ...more };
+    const { fieldManager, dryRun, subresource, lenient } = options;
+    const query = {
+      fieldManager,
+      dryRun: dryRun ? 'All' : undefined,
+      fieldValidation: lenient ? 'Ignore' : 'Strict',
+      ...more,
+    };
     return this.call(method, target, { query, body, contentType }, subresource);
   }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Collection, ListOptions } from './client.ts';
+import type { ResourceType } from './discovery.ts';
 import { ApiError, KindMissingError } from './errors.ts';
 import type { KubeObject } from './object.ts';
 
@@ -10,7 +11,7 @@ export interface Follower<Kept> extends ListOptions {
   /** What to keep of an object. Pages are reduced as they arrive, so whole objects never pile up. */
   reduce(object: KubeObject): Kept;
   /** A whole list, which replaces all that was known. A partial one is never reported. */
-  onList(all: Kept[]): void;
+  onList(all: Kept[], type: ResourceType): void;
   onPut(kept: Kept): void;
   /** The object has left the watch. Only its deletionTimestamp can say that it was deleted. */
   onRemove(kept: Kept): void;
@@ -34,11 +35,12 @@ export async function follow<Kept>(follower: Follower<Kept>): Promise<void> {
     const resumed = resourceVersion !== undefined;
     try {
       if (resourceVersion === undefined) {
+        const type = await client.resolve(collection);
         const all: Kept[] = [];
         resourceVersion = await client.listPages(collection, options, (items) =>
           all.push(...items.map(follower.reduce)),
         );
-        if (!signal.aborted) follower.onList(all.splice(0));
+        if (!signal.aborted) follower.onList(all.splice(0), type);
       }
       await client.watch(collection, { ...options, resourceVersion, seconds: WATCH_SECONDS }, (type, object) => {
         if (signal.aborted) return;

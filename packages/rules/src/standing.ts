@@ -26,10 +26,7 @@ export interface Assessment {
 
 export function assess(facts: Facts, configuration: Configuration): Assessment {
   const { source, copy, occupant } = facts;
-  const stands = (standing: Standing, atRest = false): Assessment => ({
-    standing,
-    atRest: atRest || configuration.set?.spec.suspend === true,
-  });
+  const stands = (standing: Standing, atRest = false): Assessment => ({ standing, atRest });
 
   if (facts.return) {
     const { offer, inUse } = facts.return;

@@ -1,0 +1,23 @@
+export { Catalog, type Cited, kindsInSpec, type SetEntry } from './join/catalog.ts';
+export { Inventory } from './join/inventory.ts';
+export { setOf } from './join/set-of.ts';
+export type { Pair, Shelf } from './join/shelf.ts';
+export { sightOf } from './join/sight.ts';
+export { type View, viewOf } from './join/view.ts';
+export { type Content, contentOf, isReservedKey, ownedDigestOf } from './objects/content.ts';
+export { describeServiceObject } from './objects/describe-copy.ts';
+export { describeSource, ownFinalizers } from './objects/describe-source.ts';
+export { allocationsOf, generatedPaths, valueAt, withField } from './objects/generated.ts';
+export {
+  asPatch,
+  carries,
+  holdEntries,
+  joinEntries,
+  linkEntries,
+  MARKS_MANAGER,
+  type MarkEntries,
+  markEntries,
+} from './objects/marks.ts';
+export { CONTENT_MANAGER, entriesOf, fieldSetOf, ownedPart } from './objects/ownership.ts';
+export { connectSides, definitionOf, type Sides } from './track/sides.ts';
+export { configMapKind, Tracker } from './track/tracker.ts';

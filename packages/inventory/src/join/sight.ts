@@ -1,0 +1,36 @@
+import { groupOf } from '@kascade/api';
+import type { Shelf } from './shelf.ts';
+
+/** A kcp workspace, as its APIBinding tells of it. Resources are written `plural.group`. */
+export interface Workspace {
+  endpoint: string;
+  path?: string;
+  deleting: boolean;
+  /** Exported, or claimed in full. */
+  whole: string[];
+  /** Claimed only under some labels. */
+  partial: string[];
+}
+
+/** By cluster name. Undefined outside kcp; `listed` is false until every endpoint has answered or failed once. */
+export type Workspaces = { listed: boolean; byName: Map<string, Workspace> } | undefined;
+
+/**
+ * How much of a kind the agent sees in a workspace. Only with `whole` does a source's absence mean that it is gone.
+ * With `unknown`, not even what was seen can be trusted.
+ */
+export type Sight = 'whole' | 'partial' | 'none' | 'unknown';
+
+export function sightOf(shelf: Shelf, workspaces: Workspaces, name: string): Sight {
+  if (workspaces && !workspaces.listed) return 'unknown';
+  const workspace = workspaces?.byName.get(name);
+  // Outside kcp, a copy that is linked to a workspace was made for another source.
+  if (workspaces ? !workspace : name !== '') return 'none';
+
+  const state = shelf.sourceFeeds.get(workspace?.endpoint ?? '')?.state;
+  if (state !== 'listed') return state === 'missing' ? 'none' : 'unknown';
+  if (!workspace) return 'whole';
+  const resource = `${shelf.plural}.${groupOf(shelf.kind.apiVersion)}`;
+  if (workspace.whole.includes(resource)) return 'whole';
+  return workspace.partial.includes(resource) ? 'partial' : 'none';
+}

@@ -1,0 +1,48 @@
+import { digest, WORKSPACE_ANNOTATION } from '@kascade/api';
+import { type Fields, isFields, type KubeObject } from '@kascade/kube';
+import { generatedPaths, withField } from './generated.ts';
+import { CONTENT_MANAGER, ownedPart } from './ownership.ts';
+
+/** What a copy shares with its source. */
+export interface Content extends Fields {
+  metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+}
+
+/** Keys that no tenant may put on a copy, and keys that only mean something where they were written. */
+const RESERVED_KEY = /^([^/]*\.)?(kascade\.dev|syncagent\.kcp\.io|internal\.apis\.kcp\.io)\//i;
+const LOCAL_KEYS = new Set([WORKSPACE_ANNOTATION, 'kubectl.kubernetes.io/last-applied-configuration']);
+
+export const isReservedKey = (key: string): boolean => RESERVED_KEY.test(key) || LOCAL_KEYS.has(key);
+
+export function withoutReserved(entries: Record<string, string> | undefined): Record<string, string> | undefined {
+  const kept = Object.entries(entries ?? {}).filter(([key]) => !isReservedKey(key));
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+function strip({ apiVersion: _version, kind: _kind, status: _status, metadata, ...body }: Fields): Content {
+  const written = (metadata ?? {}) as NonNullable<Content['metadata']>;
+  const labels = withoutReserved(written.labels);
+  const annotations = withoutReserved(written.annotations);
+  return labels || annotations
+    ? { ...body, metadata: { ...(labels && { labels }), ...(annotations && { annotations }) } }
+    : body;
+}
+
+/** Guarantee 7. `kind` is a kind's key, such as `Job.batch`. */
+export function contentOf(kind: string, object: KubeObject): Content {
+  // With its TTL, a finished Job's copy would vanish and be run again.
+  const ttl = kind === 'Job.batch' ? [['spec', 'ttlSecondsAfterFinished']] : [];
+  return [...generatedPaths(kind, object), ...ttl].reduce(
+    (content, path) => withField(content, path, undefined),
+    strip(object),
+  );
+}
+
+/**
+ * The digest of the fields of a copy that Kascade owns. Whoever changes or removes one takes it out of Kascade's
+ * managedFields entry, so this changes on drift, and not when defaults or others' fields are added.
+ */
+export const ownedDigestOf = (copy: KubeObject): string => digest(strip(ownedPart(copy, CONTENT_MANAGER)));
+
+export const statusDigestOf = ({ status }: KubeObject): string | undefined =>
+  isFields(status) && Object.keys(status).length > 0 ? digest(status, 8) : undefined;

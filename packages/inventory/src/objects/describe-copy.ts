@@ -1,0 +1,125 @@
+import {
+  type Copy,
+  digest,
+  Hold,
+  type KindRef,
+  kindKey,
+  linkKeys,
+  markKeys,
+  type Occupant,
+  PolicyInput,
+  Use,
+} from '@kascade/api';
+import type { KubeObject } from '@kascade/kube';
+import { contentOf, ownedDigestOf, statusDigestOf } from './content.ts';
+import { referencesOf } from './describe-source.ts';
+import { readMark, selfOf } from './marks.ts';
+
+/** Where a source is, less its kind. */
+export interface SourceName {
+  workspace: string;
+  namespace: string;
+  name: string;
+}
+
+/** What is needed to send a service-origin object back. */
+export interface Original {
+  digest: string;
+  labels?: Record<string, string>;
+  owners: string[];
+}
+
+/** An object on the service cluster. `of` is the source that it is linked to, or held for. */
+export type ServiceObject =
+  | { copy: Copy; of: SourceName; occupant?: undefined; original?: undefined }
+  | { occupant: Occupant; of?: SourceName; original?: Original; copy?: undefined };
+
+export interface DescribeOptions {
+  /** The field paths that name service-origin related objects. */
+  paths?: readonly string[];
+  /** Objects of this kind can be sent back. */
+  returnable?: boolean;
+}
+
+const Uses = Use.array();
+
+/** A remembered policy that is damaged reads as an unknown option, which holds destructive steps. */
+const DAMAGED_POLICY = { syncOptions: `${markKeys.policy} is damaged` };
+
+function linkOf(kind: KindRef, { metadata }: KubeObject): Occupant['link'] {
+  const { labels = {}, annotations = {}, namespace = '' } = metadata;
+  const agent = labels[linkKeys.agentLabel];
+  const name = annotations[linkKeys.name];
+  const self = annotations[markKeys.self];
+  if (!agent || !name || (self && self !== selfOf(kind, { namespace, name: metadata.name }))) return undefined;
+  return {
+    agent,
+    legacy: labels[markKeys.setLabel] === undefined,
+    workspace: labels[linkKeys.workspaceLabel] ?? '',
+    namespace: annotations[linkKeys.namespace] ?? '',
+    name,
+  };
+}
+
+/** Reduces an object on the service cluster to what policy may know of it. */
+export function describeServiceObject(
+  agent: string,
+  kind: KindRef,
+  object: KubeObject,
+  options: DescribeOptions = {},
+): ServiceObject {
+  const { metadata } = object;
+  const { labels = {}, annotations = {} } = metadata;
+  const link = linkOf(kind, object);
+  const set = labels[markKeys.setLabel];
+  const { uid, resourceVersion, finalizers, deletionTimestamp: deletedAt } = metadata;
+  const place = { namespace: metadata.namespace ?? '', name: metadata.name };
+  const hold = readMark(Hold, annotations[markKeys.hold]);
+  const approved = annotations[markKeys.approved]?.trim();
+  const holdsCopies = (kindKey(kind) === 'Namespace' && markKeys.holdsCopiesLabel in labels) || undefined;
+
+  if (link?.agent !== agent || set === undefined) {
+    const claimed = hold?.claimant?.agent === agent ? hold.claimant.object : undefined;
+    const returnable = options.returnable && !link && !deletedAt;
+    return {
+      occupant: { uid, resourceVersion, deletedAt, place, hold, approved, holdsCopies, link },
+      of: link?.legacy ? link : claimed,
+      original: returnable
+        ? {
+            digest: digest(contentOf(kindKey(kind), object)),
+            labels: metadata.labels,
+            owners: (metadata.ownerReferences ?? []).map((it) => it.uid),
+          }
+        : undefined,
+    };
+  }
+
+  const remembered = annotations[markKeys.policy];
+  const state = labels[markKeys.stateLabel];
+  const written = annotations[markKeys.digest];
+  const copy: Copy = {
+    uid,
+    resourceVersion,
+    deletedAt,
+    finalizers,
+    place,
+    digest: written,
+    drifted: ownedDigestOf(object) !== (annotations[markKeys.storedDigest] ?? written),
+    statusDigest: statusDigestOf(object),
+    references: referencesOf(object, options.paths ?? []),
+    hold,
+    approved,
+    marks: {
+      set,
+      policy:
+        remembered === undefined ? { labels: metadata.labels } : (readMark(PolicyInput, remembered) ?? DAMAGED_POLICY),
+      uses: readMark(Uses, annotations[markKeys.uses]),
+      related: labels[markKeys.relatedLabel] === 'true' || undefined,
+      // Whatever else someone wrote there, they meant to keep the copy.
+      state: state === undefined || state === 'stray' ? state : 'retained',
+    },
+  };
+  if (holdsCopies) copy.holdsCopies = true;
+  if (annotations[markKeys.retainedFrom]) copy.retainedFrom = annotations[markKeys.retainedFrom];
+  return { copy, of: link };
+}

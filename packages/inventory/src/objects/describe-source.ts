@@ -1,0 +1,85 @@
+import {
+  digest,
+  finalizerOf,
+  inheritanceKeyOf,
+  type KindRef,
+  kindKey,
+  markKeys,
+  type PolicyInput,
+  ReturnMarks,
+  type Source,
+  SYNCAGENT_FINALIZER,
+  sourceKeys,
+} from '@kascade/api';
+import { isFields, type KubeObject, type Metadata } from '@kascade/kube';
+import { contentOf, statusDigestOf } from './content.ts';
+import { allocationsOf, valueAt } from './generated.ts';
+import { readMark } from './marks.ts';
+
+const MAX_SETTING_LENGTH = 1024;
+const MAX_REFERENCES = 100;
+const OBJECT_NAME = /^(?!\.\.?$)[^/%\s]{1,253}$/;
+
+/** An over-long annotation is cut, and made unreadable so that what was cut off holds destructive steps. */
+const bounded = (text: string | undefined) =>
+  text && text.length > MAX_SETTING_LENGTH
+    ? `${Buffer.from(text.slice(0, MAX_SETTING_LENGTH))},Delete=(too long),Replace=(too long),Adopt=(too long)`
+    : text;
+
+/** Its keys come in the schema's order, so that the mark that remembers it is the same text each time. */
+function policyInputOf({ labels, annotations = {} }: Metadata): PolicyInput {
+  return {
+    labels,
+    propagation: bounded(annotations[sourceKeys.propagation]),
+    syncOptions: bounded(annotations[sourceKeys.syncOptions]),
+    argoSyncOptions: bounded(annotations[sourceKeys.argoSyncOptions]),
+  };
+}
+
+/** The names at each field path. A list on the way, or at the end, is walked. */
+export function referencesOf(object: KubeObject, paths: readonly string[]): Record<string, string[]> | undefined {
+  const walk = (value: unknown, [key, ...rest]: string[]): unknown[] => {
+    if (Array.isArray(value)) return value.flatMap((item) => walk(item, key === undefined ? [] : [key, ...rest]));
+    if (key === undefined) return [value];
+    return isFields(value) ? walk(value[key], rest) : [];
+  };
+  const namesAt = (path: string) =>
+    [...new Set(walk(object, path.split('.')))]
+      .filter((name): name is string => typeof name === 'string' && OBJECT_NAME.test(name))
+      .slice(0, MAX_REFERENCES);
+  return paths.length > 0 ? Object.fromEntries(paths.map((path) => [path, namesAt(path)])) : undefined;
+}
+
+/** The finalizers on a source that are this agent's to remove. */
+export function ownFinalizers(agent: string, { finalizers = [], annotations }: Metadata): string[] {
+  const inherited = annotations?.[inheritanceKeyOf(agent)] !== undefined;
+  return finalizers.filter((it) => it === finalizerOf(agent) || (inherited && it === SYNCAGENT_FINALIZER));
+}
+
+/** Reduces an object on the source side to what policy may know of it. */
+export function describeSource(
+  agent: string,
+  kind: KindRef,
+  object: KubeObject,
+  paths: readonly string[] = [],
+): Source {
+  const { metadata } = object;
+  const key = kindKey(kind);
+  const content = contentOf(key, object);
+  const source: Source = {
+    uid: metadata.uid,
+    resourceVersion: metadata.resourceVersion,
+    deletedAt: metadata.deletionTimestamp,
+    finalizers: metadata.finalizers,
+    protected: ownFinalizers(agent, metadata).length > 0,
+    digest: digest(content),
+    statusDigest: statusDigestOf(object),
+    policy: policyInputOf(metadata),
+    references: referencesOf(object, paths),
+  };
+  if (key === 'Service' && allocationsOf(content).some((path) => valueAt(content, path))) source.pinned = true;
+  const returnedBy = metadata.labels?.[markKeys.returnedByLabel];
+  if (returnedBy === agent) source.returned = readMark(ReturnMarks, metadata.annotations?.[markKeys.returnedFor]);
+  else if (returnedBy) source.returnedByOther = returnedBy.slice(0, 63);
+  return source;
+}

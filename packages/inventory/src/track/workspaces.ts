@@ -1,0 +1,122 @@
+import { sameJson, WORKSPACE_ANNOTATION } from '@kascade/api';
+import {
+  allWorkspaces,
+  type Client,
+  endpointSliceKind,
+  endpointsOf,
+  follow,
+  type KubeObject,
+  mirror,
+  named,
+} from '@kascade/kube';
+import type { Inventory } from '../join/inventory.ts';
+import type { Workspace } from '../join/sight.ts';
+import { Tasks } from './tasks.ts';
+
+const bindingKind = { apiVersion: 'apis.kcp.io/v1alpha2', kind: 'APIBinding' };
+
+interface GroupResource {
+  group?: string;
+  resource: string;
+}
+interface Binding {
+  spec?: { permissionClaims?: (GroupResource & { state?: string; selector?: { matchAll?: boolean } })[] };
+  status?: { boundResources?: GroupResource[] };
+}
+
+function workspaceOf(endpoint: string, binding: KubeObject): [string, Workspace] {
+  const { annotations = {}, deletionTimestamp } = binding.metadata;
+  const { spec, status } = binding as Binding;
+  const accepted = spec?.permissionClaims?.filter(({ state }) => state === 'Accepted') ?? [];
+  const names = (resources: GroupResource[]) => resources.map(({ resource, group = '' }) => `${resource}.${group}`);
+  return [
+    annotations[WORKSPACE_ANNOTATION] ?? '',
+    {
+      endpoint,
+      path: annotations['kcp.io/path'],
+      deleting: deletionTimestamp !== undefined,
+      whole: names([...(status?.boundResources ?? []), ...accepted.filter(({ selector }) => selector?.matchAll)]),
+      partial: names(accepted.filter(({ selector }) => !selector?.matchAll)),
+    },
+  ];
+}
+
+export interface WorkspaceFeed {
+  inventory: Inventory;
+  source: Client;
+  slice: string;
+  signal: AbortSignal;
+  onEndpoints(endpoints: string[]): void;
+  /** Undefined ends the trouble under that key. */
+  onTrouble(key: string, problem: string | undefined): void;
+}
+
+/** Follows an APIExportEndpointSlice, and the APIBindings behind each of its endpoints. */
+export function feedWorkspaces({
+  inventory,
+  source,
+  slice,
+  signal,
+  onEndpoints,
+  onTrouble,
+}: WorkspaceFeed): Promise<void> {
+  const workspaces = { listed: false, byName: new Map<string, Workspace>() };
+  inventory.workspaces = workspaces;
+  const unheard = new Set<string>();
+  const tasks = new Tasks(signal);
+
+  const heard = (endpoint: string) => {
+    unheard.delete(endpoint);
+    if (workspaces.listed || unheard.size > 0) return;
+    workspaces.listed = true;
+    inventory.touchAll();
+  };
+
+  const followBindings = (endpoint: string, signal: AbortSignal) => {
+    const apply = (changes: [string, Workspace | undefined][]) => {
+      const changed = new Set<string>();
+      for (const [name, workspace] of changes) {
+        if (sameJson(workspace, workspaces.byName.get(name))) continue;
+        if (workspace) workspaces.byName.set(name, workspace);
+        else workspaces.byName.delete(name);
+        changed.add(name);
+      }
+      if (changed.size > 0) inventory.touchAll(({ workspace }) => changed.has(workspace));
+    };
+    const replace = (all: [string, Workspace][]) => {
+      const known = [...workspaces.byName].filter(([, workspace]) => workspace.endpoint === endpoint);
+      apply([
+        ...new Map<string, Workspace | undefined>([...known.map(([name]) => [name, undefined] as const), ...all]),
+      ]);
+      onTrouble(endpoint, undefined);
+      heard(endpoint);
+    };
+    unheard.add(endpoint);
+    signal.addEventListener('abort', () => replace([]));
+    return follow({
+      client: allWorkspaces(source, endpoint),
+      collection: bindingKind,
+      signal,
+      reduce: (binding) => workspaceOf(endpoint, binding),
+      onList: replace,
+      onPut: (entry) => apply([entry]),
+      onRemove: ([name]) => apply([[name, undefined]]),
+      onTrouble(error) {
+        onTrouble(endpoint, `the workspaces behind ${endpoint} are unknown: ${error.message}`);
+        heard(endpoint);
+      },
+    });
+  };
+
+  const trouble = (error: Error) => onTrouble('slice', `the endpoint slice ${slice} cannot be read: ${error.message}`);
+  return mirror(
+    { client: source, collection: endpointSliceKind, fieldSelector: named(slice), signal, onTrouble: trouble },
+    ([found]) => {
+      const endpoints = endpointsOf(found);
+      onTrouble('slice', found ? undefined : `the source has no APIExportEndpointSlice named ${slice}`);
+      tasks.keep(new Map(endpoints.map((endpoint) => [endpoint, (signal) => followBindings(endpoint, signal)])));
+      onEndpoints(endpoints);
+      if (found) heard('');
+    },
+  );
+}
