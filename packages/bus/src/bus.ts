@@ -14,6 +14,10 @@ import { connectionOptions } from './connection.ts';
 import { type Queue, Subjects } from './subjects.ts';
 
 const NO_MESSAGE = 10_037;
+const MAX_OBSERVATION_BYTES = 384 * 1024;
+
+/** Trying again will not help. */
+export class EventTooLargeError extends Error {}
 
 /** One agent's view of NATS JetStream. */
 export class Bus extends EventEmitter<{ reconnect: [] }> {
@@ -64,7 +68,14 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
 
   /** Resolves once the event is stored. */
   async publish(event: JournalEvent): Promise<void> {
-    await this.store(this.subjects.ofEvent(event), JSON.stringify(event));
+    const data = Buffer.from(JSON.stringify(event));
+    // Its Decision and its Outcome repeat an Observation, and must still fit NATS's default of 1 MiB.
+    if (event.type === 'observation' && data.length > MAX_OBSERVATION_BYTES) {
+      throw new EventTooLargeError(
+        `its labels and marks take ${data.length} bytes, and the limit is ${MAX_OBSERVATION_BYTES}`,
+      );
+    }
+    await this.store(this.subjects.ofEvent(event), data);
   }
 
   async store(subject: string, data: string | Uint8Array): Promise<void> {

@@ -1,4 +1,4 @@
-export { Bus } from './bus.ts';
+export { Bus, EventTooLargeError } from './bus.ts';
 export { decodeEvent } from './codec.ts';
 export { maintainTopology } from './topology.ts';
 export { work } from './work.ts';

@@ -83,6 +83,7 @@ export interface ServiceFlags extends AgentFlags, ClusterFlags, BusFlags, Retent
   healthHost: string;
   healthPort?: number;
   replica: string;
+  maxInFlight: number;
   concurrency: number;
 }
 export const serviceFlags = () => [
@@ -93,6 +94,7 @@ export const serviceFlags = () => [
   flag('--health-host <address>', 'where /healthz, /readyz and /metrics listen').default('127.0.0.1'),
   flag('--health-port <port>', 'their port (default: not served)', integer(1, 65_535)),
   flag('--replica <name>', 'watcher: unique among its replicas').default(`${hostname()}-${process.pid}`, 'HOST-PID'),
+  flag('--max-in-flight <count>', 'watcher: Observations that await their Outcome', integer(1, 8192)).default(256),
   flag('--concurrency <count>', 'executor: Decisions carried out at once', integer(1, 1024)).default(64),
   flag('--journal-max-age <duration>', 'policy: how long every event is kept', milliseconds).default(
     durationMs('7d'),

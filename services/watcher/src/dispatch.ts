@@ -1,0 +1,39 @@
+import { kindKey, type ObjectRef, objectKey } from '@kascade/api';
+import { type Inventory, type View, viewOf } from '@kascade/inventory';
+import { assess } from '@kascade/rules';
+import type { Ledger } from './ledger.ts';
+import type { Queue } from './queue.ts';
+import type { Requests } from './requests.ts';
+import type { Shards } from './shards.ts';
+
+/** Nothing is written for a set until its finalizer and its status guarantee that it will be cleaned up. */
+function isAdmitted({ set, facts }: View): boolean {
+  if (set?.spec.suspend) return false;
+  return (
+    !set ||
+    set.deleting ||
+    (set.protected && set.status.kinds?.some((kind) => kindKey(kind) === kindKey(facts.object)) === true)
+  );
+}
+
+/** What this replica should observe of an object now, if anything. */
+export function lookAt(object: ObjectRef, inventory: Inventory, shards: Shards, requests: Requests): View | undefined {
+  const view = shards.owns(object) ? viewOf(inventory, object) : undefined;
+  if (!view || !isAdmitted(view) || requests.freezes(view.set?.name)) return undefined;
+  return assess(view.facts, view.configuration).atRest ? undefined : requests.attach(view);
+}
+
+/** Carries the inventory's changes to the ledger and the queue, once per turn of the event loop. */
+export function dispatchChanges(inventory: Inventory, ledger: Ledger, queue: Queue): void {
+  let changed = new Map<string, ObjectRef>();
+  const flush = () => {
+    const batch = changed;
+    changed = new Map();
+    for (const [key, object] of batch) queue.offer(key, object, ledger.record(key, viewOf(inventory, object)));
+    queue.pump();
+  };
+  inventory.onChange = (object) => {
+    if (changed.size === 0) setImmediate(flush);
+    changed.set(objectKey(object), object);
+  };
+}

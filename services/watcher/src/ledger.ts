@@ -1,0 +1,90 @@
+import { type Counts, formatObject, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
+import type { View } from '@kascade/inventory';
+import { assess, type Standing } from '@kascade/rules';
+
+/** An object that is not at rest. */
+export interface Unrest {
+  object: ObjectRef;
+  set: string | undefined;
+  standing: Standing;
+  deletedAt: string | undefined;
+  /** The message of its last Outcome, if that was a refusal or a failure. */
+  failure?: string;
+  /** The SyncRequest under which it was last held. */
+  request?: string;
+  heldByBudget: boolean;
+}
+
+/** How every object stands. Each replica keeps all of it, so that any one can report for the whole agent. */
+export class Ledger {
+  readonly restless = new Map<string, Unrest>();
+  /** The tally that each object is counted in. */
+  readonly #counted = new Map<string, { count: number }>();
+  readonly #tallies = new Map<string, { set: string; standing: Standing; count: number }>();
+
+  /** Returns whether the object is at rest. Without a view, it is forgotten. */
+  record(key: string, view: View | undefined): boolean {
+    const { standing, atRest } = view
+      ? assess(view.facts, view.configuration)
+      : ({ standing: 'unmanaged', atRest: true } as const);
+    const set = view?.set?.name;
+
+    const earlier = this.#counted.get(key);
+    if (earlier) earlier.count--;
+    if (set === undefined || standing === 'unmanaged') this.#counted.delete(key);
+    else {
+      const tally = this.#tallies.get(`${set} ${standing}`) ?? { set, standing, count: 0 };
+      tally.count++;
+      this.#tallies.set(`${set} ${standing}`, tally);
+      this.#counted.set(key, tally);
+    }
+
+    if (!view || atRest) this.restless.delete(key);
+    else {
+      const { object, source, copy } = view.facts;
+      const heldByBudget = standing === 'held' && copy?.hold?.budget === true;
+      this.restless.set(key, {
+        ...this.restless.get(key),
+        object,
+        set,
+        standing,
+        deletedAt: source?.deletedAt,
+        heldByBudget,
+      });
+    }
+    return atRest;
+  }
+
+  noteOutcome({ object, result, message, request }: Outcome): void {
+    const unrest = this.restless.get(objectKey(object));
+    if (!unrest || result === 'stale') return;
+    unrest.failure = result === 'refused' || result === 'failed' ? message : undefined;
+    unrest.request = result === 'held' ? request : undefined;
+  }
+
+  noteFailure(object: ObjectRef, message: string): void {
+    const unrest = this.restless.get(objectKey(object));
+    if (unrest) unrest.failure = message;
+  }
+
+  tallies(): Iterable<{ set: string; standing: Standing; count: number }> {
+    return this.#tallies.values();
+  }
+
+  restlessIn(set: string): Unrest[] {
+    return [...this.restless.values()].filter((unrest) => unrest.set === set);
+  }
+
+  failuresIn(set: string): { object: string; message: string }[] {
+    return this.restlessIn(set).flatMap(({ object, standing, failure }) => {
+      const message =
+        failure ?? (standing === 'conflict' ? 'it cannot be copied: the Events of its source say why' : undefined);
+      return message ? [{ object: formatObject(object), message }] : [];
+    });
+  }
+
+  countsIn(set: string): Omit<Counts, 'failing'> {
+    const count = (standing: Standing) => this.#tallies.get(`${set} ${standing}`)?.count ?? 0;
+    return { synced: count('synced'), held: count('held'), stray: count('stray'), retained: count('retained') };
+  }
+}

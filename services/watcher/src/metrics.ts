@@ -1,0 +1,45 @@
+import { Gauge, type Registry } from '@kascade/runtime';
+import type { Ledger } from './ledger.ts';
+import type { Queue } from './queue.ts';
+import type { Shards } from './shards.ts';
+
+type Sample = [labels: Record<string, string>, value: number];
+
+/** Every replica reports the whole agent's objects, so take the `max` over replicas. The queue and shards are its own. */
+export function exposeMetrics(registry: Registry, ledger: Ledger, queue: Queue, shards: Shards): void {
+  const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]) =>
+    new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: [registry],
+      collect() {
+        this.reset();
+        for (const [labels, value] of samples()) this.set(labels, value);
+      },
+    });
+  const sets = () => [...new Set([...ledger.tallies()].map(({ set }) => set))];
+
+  gauge('kascade_objects', 'Objects by set and standing, such as synced, held or stray', ['set', 'standing'], () =>
+    [...ledger.tallies()].map(({ set, standing, count }) => [{ set, standing }, count]),
+  );
+  gauge('kascade_failing_objects', 'Objects in conflict, or whose last step was refused or failed', ['set'], () =>
+    sets().map((set) => [{ set }, ledger.failuresIn(set).length]),
+  );
+  gauge(
+    'kascade_oldest_pending_deletion_seconds',
+    'Age of the oldest deleted source that is neither released nor held',
+    [],
+    () => {
+      let oldest = Date.now();
+      for (const { deletedAt, standing } of ledger.restless.values()) {
+        if (deletedAt && standing !== 'held') oldest = Math.min(oldest, Date.parse(deletedAt));
+      }
+      return [[{}, Math.round((Date.now() - oldest) / 1000)]];
+    },
+  );
+  gauge('kascade_watcher_backlog', 'Objects that wait for their turn or their Outcome', [], () => [
+    [{}, [...queue.active()].length],
+  ]);
+  gauge('kascade_watcher_shards', 'Shards that this replica serves', [], () => [[{}, shards.owned.size]]);
+}

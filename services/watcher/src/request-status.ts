@@ -1,0 +1,149 @@
+import {
+  formatObject,
+  MAX_REQUEST_TARGETS,
+  type Outcome,
+  objectKey,
+  type SyncRequestStatus,
+  sameJson,
+  syncRequestKind,
+} from '@kascade/api';
+import { type Tracker, viewOf } from '@kascade/inventory';
+import type { Client } from '@kascade/kube';
+import { matchesRule, type Standing } from '@kascade/rules';
+import type { Ledger, Unrest } from './ledger.ts';
+import { patchOwn } from './patch-own.ts';
+import { type OpenRequest, type Requests, targetOf } from './requests.ts';
+
+const OUT_OF_SYNC: readonly Standing[] = ['pending', 'conflict', 'held', 'stray', 'retained'];
+const MAX_RESULTS = 20;
+/** Lets the watches show what was changed just before the request was made. */
+const SETTLE_MS = 300;
+/** A set that is applied together with its request may come a moment later. */
+const SET_GRACE_MS = 3000;
+
+type Ending = SyncRequestStatus['results'][number];
+const blank = { total: 0, done: 0, held: 0, skipped: 0, failed: 0, results: [], pending: [] };
+
+/** Records each SyncRequest's targets, then its progress. */
+export class RequestReporter {
+  /** By a request's UID: when it was first seen, and the objects that ended without the step it asked for. */
+  readonly #notes = new Map<string, { since: number; endings: Map<string, Ending & { target: string }> }>();
+
+  constructor(
+    private readonly service: Client,
+    private readonly tracker: Tracker,
+    private readonly ledger: Ledger,
+    private readonly requests: Requests,
+  ) {}
+
+  noteOutcome({ request, object, action, result, message, decision }: Outcome): void {
+    const ending =
+      result === 'refused'
+        ? 'failed'
+        : result === 'nothing' || (action === 'keep' && result === 'done')
+          ? 'skipped'
+          : undefined;
+    const open = ending && this.requests.open?.find((it) => it.object.metadata.name === request);
+    const facts = open && (decision?.observation.facts ?? viewOf(this.tracker.inventory, object)?.facts);
+    if (!open || !facts || facts.copy?.deletedAt) return;
+    this.#notesOn(open).endings.set(objectKey(object), {
+      target: targetOf(facts),
+      object: formatObject(object),
+      result: ending,
+      message,
+    });
+  }
+
+  async report(): Promise<void> {
+    const open = this.requests.open ?? [];
+    for (const uid of this.#notes.keys())
+      if (!open.some(({ object }) => object.metadata.uid === uid)) this.#notes.delete(uid);
+    for (const request of open) {
+      const status = this.tracker.settled ? this.#statusOf(request) : undefined;
+      if (status && !sameJson(status, request.status))
+        await patchOwn(this.service, syncRequestKind, request.object, { status });
+    }
+  }
+
+  #notesOn({ object }: OpenRequest) {
+    const notes = this.#notes.get(object.metadata.uid) ?? {
+      since: Date.now(),
+      endings: new Map<string, Ending & { target: string }>(),
+    };
+    this.#notes.set(object.metadata.uid, notes);
+    return notes;
+  }
+
+  /** By target. */
+  #outOfSync({ spec }: OpenRequest): Map<string, Unrest> {
+    const found = new Map<string, Unrest>();
+    for (const unrest of this.ledger.restlessIn(spec.set)) {
+      const facts = OUT_OF_SYNC.includes(unrest.standing) && viewOf(this.tracker.inventory, unrest.object)?.facts;
+      if (!facts) continue;
+      const labels = (facts.source?.policy ?? facts.copy?.marks.policy)?.labels;
+      if (!spec.selector || matchesRule(spec.selector, facts.object, labels)) found.set(targetOf(facts), unrest);
+    }
+    return found;
+  }
+
+  #statusOf(request: OpenRequest): SyncRequestStatus | undefined {
+    const { spec, status } = request;
+    const { since, endings } = this.#notesOn(request);
+    const set = this.tracker.inventory.catalog.get(spec.set);
+    const fail = (message: string): SyncRequestStatus => ({
+      ...(status ?? blank),
+      phase: 'Failed',
+      message,
+      pending: [],
+    });
+    if (!set) return Date.now() - since > SET_GRACE_MS ? fail(`there is no CopySet named ${spec.set}`) : undefined;
+
+    const feeds = [...set.kinds.keys()].flatMap((kind) => {
+      const shelf = this.tracker.inventory.shelves.get(kind);
+      return shelf ? [shelf.serviceFeed, ...shelf.sourceFeeds.values()] : [];
+    });
+    const failed = feeds.find((feed) => feed.state === 'failed');
+    // Objects that cannot be seen must not be counted as done.
+    if (failed && 'problem' in failed)
+      return status ? undefined : fail(`what is out of sync cannot be told: ${failed.problem}`);
+
+    const outOfSync = this.#outOfSync(request);
+    if (!status) {
+      if (Date.now() - since < SETTLE_MS) return undefined;
+      if (outOfSync.size > MAX_REQUEST_TARGETS) {
+        return fail(
+          `${outOfSync.size} objects are out of sync, and a request takes ${MAX_REQUEST_TARGETS}: narrow it with a selector`,
+        );
+      }
+      const pending = [...outOfSync.keys()];
+      return conclude({ ...blank, total: pending.length, pending }, false);
+    }
+
+    const ended = new Map([...endings.values()].map(({ target, ...ending }) => [target, ending]));
+    const next = { ...status, held: 0, pending: [] as string[], results: [...status.results] };
+    for (const target of status.pending) {
+      const ending = ended.get(target);
+      const unrest = outOfSync.get(target);
+      if (ending) {
+        next[ending.result]++;
+        if (next.results.length < MAX_RESULTS) next.results.push(ending);
+      } else if (unrest) {
+        next.pending.push(target);
+        // An earlier hold counts only once the object has been decided under this request.
+        const decided = unrest.request !== undefined || status.phase === 'Held';
+        if (unrest.standing === 'held' && decided) next.held++;
+      } else next.done++;
+    }
+    return conclude(next, set.spec.suspend === true);
+  }
+}
+
+function conclude(counts: Omit<SyncRequestStatus, 'phase' | 'message'>, suspended: boolean): SyncRequestStatus {
+  const { total, done, held, skipped, failed, pending } = counts;
+  const phase = pending.length > held ? 'Running' : held > 0 ? 'Held' : failed > 0 ? 'Failed' : 'Succeeded';
+  const summary =
+    total === 0
+      ? 'nothing was out of sync'
+      : `${done} done, ${held} held, ${skipped} skipped and ${failed} failed, of ${total}`;
+  return { ...counts, phase, message: suspended && phase === 'Running' ? `${summary}; the set is suspended` : summary };
+}

@@ -1,0 +1,48 @@
+import { digest, type Facts, objectKey, SyncRequestSpec, SyncRequestStatus } from '@kascade/api';
+import type { View } from '@kascade/inventory';
+import type { KubeObject } from '@kascade/kube';
+
+export interface OpenRequest {
+  object: KubeObject;
+  spec: SyncRequestSpec;
+  /** Absent until its targets have been recorded. */
+  status: SyncRequestStatus | undefined;
+  pending: Set<string>;
+}
+
+/** Stands for an object as it is now: with another copy or other content, it is no longer what was asked about. */
+export const targetOf = ({ object, source, copy, occupant }: Facts): string =>
+  digest([objectKey(object), (copy ?? occupant)?.uid, source?.digest], 8);
+
+/** The SyncRequests that have not ended. */
+export class Requests {
+  /** Undefined until they have been listed. */
+  open: OpenRequest[] | undefined;
+
+  replace(objects: KubeObject[]): void {
+    this.open = objects.flatMap((object) => {
+      const spec = SyncRequestSpec.safeParse(object.spec).data;
+      const status = SyncRequestStatus.safeParse(object.status).data;
+      const ended = object.status !== undefined && status?.phase !== 'Running' && status?.phase !== 'Held';
+      return spec && !ended ? [{ object, spec, status, pending: new Set(status?.pending) }] : [];
+    });
+  }
+
+  /** A request has yet to record its targets, and the set's objects must stay as they are until it has. */
+  freezes(set: string | undefined): boolean {
+    return !this.open || this.open.some(({ spec, status }) => spec.set === set && !status);
+  }
+
+  /** The view, with the newest request that has the object among its targets. */
+  attach(view: View): View {
+    const ofSet = this.open?.filter(({ spec }) => spec.set === view.set?.name) ?? [];
+    const target = ofSet.length > 0 ? targetOf(view.facts) : '';
+    const request = ofSet.findLast(({ pending }) => pending.has(target));
+    if (!request) return view;
+    const { prune, replace, force, adopt } = request.spec;
+    return {
+      ...view,
+      facts: { ...view.facts, request: { name: request.object.metadata.name, prune, replace, force, adopt } },
+    };
+  }
+}

@@ -1,0 +1,102 @@
+import { type CopySetStatus, copySetKind, type KindRef, kindKey, SET_FINALIZER, sameJson } from '@kascade/api';
+import { kindsInSpec, type SetEntry, type Tracker } from '@kascade/inventory';
+import type { Client } from '@kascade/kube';
+import { configurationWarnings } from '@kascade/rules';
+import { isDrained } from './drain.ts';
+import type { Ledger } from './ledger.ts';
+import { patchOwn } from './patch-own.ts';
+import { readinessOf } from './readiness.ts';
+
+const MAX_FAILURES = 10;
+const COUNTS_EVERY_MS = 1000;
+/** A kind must stay drained this long, so that a write that was under way has shown up. */
+const DRAIN_GRACE_MS = 1000;
+
+/** Keeps each set's finalizer and status. */
+export class SetReporter {
+  #countedAt = 0;
+  /** By set and kind. */
+  readonly #drainedSince = new Map<string, number>();
+
+  constructor(
+    private readonly service: Client,
+    private readonly tracker: Tracker,
+    private readonly ledger: Ledger,
+  ) {}
+
+  async report(): Promise<void> {
+    const recount = Date.now() - this.#countedAt >= COUNTS_EVERY_MS;
+    if (recount) this.#countedAt = Date.now();
+    const results = await Promise.allSettled(
+      this.tracker.inventory.catalog.sets.map((set) => this.#reportOn(set, recount)),
+    );
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  }
+
+  async #reportOn(set: SetEntry, recount: boolean): Promise<void> {
+    const { finalizers = [], generation } = set.object.metadata;
+    const patch = (body: Parameters<typeof patchOwn>[3]) => patchOwn(this.service, copySetKind, set.object, body);
+    // A suspended set gets none, or `kascade detach` could not take it off.
+    if (!set.protected && !set.deleting && !set.spec.suspend)
+      return patch({ metadata: { finalizers: [...finalizers, SET_FINALIZER] } });
+
+    const { shelves } = this.tracker.inventory;
+    const feeds = [...set.kinds.keys()].flatMap((key) => [
+      shelves.get(key)?.serviceFeed,
+      ...(shelves.get(key)?.sourceFeeds.values() ?? []),
+    ]);
+    if (
+      feeds.some((feed) => feed?.state === 'pending') ||
+      (this.tracker.inventory.workspaces?.listed === false && !this.tracker.settled)
+    )
+      return;
+
+    const kinds = this.#kindsOf(set);
+    if (set.deleting && set.protected && kinds.length === 0) {
+      return patch({ metadata: { finalizers: finalizers.filter((it) => it !== SET_FINALIZER) } });
+    }
+    if (!recount && sameJson(kinds, set.status.kinds) && set.status.observedGeneration === generation) return;
+
+    const { budget, ...current } = set.status;
+    const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds };
+    const renewed = budget?.approved && !this.ledger.restlessIn(set.name).some(({ heldByBudget }) => heldByBudget);
+    if (budget && (renewed || !set.spec.deletionBudget) && !set.spec.suspend)
+      return patch({ status: { ...status, budget: null } });
+    if (!sameJson(status, current)) await patch({ status });
+  }
+
+  #summaryOf(set: SetEntry): CopySetStatus {
+    const readiness = readinessOf(this.tracker, set);
+    const earlier = set.status.conditions?.find(({ type, status }) => type === 'Ready' && status === readiness.status);
+    const lastTransitionTime = earlier?.lastTransitionTime ?? new Date().toISOString().replace(/\.\d+Z/, 'Z');
+    const failures = this.ledger.failuresIn(set.name);
+    return {
+      ...this.ledger.countsIn(set.name),
+      failing: failures.length,
+      failures: failures.sort((a, b) => (a.object < b.object ? -1 : 1)).slice(0, MAX_FAILURES),
+      warnings: configurationWarnings(set.configuration).slice(0, MAX_FAILURES),
+      conditions: [{ type: 'Ready', ...readiness, lastTransitionTime }],
+    };
+  }
+
+  /** A kind is recorded before anything of it is written, and forgotten once it is unwanted and drained. */
+  #kindsOf(set: SetEntry): KindRef[] {
+    const { inventory } = this.tracker;
+    const wanted = new Set(set.deleting ? [] : kindsInSpec(set.spec).map(kindKey));
+    const recorded = new Set(set.status.kinds?.map(kindKey));
+    return [...set.kinds].flatMap(([key, kind]) => {
+      const shelf = inventory.shelves.get(key);
+      const served =
+        shelf?.serviceFeed.state === 'listed' &&
+        [...shelf.sourceFeeds.values()].some(({ state }) => state === 'listed');
+      const graceKey = `${set.object.metadata.uid} ${key}`;
+      if (wanted.has(key) || !recorded.has(key) || set.problem || !isDrained(inventory, set, key)) {
+        this.#drainedSince.delete(graceKey);
+        return recorded.has(key) || (served && wanted.has(key)) ? [kind] : [];
+      }
+      const since = this.#drainedSince.get(graceKey) ?? Date.now();
+      this.#drainedSince.set(graceKey, since);
+      return Date.now() - since < DRAIN_GRACE_MS ? [kind] : [];
+    });
+  }
+}

@@ -1,0 +1,110 @@
+import { digest, type ObjectRef } from '@kascade/api';
+import { type Client, hasCode, type KubeObject, mirror } from '@kascade/kube';
+import { repeat, type ServiceContext } from '@kascade/runtime';
+
+export const SHARD_COUNT = 256;
+const RENEW_MS = 2000;
+const LEASE_SECONDS = 8;
+const leaseKind = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+
+/** By workspace and namespace, so that an object and its related objects meet in one replica. */
+const shardOf = ({ workspace, namespace }: ObjectRef) => Number.parseInt(digest([workspace, namespace], 1), 16);
+
+/**
+ * Divides the shards among the live replicas. Each renews one Lease, and all work out the same division from the
+ * Leases that they see being renewed, by rendezvous hashing. While they disagree a shard may be served twice, which
+ * is safe. Only a replica's own clock is used.
+ */
+export class Shards {
+  owned = new Set<number>();
+  onChange: () => void = () => {};
+  /** When each Lease was last seen to change. Undefined until they have been listed. */
+  #seen: Map<string, { resourceVersion: string; at: number }> | undefined;
+  #members = '';
+  readonly #name: string;
+
+  constructor(
+    private readonly service: Client,
+    private readonly context: ServiceContext,
+  ) {
+    this.#name = `kascade-watcher-${digest([context.flags.agent, context.flags.replica], 6)}`;
+  }
+
+  owns(object: ObjectRef): boolean {
+    return this.owned.size === SHARD_COUNT || this.owned.has(shardOf(object));
+  }
+
+  /** One replica writes the status of sets and requests. */
+  get leading(): boolean {
+    return this.owned.has(0);
+  }
+
+  /** Takes part until the signal aborts, then hands its shards over at once. */
+  async run(): Promise<void> {
+    const { flags, log, signal } = this.context;
+    const collection = { ...leaseKind, namespace: flags.agentNamespace };
+    const onTrouble = (error: Error) => log.warn({ error: error.message }, 'cannot keep the lease');
+    const client = this.service.with({ signal });
+    const labels = { 'kascade.dev/watcher-of': flags.agent };
+
+    const renew = async () => {
+      const spec = {
+        holderIdentity: flags.replica,
+        leaseDurationSeconds: LEASE_SECONDS,
+        renewTime: new Date().toISOString().replace('Z', '000Z'),
+      };
+      const metadata = { name: this.#name, namespace: flags.agentNamespace, labels };
+      await client.apply({ ...leaseKind, metadata, spec }, { fieldManager: 'kascade' });
+      for (const [name, { resourceVersion, at }] of this.#seen ?? []) {
+        if (name === this.#name || this.#isLive(at) || !this.leading) continue;
+        await client.delete({ ...collection, name }, { preconditions: { resourceVersion } }).catch((error) => {
+          if (!hasCode(error, 404, 409)) throw error;
+        });
+      }
+    };
+
+    await Promise.all([
+      mirror(
+        { client, collection, labelSelector: `kascade.dev/watcher-of=${flags.agent}`, signal, onTrouble },
+        (leases) => this.#see(leases),
+      ),
+      repeat(RENEW_MS, signal, renew, onTrouble),
+      repeat(500, signal, async () => this.#divide(), onTrouble),
+    ]);
+    await this.service
+      .with({ signal: AbortSignal.timeout(2000) })
+      .delete({ ...collection, name: this.#name })
+      .catch(onTrouble);
+  }
+
+  #isLive(seenAt: number): boolean {
+    return performance.now() - seenAt < LEASE_SECONDS * 1000;
+  }
+
+  #see(leases: KubeObject[]): void {
+    this.#seen = new Map(
+      leases.map(({ metadata: { name, resourceVersion } }) => {
+        const earlier = this.#seen?.get(name);
+        return [
+          name,
+          earlier?.resourceVersion === resourceVersion ? earlier : { resourceVersion, at: performance.now() },
+        ];
+      }),
+    );
+    this.#divide();
+  }
+
+  #divide(): void {
+    if (!this.#seen) return;
+    const others = [...this.#seen]
+      .flatMap(([name, { at }]) => (name !== this.#name && this.#isLive(at) ? name : []))
+      .sort();
+    const members = [this.#name, ...others].join();
+    if (members === this.#members) return;
+    this.#members = members;
+    const wins = (shard: number) => others.every((other) => digest([shard, this.#name]) > digest([shard, other]));
+    this.owned = new Set(Array.from({ length: SHARD_COUNT }, (_, shard) => shard).filter(wins));
+    this.context.log.info({ replicas: others.length + 1, shards: this.owned.size }, 'shards divided');
+    this.onChange();
+  }
+}
