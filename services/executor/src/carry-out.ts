@@ -1,0 +1,75 @@
+import { type Call, type Decision, formatObject, type Outcome } from '@kascade/api';
+import type { Sides } from '@kascade/inventory';
+import type { Client } from '@kascade/kube';
+import type { ServiceContext } from '@kascade/runtime';
+import { Events } from './events.ts';
+import type { Ending, Job } from './job.ts';
+import { exposeMetrics } from './metrics.ts';
+import { outcomeOf } from './outcome.ts';
+import { endingOf, perform } from './perform.ts';
+import { createShared } from './shared.ts';
+import { sourceClients } from './workspaces.ts';
+
+/** No request is sent this long after a Decision was taken up. */
+const DEADLINE_MS = 20_000;
+
+const levels = {
+  done: 'info',
+  held: 'info',
+  nothing: 'debug',
+  stale: 'debug',
+  refused: 'warn',
+  failed: 'warn',
+} as const;
+
+/** Returns the function that turns a Decision into its Outcome. It never throws. */
+export function createExecutor(
+  sides: Sides,
+  { flags, log, registry }: ServiceContext,
+): (decision: Decision) => Promise<Outcome> {
+  const shared = createShared(sides, flags);
+  const sourceClientOf = sourceClients(sides);
+  const events = new Events(log);
+  const count = exposeMetrics(registry);
+
+  return async (decision) => {
+    const { facts } = decision.observation;
+    const record = { startedAt: new Date(), calls: [] as Call[], left: {} };
+    const deadline = record.startedAt.getTime() + DEADLINE_MS;
+    const scoped = (client: Client, side: Call['side']) =>
+      client.with({ deadline, onCall: (call) => record.calls.push({ side, ...call }) });
+
+    let ending: Ending;
+    try {
+      const source = scoped(await sourceClientOf(facts), 'source');
+      const job: Job = {
+        agent: flags.agent,
+        decision,
+        facts,
+        shared,
+        source,
+        service: scoped(sides.service, 'service'),
+        left: record.left,
+      };
+      ending = await perform(job);
+      const once = decision.plan.step.action === 'create' && ending.result === 'done' ? job.left.copy : undefined;
+      const warnings = decision.plan.warnings.flatMap((warning) =>
+        warning.reason !== 'CopyLost' ? [warning] : once ? [{ ...warning, once }] : [],
+      );
+      await Promise.all(
+        [...warnings, ...(ending.event ? [ending.event] : [])].map((event) => events.raise(job, event)),
+      );
+    } catch (error) {
+      ending = endingOf(error);
+    }
+
+    const outcome = outcomeOf(decision, ending, record);
+    const { action, result, message } = outcome;
+    count(decision, outcome);
+    log[levels[result]](
+      { correlationId: decision.id, object: formatObject(facts.object), action, result, detail: message },
+      'step ended',
+    );
+    return outcome;
+  };
+}

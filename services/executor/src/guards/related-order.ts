@@ -1,0 +1,39 @@
+import { formatObject, type ObjectRef } from '@kascade/api';
+import { hasCode } from '@kascade/kube';
+import { type Job, Stale } from '../job.ts';
+
+/** kcp does not show Namespaces to an agent, but on any server a dry-run create tells that one is terminating. */
+async function isNamespaceTerminating({ source, facts: { object } }: Job): Promise<boolean> {
+  const { apiVersion, kind, namespace, name } = object;
+  if (!namespace) return false;
+  const probe = {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { namespace, name: 'kascade-probe' },
+    involvedObject: { apiVersion, kind, namespace, name },
+  };
+  return source
+    .request('POST', `/api/v1/namespaces/${encodeURIComponent(namespace)}/events`, {
+      body: probe,
+      query: { dryRun: 'All' },
+    })
+    .then(
+      () => false,
+      (error) => {
+        if (!hasCode(error, 403, 404, 409)) throw error;
+        return error.status?.details?.causes?.some(({ reason }) => reason === 'NamespaceTerminating') === true;
+      },
+    );
+}
+
+/**
+ * A related object never goes before a primary that is on its way out. When a namespace is deleted, the related
+ * source can get its deletionTimestamp a moment before the primaries do.
+ */
+export async function assertPrimariesStay(job: Job, primaries: ObjectRef[]): Promise<void> {
+  if (await isNamespaceTerminating(job)) throw new Stale('its namespace is terminating, so its primaries go first');
+  for (const primary of primaries) {
+    const object = await job.source.get(primary, { metadataOnly: true });
+    if (object?.metadata.deletionTimestamp) throw new Stale(`${formatObject(primary)} goes first`);
+  }
+}

@@ -1,0 +1,63 @@
+import { sameJson } from '@kascade/api';
+import { describeServiceObject, describeSource, type SetEntry, setOf } from '@kascade/inventory';
+import { KindMissingError, type KubeObject } from '@kascade/kube';
+import { copyTarget, type Job, required, Stale, sourceTarget } from '../job.ts';
+
+export async function verifyConfiguration({ shared, decision, facts }: Job): Promise<SetEntry | undefined> {
+  const catalog = await shared.readCatalog();
+  const { set: name, configuration } = decision.observation;
+  const set = catalog.get(name);
+  if ((set ?? catalog.setless).hash !== configuration) throw new Stale('the configuration has changed');
+  // Another set may have come to select the object. Who refers to a related object, only the watcher can tell.
+  const { object, source, copy, users } = facts;
+  if (copy && !users && setOf(catalog, { object, source, copy }) !== set)
+    throw new Stale('it belongs to another set now');
+  return set;
+}
+
+/** Throws unless this is the source that the Decision saw, in all that policy reads of it. */
+export function assertSameSource({ agent, facts }: Job, object: KubeObject | undefined): void {
+  const seen = facts.source;
+  if (!object || !seen) {
+    if (object || seen) throw new Stale(object ? 'the source is there again' : 'the source has gone');
+    return;
+  }
+  const now = describeSource(agent, facts.object, object);
+  if (now.uid !== seen.uid) throw new Stale('the source has been replaced');
+  if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new Stale('the source has been deleted');
+  if (now.digest !== seen.digest || !sameJson(now.policy, seen.policy) || !sameJson(now.returned, seen.returned)) {
+    throw new Stale('the source has changed');
+  }
+}
+
+async function verifySource(job: Job): Promise<KubeObject | undefined> {
+  const { hidden, source, copy } = job.facts;
+  if (hidden) return undefined;
+  const object = await job.source.get(sourceTarget(job)).catch((error) => {
+    // Only a stray that was left by its CRD's deletion is known to have no source while the kind is missing.
+    if (error instanceof KindMissingError && !source && copy?.marks.state === 'stray') return undefined;
+    throw error;
+  });
+  assertSameSource(job, object);
+  return object;
+}
+
+/** Guarantee 1: reads the source and the configuration afresh, and throws unless both are what the Decision saw. */
+export async function verify(job: Job): Promise<void> {
+  const at = Date.now();
+  const [set, source] = await Promise.all([verifyConfiguration(job), verifySource(job)]);
+  job.verified = { at, set, source };
+}
+
+export const verifiedSource = (job: Job): KubeObject => required(job.verified?.source, 'source');
+
+/** Reads the copy, which may have changed since the Decision only in what policy does not read, such as its status. */
+export async function readSameCopy(job: Job): Promise<KubeObject> {
+  const seen = required(job.facts.copy, 'copy');
+  const object = await job.service.get(copyTarget(job, seen.place));
+  const now = object && describeServiceObject(job.agent, job.facts.object, object).copy;
+  const fields = ['uid', 'deletedAt', 'digest', 'drifted', 'marks', 'hold', 'approved'] as const;
+  if (!object || !now || !fields.every((field) => sameJson(now[field], seen[field])))
+    throw new Stale('the copy has changed');
+  return object;
+}

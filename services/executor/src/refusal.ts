@@ -1,0 +1,78 @@
+import { groupOf } from '@kascade/api';
+import { allocationsOf, CONTENT_MANAGER, withField } from '@kascade/inventory';
+import { type ApiError, hasCode, type KubeObject, type Manifest } from '@kascade/kube';
+import type { Job } from './job.ts';
+import { asReplacement, withPreconditions } from './manifest.ts';
+
+const dryRun = { fieldManager: CONTENT_MANAGER, dryRun: true };
+
+/** The server looked at the request and said no. Apply answers 500 to a wrong type or an unknown field. */
+export const isRefusal = (error: unknown): error is ApiError =>
+  hasCode(error, 400, 403, 413, 422) ||
+  (hasCode(error, 500) && error.status?.message?.includes('failed to create typed patch object') === true);
+
+/** The refusal, or undefined if the request went through. Anything else is thrown. */
+export const refusalOf = (request: Promise<unknown>): Promise<ApiError | undefined> =>
+  request.then(
+    () => undefined,
+    (error) => (isRefusal(error) ? error : Promise.reject(error)),
+  );
+
+/** A 403 is an admission policy's refusal only if the agent has the right to ask. A missing right must re-create nothing. */
+export async function assertAuthorized(
+  { service }: Job,
+  manifest: Manifest,
+  verb: string,
+  refusal: ApiError,
+): Promise<void> {
+  if (refusal.code !== 403) return;
+  const { namespace, name } = manifest.metadata;
+  const resourceAttributes = {
+    verb,
+    namespace,
+    name,
+    group: groupOf(manifest.apiVersion),
+    resource: (await service.resolve(manifest)).plural,
+  };
+  const review = await service.request('POST', '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews', {
+    body: { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview', spec: { resourceAttributes } },
+  });
+  if (!(review as { status: { allowed: boolean } }).status.allowed) throw new Error(refusal.message);
+}
+
+/**
+ * Guarantee 4: why the replacement could not be made, if there is a reason. Validation and admission run before the
+ * name is checked, so 409 is a pass. What a Service pins is left out, since the old copy still holds it.
+ */
+export async function objectionToCreating(job: Job, manifest: Manifest): Promise<ApiError | undefined> {
+  const pins = job.facts.source?.pinned ? allocationsOf(manifest) : [];
+  const unpinned = pins.reduce((result, path) => withField(result, path, undefined), manifest);
+  return refusalOf(
+    job.service.create(unpinned, dryRun).catch((error) => {
+      if (!hasCode(error, 409) || error.status?.reason !== 'AlreadyExists') throw error;
+    }),
+  );
+}
+
+export type Diagnosis = { change: 'immutable' | 'other' } | { change: 'invalid'; objection: ApiError };
+
+/**
+ * Asks the server what kind of change it refused; the words of the refusal are never read. The change is immutable
+ * if neither an apply nor a PUT can make it, and a new object could have it.
+ */
+export async function diagnose(
+  job: Job,
+  manifest: Manifest,
+  copy: KubeObject,
+  refused: 'apply' | 'put',
+): Promise<Diagnosis> {
+  const other = await refusalOf(
+    refused === 'apply'
+      ? job.service.put(asReplacement(manifest, copy), dryRun)
+      : job.service.apply(withPreconditions(manifest, copy), dryRun),
+  );
+  if (!other) return { change: 'other' };
+  await assertAuthorized(job, manifest, refused === 'apply' ? 'update' : 'patch', other);
+  const objection = await objectionToCreating(job, manifest);
+  return objection ? { change: 'invalid', objection } : { change: 'immutable' };
+}

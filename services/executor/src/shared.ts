@@ -1,0 +1,28 @@
+import { copySetKind, DEFAULTS_CONFIG_MAP } from '@kascade/api';
+import { Catalog, configMapKind, type Sides } from '@kascade/inventory';
+import type { KubeObject } from '@kascade/kube';
+import type { ServiceFlags } from '@kascade/runtime';
+import { Budgets } from './guards/budget.ts';
+import type { Shared } from './job.ts';
+import { sharedRead } from './shared-read.ts';
+
+export function createShared({ source, service }: Sides, flags: ServiceFlags): Shared {
+  const namespace = flags.agentNamespace;
+  const definitions = new Map<string, () => Promise<KubeObject | undefined>>();
+  const budgets = new Budgets(service, namespace);
+  return {
+    readCatalog: sharedRead(async () => {
+      const [sets, defaults] = await Promise.all([
+        service.list({ ...copySetKind, namespace }),
+        service.get({ ...configMapKind, namespace, name: DEFAULTS_CONFIG_MAP }),
+      ]);
+      return new Catalog(flags, sets, defaults);
+    }),
+    readDefinition(definition) {
+      const read = definitions.get(definition.name) ?? sharedRead(() => source.get(definition, { metadataOnly: true }));
+      definitions.set(definition.name, read);
+      return read();
+    },
+    spend: (set, copyUid) => budgets.spend(set, copyUid),
+  };
+}

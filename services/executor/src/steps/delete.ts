@@ -1,0 +1,71 @@
+import { copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
+import type { DeleteOptions } from '@kascade/kube';
+import { assertKindStays } from '../guards/crd-deletion.ts';
+import { assertPrimariesStay } from '../guards/related-order.ts';
+import { verify } from '../guards/stale-step.ts';
+import { copyTarget, type Ending, type Job, required, Stale } from '../job.ts';
+import { isRefusal } from '../refusal.ts';
+import { release } from './finalizer.ts';
+
+/** Older checks than this are made again before a DELETE. */
+const FRESH_MS = 1000;
+
+const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy']> = {
+  background: 'Background',
+  foreground: 'Foreground',
+  orphan: 'Orphan',
+  auto: undefined,
+};
+
+async function countAgainstBudget(job: Job, { budget }: Deletion, uid: string): Promise<void> {
+  const set = job.verified?.set;
+  if (budget === 'spend' && !(await job.shared.spend(required(set, 'set').name, uid)))
+    throw new Stale('the deletion budget is spent');
+  if (budget === 'approved' && set?.status.budget?.exhausted && !set.status.budget.approved) {
+    const { namespace, name, resourceVersion } = set.object.metadata;
+    const patch = { metadata: { resourceVersion }, status: { budget: { approved: true } } };
+    await job.service.patch({ ...copySetKind, namespace, name }, patch, {
+      subresource: 'status',
+      fieldManager: 'kascade',
+    });
+  }
+}
+
+/** The only place where a copy is deleted. Returns whether it is gone already. */
+export async function deleteCopy(job: Job, deletion: Deletion, resourceVersion: string): Promise<boolean> {
+  const { place, uid, deletedAt } = required(job.facts.copy, 'copy');
+  // A second DELETE could change the propagation of the first.
+  if (deletedAt) throw new Stale('the copy is terminating');
+  await countAgainstBudget(job, deletion, uid);
+  if (Date.now() - (job.verified?.at ?? 0) > FRESH_MS) await verify(job);
+
+  const options = { propagationPolicy: policies[deletion.propagation], preconditions: { uid, resourceVersion } };
+  const terminating = await job.service.delete(copyTarget(job, place), options);
+  job.left.copy = terminating?.metadata.resourceVersion ?? null;
+  return !terminating;
+}
+
+export async function remove(job: Job, step: StepOf<'delete'>): Promise<Ending> {
+  const copy = required(job.facts.copy, 'copy');
+  await Promise.all([verify(job), assertKindStays(job)]);
+  if (step.unlessLeaving) await assertPrimariesStay(job, step.unlessLeaving);
+
+  let gone: boolean;
+  try {
+    gone = await deleteCopy(job, step.deletion, copy.resourceVersion);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return { result: 'refused', message: error.message, event: { reason: 'DeleteRefused', message: error.message } };
+  }
+  const deleted = `deleted ${formatPlace(copy.place)} (${step.deletion.propagation})`;
+  if (!gone || !step.release) return { result: 'done', message: gone ? deleted : `${deleted}; it is terminating` };
+  // The DELETE must be on record whatever becomes of the release, which the next Decision can make up for.
+  return release(job).then(
+    () => ({ result: 'done', message: `${deleted}, and released the source` }),
+    (error) => ({
+      result: 'done',
+      message: `${deleted}; the source is not released yet: ${error.message}`,
+      retry: true,
+    }),
+  );
+}

@@ -1,0 +1,124 @@
+import type { Deletion, Fallback, StepOf } from '@kascade/api';
+import { CONTENT_MANAGER, entriesOf, fieldSetOf, MARKS_MANAGER } from '@kascade/inventory';
+import type { ApiError, KubeObject, Manifest } from '@kascade/kube';
+import { readSameCopy } from '../guards/stale-step.ts';
+import { copyTarget, type Ending, type Job, required } from '../job.ts';
+import { asReplacement, desiredCopy, withPreconditions } from '../manifest.ts';
+import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
+import { makeCopy, settle } from './create.ts';
+import { deleteCopy } from './delete.ts';
+import { protect } from './finalizer.ts';
+import { placeHold, writeMarks } from './mark.ts';
+
+interface Update {
+  job: Job;
+  step: StepOf<'update'>;
+  copy: KubeObject;
+  manifest: Manifest;
+}
+
+/** An apply removes only fields that an apply wrote. So those of a PUT, or of api-syncagent, are made to look so. */
+async function foldOwnership(job: Job, copy: KubeObject): Promise<KubeObject> {
+  const own = entriesOf(copy, CONTENT_MANAGER, 'api-syncagent');
+  if (own.every(({ manager, operation }) => manager === CONTENT_MANAGER && operation === 'Apply')) return copy;
+  const { managedFields = [], resourceVersion, namespace = '', name } = copy.metadata;
+  const folded = { ...own[0], manager: CONTENT_MANAGER, operation: 'Apply', fieldsV1: fieldSetOf(own) };
+  const metadata = {
+    resourceVersion,
+    managedFields: [folded, ...managedFields.filter((entry) => !own.includes(entry))],
+  };
+  return job.service.patch(copyTarget(job, { namespace, name }), { metadata }, { fieldManager: MARKS_MANAGER });
+}
+
+async function report({ job, step, copy }: Update, message: string): Promise<Ending> {
+  await writeMarks(job, step.marks, undefined, copy);
+  return { result: 'refused', message, event: { reason: 'UpdateRefused', message } };
+}
+
+async function recreate(update: Update, deletion: Deletion, cause: string): Promise<Ending> {
+  const { job, manifest, copy } = update;
+  const objection = await objectionToCreating(job, manifest);
+  if (objection)
+    return report(update, `the copy is not re-created, since its replacement would be refused: ${objection.message}`);
+
+  let gone: boolean;
+  try {
+    gone = await deleteCopy(job, deletion, copy.metadata.resourceVersion);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return {
+      result: 'refused',
+      action: 'recreate',
+      message: error.message,
+      event: { reason: 'DeleteRefused', message: error.message },
+    };
+  }
+  const message = `deleted the copy (${deletion.propagation}) to re-create it: ${cause}`;
+  const ending: Ending = {
+    result: 'done',
+    action: 'recreate',
+    message,
+    event: { reason: 'Recreated', message, once: copy.metadata.uid },
+  };
+  if (!gone) return ending;
+  return makeCopy(job, manifest).then(
+    () => ending,
+    (error) => ({ ...ending, message: `${message}; the new copy is not made yet: ${error.message}`, retry: true }),
+  );
+}
+
+async function fallBack(
+  update: Update,
+  fallback: Fallback,
+  refusal: ApiError,
+  refused: 'apply' | 'put',
+): Promise<Ending> {
+  const { job, step, copy } = update;
+  switch (fallback.way) {
+    case 'recreate':
+      return recreate(update, fallback.deletion, refusal.message);
+    case 'hold':
+      // The refusal may be lifted, which would end the hold.
+      return { ...(await placeHold(job, fallback.hold, step.marks, refusal.message, copy)), retry: true };
+    case 'put':
+      return refused === 'apply' ? write(update, 'put') : report(update, refusal.message);
+    case 'report':
+      return report(update, `${fallback.advice}. The refusal: ${refusal.message}`);
+  }
+}
+
+async function write(update: Update, way: 'apply' | 'put'): Promise<Ending> {
+  const { job, step, copy, manifest } = update;
+  const options = { fieldManager: CONTENT_MANAGER };
+  let written: KubeObject;
+  try {
+    written = await (way === 'put'
+      ? job.service.put(asReplacement(manifest, copy), options)
+      : job.service.apply(withPreconditions(manifest, copy), options));
+  } catch (refusal) {
+    if (!isRefusal(refusal)) throw refusal;
+    await assertAuthorized(job, manifest, way === 'put' ? 'update' : 'patch', refusal);
+    const diagnosis = await diagnose(job, manifest, copy, way);
+    if (diagnosis.change === 'invalid') {
+      return report(
+        update,
+        `no option gets past this, since a new copy would be refused too. The refusal: ${refusal.message}`,
+      );
+    }
+    return fallBack(update, diagnosis.change === 'immutable' ? step.ifImmutable : step.ifRefused, refusal, way);
+  }
+  await settle(job, manifest, written);
+  return way === 'put'
+    ? { result: 'done', action: 'replace', message: `replaced by PUT: ${step.reason}` }
+    : { result: 'done', message: `applied: ${step.reason}` };
+}
+
+export async function update(job: Job, step: StepOf<'update'>): Promise<Ending> {
+  await protect(job);
+  const copy = await foldOwnership(job, await readSameCopy(job));
+  const manifest = desiredCopy(job, required(job.facts.copy, 'copy').place, { ...step.marks, uses: step.uses }, copy);
+  const begun = { job, step, copy, manifest };
+  return step.first.way === 'recreate'
+    ? recreate(begun, step.first.deletion, step.reason)
+    : write(begun, step.first.way);
+}

@@ -1,0 +1,24 @@
+import type { Facts } from '@kascade/api';
+import type { Sides } from '@kascade/inventory';
+import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, oneWorkspace } from '@kascade/kube';
+import { Stale } from './job.ts';
+
+/** Finds the client for an object's workspace. Credentials go only to an endpoint that the slice itself has named. */
+export function sourceClients({ source, endpointSlice }: Sides): (facts: Facts) => Promise<Client> {
+  const known = new Map<string, Client>();
+  return async ({ object, endpoint, hidden }) => {
+    // A hidden source is neither read nor written.
+    if (hidden) return source;
+    if (Boolean(endpointSlice) !== Boolean(endpoint))
+      throw new Error('the watcher and the executor differ in --endpoint-slice');
+    if (!endpointSlice || !endpoint) return source;
+    if (!known.has(endpoint)) {
+      for (const url of endpointsOf(await source.get({ ...endpointSliceKind, name: endpointSlice }))) {
+        if (!known.has(url)) known.set(url, allWorkspaces(source, url));
+      }
+    }
+    const all = known.get(endpoint);
+    if (!all) throw new Stale('the endpoint has left the slice');
+    return oneWorkspace(all, object.workspace);
+  };
+}
