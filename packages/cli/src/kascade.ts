@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { crdsCommand } from './commands/crds.ts';
+import { runCommand } from './commands/run.ts';
+import { printable } from './output.ts';
+
+const program = new Command('kascade').description(manifest.description).version(manifest.version);
+for (const command of [runCommand(), crdsCommand()]) {
+  program.addCommand(command);
+}
+
+// A reader that stops early, such as head, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 1));
+
+await program.parseAsync().catch((error: Error) => {
+  console.error(`kascade: ${printable(error.message)}`);
+  process.exit(1);
+});
