@@ -1,3 +1,11 @@
+export {
+  installDefinitions,
+  prepareServiceCluster,
+  type Replica,
+  type ServiceName,
+  serviceNames,
+  startReplica,
+} from './agent.ts';
 export type { ControlPlane } from './api-server.ts';
 export { type ControlPlaneOptions, startControlPlane } from './control-plane.ts';
 export { type Binaries, type EnsureOptions, ensureServers } from './install/ensure-servers.ts';

@@ -1,0 +1,7 @@
+export { type AuditEntry, agentWrites, readAudit } from './audit.ts';
+export { Cluster, type Named, targetOf } from './cluster.ts';
+export { ENTRY, runKascade, runProgram } from './command.ts';
+export * from './manifests.ts';
+export { startProxy } from './proxy.ts';
+export { equip, type Servers, sideOf } from './servers.ts';
+export { Stage, uniqueName } from './stage.ts';
