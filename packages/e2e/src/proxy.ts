@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { Agent, createServer, request as httpsRequest } from 'node:https';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { connect, type TLSSocket } from 'node:tls';
 import { type ControlPlane, freePort } from '@kascade/sandbox';
+import { parse, stringify } from 'yaml';
 
 export interface ProxiedRequest {
   method: string;
@@ -48,7 +49,10 @@ const LOOPBACK = '127.0.0.1';
 const CUT_AFTER_MS = 500;
 
 /** Starts a reverse proxy that makes the faults a real API server will not. An unreachable server drops the client. */
-export async function startProxy(controlPlane: ControlPlane, { dir }: { dir: string }): Promise<FaultProxy> {
+export async function startProxy(
+  controlPlane: Pick<ControlPlane, 'url' | 'kubeconfig' | 'tls' | 'tokens'>,
+  { dir }: { dir: string },
+): Promise<FaultProxy> {
   const [cert, key] = await Promise.all([readFile(controlPlane.tls.certFile), readFile(controlPlane.tls.keyFile)]);
   const upstream = { host: LOOPBACK, port: Number(new URL(controlPlane.url).port), ca: cert };
   const agent = new Agent({ keepAlive: true });
@@ -125,13 +129,15 @@ export async function startProxy(controlPlane: ControlPlane, { dir }: { dir: str
   const dropConnections = () => {
     for (const socket of connections) socket.destroy();
   };
+  const config = parse(await readFile(controlPlane.kubeconfig, 'utf8'));
+  config.clusters[0].cluster.server = url;
+  config.users[0].user = { token: controlPlane.tokens.agent };
+  const kubeconfig = join(dir, `proxy-${port}.kubeconfig`);
   await mkdir(dir, { recursive: true });
+  await writeFile(kubeconfig, stringify(config));
   return {
     url,
-    kubeconfig: controlPlane.writeKubeconfig(join(dir, `proxy-${port}.kubeconfig`), {
-      token: controlPlane.tokens.agent,
-      server: url,
-    }),
+    kubeconfig,
     requests,
     intercept(handler) {
       interceptor = handler;
