@@ -111,6 +111,8 @@ export const Facts = z.object({
   source: Source.optional(),
   /** The source is not shown, and need not be gone: its kind, its workspace or the claim on it is missing. */
   hidden: z.boolean().optional(),
+  /** The source is gone without a deletionTimestamp, because its DELETE was under way when its finalizer was added. */
+  outrun: z.boolean().optional(),
   /** The source's CRD is being deleted. */
   kindTerminating: z.boolean().optional(),
   copy: Copy.optional(),

@@ -1,4 +1,5 @@
 import { finalizerOf, linkKeys, markKeys } from '@kascade/api';
+import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import {
   agentWrites,
@@ -231,7 +232,8 @@ describe.concurrent('a copy', () => {
       await stage.source.delete(source);
     }
     for (const source of sources) await stage.source.gone(source);
-    expect(await stage.service.client.list({ ...configMapKind, namespace }, { labelSelector: 'brief' })).toEqual([]);
+    const copies = () => stage.service.client.list({ ...configMapKind, namespace }, { labelSelector: 'brief' });
+    await waitFor('the copies to go', async () => (await copies()).length === 0);
   });
 });
 

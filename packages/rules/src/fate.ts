@@ -58,8 +58,9 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
 
   if (copy && !(copy.marks.related ? related : resourcesOfKind(set.spec, object).length > 0))
     return unwanted('dropped');
-  if (!source) return unwanted(facts.hidden ? 'hidden' : 'vanished');
-  if (source.deletedAt) return unwanted(facts.kindTerminating ? 'kind-deleted' : 'source-deleted');
+  if (facts.hidden) return unwanted('hidden');
+  if (!source && !facts.outrun) return unwanted('vanished');
+  if (!source || source.deletedAt) return unwanted(facts.kindTerminating ? 'kind-deleted' : 'source-deleted');
   return unwanted(copy?.marks.related ? 'unreferenced' : 'deselected');
 }
 

@@ -11,6 +11,7 @@ import {
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
 import { type AgentIdentity, Catalog } from './catalog.ts';
 import { Multimap } from './multimap.ts';
+import { OutrunSources } from './outrun.ts';
 import { primaryOf } from './primary.ts';
 import { Relations } from './relations.ts';
 import { setOf } from './set-of.ts';
@@ -23,6 +24,7 @@ export const placeKey = (kind: KindRef, place: Place): string => `${kindKey(kind
 export class Inventory {
   readonly shelves = new Map<string, Shelf>();
   readonly relations = new Relations(this.shelves);
+  readonly outrun = new OutrunSources();
   catalog: Catalog;
   workspaces: Workspaces;
   /** Called for each object whose facts may have changed. */
@@ -71,6 +73,7 @@ export class Inventory {
     const pair = shelf.ensure(name);
     // A finalizer that is there at first sight tells of a copy that was made earlier.
     if (source && pair.source?.uid !== source.uid) pair.hadCopy = source.protected || pair.copy !== undefined;
+    this.outrun.noteSource(pair, source);
     this.relations.noteSource(pair, source);
     pair.source = source;
     this.#touch(shelf, pair);
@@ -99,7 +102,10 @@ export class Inventory {
       shelf.placed.set(place.namespace, place.name, { occupant: { uid, resourceVersion, place } });
     }
 
-    if (earlier && earlier !== pair) this.#touch(shelf, earlier);
+    if (earlier && earlier !== pair) {
+      this.outrun.forget(earlier);
+      this.#touch(shelf, earlier);
+    }
     if (pair) this.#touch(shelf, pair);
     this.#wake(placeKey(shelf.kind, place));
     for (const asked of this.relations.askedAs(shelf, place)) this.onChange(asked);

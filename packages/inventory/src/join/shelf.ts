@@ -11,6 +11,8 @@ export interface Pair {
   rival: Occupant | undefined;
   /** A copy should be there: one was seen, and Kascade has not deleted it. */
   hadCopy: boolean;
+  /** This source came without a copy, and has never had the finalizer. */
+  awaitsFirstCopy: boolean;
   /** Set while it refers to related objects. */
   primary: Primary | undefined;
 }
@@ -79,6 +81,7 @@ export class Shelf {
       copy: undefined,
       rival: undefined,
       hadCopy: false,
+      awaitsFirstCopy: false,
       primary: undefined,
     };
     this.pairs.set(spaceOf(name), name.name, pair);

@@ -128,6 +128,7 @@ export function viewOf(inventory: Inventory, object: ObjectRef): View | undefine
   const facts: Facts = {
     ...where,
     hidden: (!source && sight !== 'whole' && !crdDeleted) || undefined,
+    outrun: inventory.outrun.has(pair) || undefined,
     kindTerminating: shelf.terminating || undefined,
     copy,
     copyLost: (!copy && pair.hadCopy) || undefined,
