@@ -31,7 +31,7 @@ export const run: Service = async (context) => {
   const requests = new Requests();
   const shards = new Shards(sides.service, context);
   const queue = new Queue({
-    publisher: new Publisher(bus, log),
+    publisher: new Publisher(bus, context),
     log,
     maxInFlight: flags.maxInFlight,
     look: (object) => lookAt(object, inventory, shards, requests),

@@ -1,16 +1,25 @@
 import { EVENT_FORMAT, formatObject } from '@kascade/api';
 import type { Bus } from '@kascade/bus';
 import type { View } from '@kascade/inventory';
-import type { Logger } from '@kascade/runtime';
+import { Counter, type Logger, type ServiceContext } from '@kascade/runtime';
 
 /** Publishes Observations, each after the configuration that it cites. */
 export class Publisher {
   readonly #stored = new Map<string, Promise<void>>();
+  readonly #log: Logger;
+  readonly #published: Counter;
 
   constructor(
     private readonly bus: Bus,
-    private readonly log: Logger,
-  ) {}
+    { log, registry }: ServiceContext,
+  ) {
+    this.#log = log;
+    this.#published = new Counter({
+      name: 'kascade_observations_total',
+      help: 'Observations that this replica has published',
+      registers: [registry],
+    });
+  }
 
   async publish(id: string, attempt: number, { facts, set, configuration, hash }: View): Promise<void> {
     try {
@@ -27,7 +36,8 @@ export class Publisher {
         configuration: hash,
         facts,
       });
-      this.log.debug({ correlationId: id, object: formatObject(facts.object), attempt }, 'observed');
+      this.#published.inc();
+      this.#log.debug({ correlationId: id, object: formatObject(facts.object), attempt }, 'observed');
     } catch (error) {
       this.doubtStore();
       throw error;
