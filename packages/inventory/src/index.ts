@@ -5,6 +5,7 @@ export type { Pair, Shelf } from './join/shelf.ts';
 export { sightOf } from './join/sight.ts';
 export { type View, viewOf } from './join/view.ts';
 export { type Content, contentOf, isReservedKey, ownedDigestOf } from './objects/content.ts';
+export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';
 export { allocationsOf, generatedPaths, valueAt, withField } from './objects/generated.ts';

@@ -9,7 +9,7 @@ export {
 export type { ControlPlane } from './api-server.ts';
 export { type ControlPlaneOptions, startControlPlane } from './control-plane.ts';
 export { type Binaries, type EnsureOptions, ensureServers } from './install/ensure-servers.ts';
-export { findKcp } from './kcp.ts';
+export { findKcp, startKcp } from './kcp.ts';
 export { grantExport, type KcpExport, makeExport, makeTenant, type Workspace } from './kcp-export.ts';
 export { type Nats, type NatsOptions, startNats } from './nats.ts';
 export { freePort } from './ports.ts';

@@ -1,15 +1,10 @@
 import { groupOf } from '@kascade/api';
+import type { Binding } from '../objects/describe-binding.ts';
 import type { Shelf } from './shelf.ts';
 
-/** A kcp workspace, as its APIBinding tells of it. Resources are written `plural.group`. */
-export interface Workspace {
+/** A bound kcp workspace. */
+export interface Workspace extends Binding {
   endpoint: string;
-  path?: string;
-  deleting: boolean;
-  /** Exported, or claimed in full. */
-  whole: string[];
-  /** Claimed only under some labels. */
-  partial: string[];
 }
 
 /** By cluster name. Undefined outside kcp; `listed` is false until every endpoint has answered or failed once. */

@@ -1,45 +1,9 @@
-import { sameJson, WORKSPACE_ANNOTATION } from '@kascade/api';
-import {
-  allWorkspaces,
-  type Client,
-  endpointSliceKind,
-  endpointsOf,
-  follow,
-  type KubeObject,
-  mirror,
-  named,
-} from '@kascade/kube';
+import { sameJson } from '@kascade/api';
+import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, follow, mirror, named } from '@kascade/kube';
 import type { Inventory } from '../join/inventory.ts';
 import type { Workspace } from '../join/sight.ts';
+import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
 import { Tasks } from './tasks.ts';
-
-const bindingKind = { apiVersion: 'apis.kcp.io/v1alpha2', kind: 'APIBinding' };
-
-interface GroupResource {
-  group?: string;
-  resource: string;
-}
-interface Binding {
-  spec?: { permissionClaims?: (GroupResource & { state?: string; selector?: { matchAll?: boolean } })[] };
-  status?: { boundResources?: GroupResource[] };
-}
-
-function workspaceOf(endpoint: string, binding: KubeObject): [string, Workspace] {
-  const { annotations = {}, deletionTimestamp } = binding.metadata;
-  const { spec, status } = binding as Binding;
-  const accepted = spec?.permissionClaims?.filter(({ state }) => state === 'Accepted') ?? [];
-  const names = (resources: GroupResource[]) => resources.map(({ resource, group = '' }) => `${resource}.${group}`);
-  return [
-    annotations[WORKSPACE_ANNOTATION] ?? '',
-    {
-      endpoint,
-      path: annotations['kcp.io/path'],
-      deleting: deletionTimestamp !== undefined,
-      whole: names([...(status?.boundResources ?? []), ...accepted.filter(({ selector }) => selector?.matchAll)]),
-      partial: names(accepted.filter(({ selector }) => !selector?.matchAll)),
-    },
-  ];
-}
 
 export interface WorkspaceFeed {
   inventory: Inventory;
@@ -97,10 +61,13 @@ export function feedWorkspaces({
       client: allWorkspaces(source, endpoint),
       collection: bindingKind,
       signal,
-      reduce: (binding) => workspaceOf(endpoint, binding),
-      onList: replace,
-      onPut: (entry) => apply([entry]),
-      onRemove: ([name]) => apply([[name, undefined]]),
+      reduce(object): [string, Workspace][] {
+        const binding = describeBinding(object);
+        return binding ? [[binding.workspace, { ...binding, endpoint }]] : [];
+      },
+      onList: (all) => replace(all.flat()),
+      onPut: (entries) => apply(entries),
+      onRemove: (entries) => apply(entries.map(([name]) => [name, undefined])),
       onTrouble(error) {
         onTrouble(endpoint, `the workspaces behind ${endpoint} are unknown: ${error.message}`);
         heard(endpoint);

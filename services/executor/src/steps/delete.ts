@@ -1,6 +1,7 @@
 import { copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
 import type { DeleteOptions } from '@kascade/kube';
 import { assertKindStays } from '../guards/crd-deletion.ts';
+import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
 import { verify } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required, Stale } from '../job.ts';
@@ -48,6 +49,7 @@ export async function deleteCopy(job: Job, deletion: Deletion, resourceVersion: 
 export async function remove(job: Job, step: StepOf<'delete'>): Promise<Ending> {
   const copy = required(job.facts.copy, 'copy');
   await Promise.all([verify(job), assertKindStays(job)]);
+  await assertAbsenceIsReal(job);
   if (step.unlessLeaving) await assertPrimariesStay(job, step.unlessLeaving);
 
   let gone: boolean;
