@@ -7,7 +7,7 @@ export interface AuditEntry {
   user: { username: string };
   objectRef?: { resource: string; namespace?: string; name?: string; subresource?: string; apiGroup?: string };
   requestObject?: Record<string, unknown>;
-  responseStatus?: { code: number };
+  responseStatus?: { code: number; status?: string };
   requestReceivedTimestamp: string;
   stageTimestamp: string;
   stage: string;

@@ -1,0 +1,15 @@
+export const checks = [
+  'wrong DELETE',
+  'wrong propagation',
+  'lost protection',
+  'leftover copy',
+  'stuck finalizer',
+  'out of sync',
+] as const;
+
+export interface Finding {
+  check: (typeof checks)[number];
+  /** The object's namespace and name, or the set's name. */
+  key: string;
+  detail: string;
+}

@@ -1,0 +1,101 @@
+import { markKeys } from '@kascade/api';
+import { type Dossier, LOAD_USER, mayHaveSucceeded, type Pause, type Request, succeeded } from './evidence.ts';
+import type { Finding } from './findings.ts';
+import { expectedPolicy, syncOptions } from './terms.ts';
+import { type SourceState, statesDuring, timelineOf } from './timeline.ts';
+
+/** An executor reads again if its read is a second old. The other second is for the DELETE to reach the server. */
+const WINDOW_MS = 2000;
+
+export interface JudgedDelete {
+  request: Request;
+  finding?: Finding;
+  /** Set if the source changed between the sender's read and the DELETE, and only that read makes it right. */
+  windowMs?: number;
+}
+
+type Objection = Omit<Finding, 'key'>;
+
+/** What is wrong with a DELETE whatever the source says. */
+function objectionByCopy(request: Request, earlier: Request[]): Objection | undefined {
+  const { uid, resourceVersion } = request.body?.preconditions ?? {};
+  if (!uid || !resourceVersion) return { check: 'wrong DELETE', detail: 'it lacks a precondition' };
+  if (!succeeded(request)) return undefined;
+  const done = earlier.filter(succeeded);
+  if (done.some(({ body }) => body?.preconditions?.uid === uid))
+    return { check: 'wrong DELETE', detail: 'the copy was terminating already' };
+  if (done.some(({ body }) => body?.metadata?.labels?.[markKeys.stateLabel] === 'retained'))
+    return { check: 'lost protection', detail: 'the copy was retained' };
+  return undefined;
+}
+
+/** What is wrong with a DELETE if the source was in this state. */
+function objectionBySource(
+  key: string,
+  request: Request,
+  earlier: Request[],
+  state: SourceState,
+): Objection | undefined {
+  const { phase, options, deletedAt = 0 } = state;
+  if (phase === 'gone') return { check: 'wrong DELETE', detail: 'the source had vanished' };
+  if (options === syncOptions.protect) return { check: 'lost protection', detail: `the source said ${options}` };
+  if (phase === 'live') {
+    const content = earlier.findLast(({ body }) => body?.data)?.body?.data;
+    const edited = content?.life !== state.life || content.revision !== state.revision;
+    if (options !== syncOptions.recreate || !edited) return { check: 'wrong DELETE', detail: 'the source was live' };
+  } else if (options === syncOptions.confirm) {
+    const approved = earlier.some(
+      ({ user, received, body }) =>
+        user === LOAD_USER && received > deletedAt && body?.metadata?.annotations?.[markKeys.approved],
+    );
+    if (!approved) return { check: 'lost protection', detail: 'nobody had approved it' };
+  }
+  const [sent, expected] = [request.body?.propagationPolicy, expectedPolicy(key, state.propagation)];
+  return sent === expected ? undefined : { check: 'wrong propagation', detail: `${sent} instead of ${expected}` };
+}
+
+/** The time from a read to a DELETE, less that for which the test had the sender stopped. */
+function runningTime({ completed }: Request, { user, received }: Request, pauses: Pause[]): number {
+  const overlap = ({ from, until }: Pause) => Math.max(0, Math.min(until, received) - Math.max(from, completed));
+  const stopped = pauses.filter(({ replica }) => replica === user).reduce((sum, pause) => sum + overlap(pause), 0);
+  return received - completed - stopped;
+}
+
+/**
+ * Judges each DELETE of a copy by its source as it was at that moment. No write spans two servers, so there is one
+ * allowance: the source as the sender itself had just read it, provided that the copy is still the one of that time.
+ */
+export function judgeDeletes({ key, onSource, onCopy }: Dossier, pauses: Pause[]): JudgedDelete[] {
+  const timeline = timelineOf(onSource);
+  const effective = onCopy.filter((request) => request.verb !== 'get' && mayHaveSucceeded(request));
+
+  return effective.flatMap((request, index): JudgedDelete | [] => {
+    if (request.verb !== 'delete') return [];
+    const earlier = effective.slice(0, index);
+    const objectionsDuring = (from: number, until: number) =>
+      statesDuring(timeline, from, until).map((state) => objectionBySource(key, request, earlier, state));
+    const reject = ({ check, detail }: Objection) => {
+      const when = new Date(request.received).toISOString();
+      return { request, finding: { check, key, detail: `${request.user} deleted the copy at ${when}: ${detail}` } };
+    };
+
+    const outright = objectionByCopy(request, earlier);
+    if (outright) return reject(outright);
+    const objections = objectionsDuring(request.received, request.received);
+    if (objections.includes(undefined)) return { request };
+
+    const madeAt = earlier.findLast((it) => it.code === 201 && succeeded(request))?.received ?? 0;
+    const read = onSource.findLast(
+      (it) =>
+        it.verb === 'get' &&
+        it.user === request.user &&
+        succeeded(it) &&
+        it.received > madeAt &&
+        it.received < request.received &&
+        runningTime(it, request, pauses) <= WINDOW_MS &&
+        objectionsDuring(it.received, it.completed).includes(undefined),
+    );
+    if (read) return { request, windowMs: request.received - read.completed };
+    return reject(objections.at(-1) ?? { check: 'wrong DELETE', detail: 'it never had a source' });
+  });
+}

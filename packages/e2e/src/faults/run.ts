@@ -1,0 +1,91 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Sandbox, startSandbox, waitFor } from '@kascade/sandbox';
+import { equip } from '../servers.ts';
+import { Stage } from '../stage.ts';
+import { startEcho } from './echo.ts';
+import { type Evidence, gatherEvidence } from './evidence.ts';
+import { dealFaults, type Fault } from './faults.ts';
+import { Fleet } from './fleet.ts';
+import { judgeState } from './judge-state.ts';
+import { Load } from './load.ts';
+import { judge, type Report } from './report.ts';
+import { AGENT, namespaces, SET, setSpec } from './terms.ts';
+
+export interface RunOptions {
+  seed: number;
+  /** The load goes on until this many copies have followed their source, and the last fault is over. */
+  deletions: number;
+  faults: number;
+  /** Caps how long a fault lasts. */
+  longestFaultMs?: number;
+  /** Keeps the servers' state, the audit logs and the services' logs. */
+  dir?: string;
+  progress?: (line: string) => void;
+}
+
+const MAX_USERS = 160;
+/** An agent that has made no headway for this long is stuck. Its longest time-out and back-off fit in it. */
+const STUCK_MS = 120_000;
+
+/** Spreads the faults evenly over the deletions, so that on a machine of any speed each one meets the load. */
+async function inflict(faults: Fault[], load: Load, { deletions, progress }: RunOptions): Promise<void> {
+  const reach = async (count: number) => {
+    while (load.deletions < count) {
+      const before = load.deletions;
+      await waitFor('any copy to be deleted', () => load.deletions > before, { timeoutMs: 3 * STUCK_MS });
+    }
+  };
+  const turns = new Map<string, Promise<void>>();
+  for (const [index, { kind, target, inflict }] of faults.entries()) {
+    await reach(((index + 1) * deletions) / (faults.length + 1));
+    await turns.get(target);
+    progress?.(`fault ${index + 1}, after ${load.deletions} deletions: ${kind} (${target})`);
+    const turn = inflict();
+    // Its failure is thrown where it is next awaited.
+    turn.catch(() => {});
+    turns.set(target, turn);
+  }
+  await Promise.all([...turns.values(), reach(deletions)]);
+}
+
+/** The evidence once the agent has caught up, or has had the time to. */
+async function settle(stage: Stage, fleet: Fleet): Promise<Evidence> {
+  for (const started = Date.now(); ; await sleep(1000)) {
+    const evidence = await gatherEvidence(stage, fleet.pauses);
+    if (judgeState(evidence).length === 0 || Date.now() - started > STUCK_MS) return evidence;
+  }
+}
+
+async function runOn(sandbox: Sandbox, options: RunOptions): Promise<Report> {
+  const { seed, deletions, longestFaultMs = Number.POSITIVE_INFINITY, progress } = options;
+  const env = { KASCADE_AGENT: AGENT, KASCADE_LOG_LEVEL: 'info' };
+  const stage = await Stage.open(await equip(sandbox), { services: [], env });
+  const fleet = new Fleet(stage, sandbox);
+  const echo = await startEcho(sandbox.nats.url);
+  const enough = new AbortController();
+  setMaxListeners(0, enough.signal);
+  try {
+    await Promise.all([fleet.start(), ...namespaces.map(stage.source.makeNamespace)]);
+    await stage.applySet(SET, setSpec);
+    const load = new Load(stage, enough.signal);
+    const faults = dealFaults({ sandbox, fleet, load, echo }, seed, options.faults, longestFaultMs);
+    await Promise.all([
+      load.run(seed, Math.min(MAX_USERS, Math.ceil(deletions / 2))),
+      inflict(faults, load, options).then(() => enough.abort()),
+    ]);
+    progress?.('the load has ended; waiting for the agent to catch up');
+    const evidence = await settle(stage, fleet);
+    fleet.assertRunning();
+    return judge(evidence);
+  } finally {
+    enough.abort();
+    await Promise.all([fleet.close(), echo.close()]);
+  }
+}
+
+/** Puts an agent under load and faults, on a sandbox of its own, and judges it by what the API servers recorded. */
+export async function runFaults(options: RunOptions): Promise<Report> {
+  const sandbox = await startSandbox({ dir: options.dir, audit: true, progress: options.progress });
+  return runOn(sandbox, options).finally(sandbox.stop);
+}

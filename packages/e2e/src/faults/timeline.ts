@@ -1,0 +1,58 @@
+import { sourceKeys } from '@kascade/api';
+import { LOAD_USER, mayHaveSucceeded, type Request, succeeded } from './evidence.ts';
+import type { Content } from './terms.ts';
+
+/** A source between two writes. A write takes effect at some moment of its request, so neighbours overlap. */
+export interface SourceState extends Content {
+  phase: 'live' | 'terminating' | 'gone';
+  options?: string;
+  propagation?: string;
+  deletedAt?: number;
+  /** The load took its finalizers off. */
+  abandoned?: boolean;
+  from: number;
+  until: number;
+}
+
+function after(state: SourceState | undefined, request: Request): SourceState | undefined {
+  const { verb, user, body, final, received } = request;
+  const { annotations = {}, finalizers } = body?.metadata ?? {};
+  const span = { from: received, until: Number.POSITIVE_INFINITY };
+  const annotation = (key: string, earlier?: string) =>
+    key in annotations ? (annotations[key] ?? undefined) : earlier;
+  const written = (earlier?: SourceState) => ({
+    ...body?.data,
+    options: annotation(sourceKeys.syncOptions, earlier?.options),
+    propagation: annotation(sourceKeys.propagation, earlier?.propagation),
+    ...span,
+  });
+
+  if (user !== LOAD_USER) {
+    const released = succeeded(request) && state?.phase === 'terminating' && finalizers?.length === 0;
+    return released ? { ...state, phase: 'gone', ...span } : undefined;
+  }
+  // The load repeats a write until it is answered.
+  if (verb === 'get' || !mayHaveSucceeded(request)) return undefined;
+  if (verb === 'create') return body?.data && { ...body.data, phase: 'live', ...written() };
+  if (!state || state.phase === 'gone') return undefined;
+  if (verb === 'delete')
+    return { ...state, phase: final ? 'gone' : 'terminating', deletedAt: state.deletedAt ?? received, ...span };
+  return finalizers === null ? { ...state, phase: 'gone', abandoned: true, ...span } : { ...state, ...written(state) };
+}
+
+/** Every state that a name's sources have been in, from the requests that the source's server has audited. */
+export function timelineOf(requests: Request[]): SourceState[] {
+  const states: SourceState[] = [];
+  for (const request of requests) {
+    const last = states.at(-1);
+    const next = after(last, request);
+    if (!next) continue;
+    if (last) last.until = request.completed;
+    states.push(next);
+  }
+  return states;
+}
+
+/** The states that the source may have been in at some moment of that span. */
+export const statesDuring = (timeline: SourceState[], from: number, until: number): SourceState[] =>
+  timeline.filter((state) => state.from <= until && from <= state.until);
