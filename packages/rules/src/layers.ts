@@ -27,31 +27,35 @@ export interface Statement {
 
 const quote = (text: string) => JSON.stringify(text.trim().slice(0, 80));
 
-/** Reads `Name=value` entries. `unknown` says what an entry means that names no option. */
-function readOptions(layer: Layer, where: string, entries: string[], unknown: 'ignore' | 'warn' | 'hold'): Statement {
+/** Reads `Name=value` entries. One that names no option could have meant any, except in Argo CD's annotation. */
+function readOptions(layer: Layer, where: string, entries: string[]): Statement {
   const statement: Statement = { layer, options: {}, warnings: [] };
   const { options, warnings } = statement;
   const distrust = (names: readonly OptionName[], problem: string) => {
     for (const name of names) options[name] = { ...options[name], unreadable: true };
-    const effect = names.length > 0 ? '; destructive steps are held' : '';
-    warnings.push({ reason: 'UnreadableOption', message: `${where}: ${problem}${effect}` });
+    warnings.push({ reason: 'UnreadableOption', message: `${where}: ${problem}; destructive steps are held` });
   };
+  const given = new Map<OptionName, Set<OptionValue>>();
   const deprecated: string[] = [];
 
   for (const entry of entries.filter(fold)) {
     const parsed = parseOption(entry);
     if (parsed.outcome === 'unknown-option') {
       const problem = `${quote(entry)} names none of ${optionNames.join(', ')}`;
-      if (unknown !== 'ignore') distrust(unknown === 'hold' ? optionNames : [], problem);
+      if (layer !== 'argo-annotation') distrust(optionNames, problem);
     } else if (parsed.outcome === 'unreadable-value') {
       distrust([parsed.option], `${quote(entry)} has none of the values ${valuesOf(parsed.option).join(', ')}`);
     } else {
       const { option, value } = parsed;
-      const earlier = options[option]?.value ?? value;
-      if (earlier !== value) distrust([option], `${option} is given twice, with different values`);
-      options[option] = { ...options[option], value: value === 'never' ? value : earlier };
+      given.set(option, (given.get(option) ?? new Set<OptionValue>()).add(value));
       if (parsed.deprecated) deprecated.push(`${option}=${value}`);
     }
+  }
+  for (const [option, values] of given) {
+    // Of values that contradict each other, only `never` stands.
+    if (values.size > 1) distrust([option], `${option} is given twice, with different values`);
+    const [value] = values.size > 1 ? [...values].filter((it) => it === 'never') : values;
+    options[option] = { ...options[option], value };
   }
   if (deprecated.length > 0) {
     const message = `${where}: true and false are deprecated; write ${deprecated.join(',')}`;
@@ -70,14 +74,29 @@ function readPropagation(text: string | undefined): Statement {
   return statement;
 }
 
+/** A key that names no option is warned of, and holds nothing: the ConfigMap speaks for every set. */
+function readDefaults(defaults: Configuration['defaults']): Statement {
+  const where = `ConfigMap ${DEFAULTS_CONFIG_MAP}`;
+  const entries: string[] = [];
+  const warnings: Warning[] = [];
+  for (const key of Object.keys(defaults).sort()) {
+    const option = optionNames.find((name) => fold(key) === `controller.sync.${fold(name)}.default`);
+    const advice = `write controller.sync.OPTION.default, with one of ${optionNames.map(fold).join(', ')}`;
+    if (option) entries.push(`${option}=${defaults[key]}`);
+    else warnings.push({ reason: 'UnreadableOption', message: `${where}: ${quote(key)} is ignored; ${advice}` });
+  }
+  const statement = readOptions('defaults', where, entries);
+  return { ...statement, warnings: [...statement.warnings, ...warnings] };
+}
+
 /** Layer 1: the source's annotations, less the settings that the set locks. */
 export function tenantStatements({ set }: Configuration, policy: PolicyInput): Statement[] {
   const locked = new Set(set?.spec.locked);
   if (locked.has('Force')) locked.add('Replace');
   const statements = [
     readPropagation(policy.propagation),
-    readOptions('annotation', sourceKeys.syncOptions, policy.syncOptions?.split(',') ?? [], 'hold'),
-    readOptions('argo-annotation', sourceKeys.argoSyncOptions, policy.argoSyncOptions?.split(',') ?? [], 'ignore'),
+    readOptions('annotation', sourceKeys.syncOptions, policy.syncOptions?.split(',') ?? []),
+    readOptions('argo-annotation', sourceKeys.argoSyncOptions, policy.argoSyncOptions?.split(',') ?? []),
   ];
   for (const statement of statements) {
     for (const name of locked) {
@@ -102,17 +121,14 @@ export function operatorStatements(
   const { rules = [], propagation } = set?.spec.garbageCollect ?? {};
   const fromRules = rules.flatMap((rule, index): Statement[] => {
     if (source && !matchesRule(rule.selector, source.object, source.policy.labels)) return [];
-    const statement = readOptions('rule', `garbageCollect.rules[${index}]`, rule.syncOptions ?? [], 'hold');
+    const statement = readOptions('rule', `garbageCollect.rules[${index}]`, rule.syncOptions ?? []);
     return [
       { ...statement, rule: index, propagation: rule.propagation === 'cascading' ? 'background' : rule.propagation },
     ];
   });
-  const defaultEntries = Object.entries(defaults)
-    .map(([key, value]) => `${key.replace(/^controller\.sync\.(.*)\.default$/i, '$1')}=${value}`)
-    .sort();
   return [
     ...fromRules,
-    { ...readOptions('set', 'syncOptions', set?.spec.syncOptions ?? [], 'hold'), propagation },
-    readOptions('defaults', `ConfigMap ${DEFAULTS_CONFIG_MAP}`, defaultEntries, 'warn'),
+    { ...readOptions('set', 'syncOptions', set?.spec.syncOptions ?? []), propagation },
+    readDefaults(defaults),
   ];
 }

@@ -1,10 +1,11 @@
-import { type Copy, type Marks, type Step, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
+import { type Copy, type Marks, type Step, sameJson } from '@kascade/api';
 import { planAdoption } from './adoption.ts';
 import { clearDeletion } from './approval.ts';
-import { type Case, isRequested, type Verdict } from './case.ts';
+import type { Case, Verdict } from './case.ts';
+import { permitDeletion } from './deletion.ts';
 import { type Cause, usesOf } from './fate.ts';
-import { isContainer, placeOf } from './naming.ts';
-import { type Permission, permit, strictest } from './permission.ts';
+import { placeOf } from './naming.ts';
+import { awaitsTakeover, holdsClaim } from './occupant.ts';
 import { selectingResource } from './selection.ts';
 
 const causes: Record<Cause, string> = {
@@ -24,10 +25,89 @@ const none = (reason: string): Step => ({ action: 'none', reason });
 export function planRemoval(given: Case, cause: Cause): Verdict {
   const { copy } = given.facts;
   if (!copy) return planWithoutCopy(given, cause);
-  if (copy.marks.state !== 'retained') return { step: planForCopy(given, cause, copy) };
-  if (copy.hold && cause !== 'hidden')
-    return { step: { action: 'mark', reason: causes[cause], marks: copy.marks, protect: false } };
-  return { step: release(given, 'the copy is retained') };
+  return { step: copy.marks.state === 'retained' ? planRetained(given, cause, copy) : planCopy(given, cause, copy) };
+}
+
+function planCopy(given: Case, cause: Cause, copy: Copy): Step {
+  const { users } = given.facts;
+  const why = causes[cause];
+
+  // Guarantee 3: absence is no order to delete.
+  if (cause === 'hidden') return none(why);
+  if (cause === 'kind-deleted') {
+    const reason = `${why}, so the copy is left as a stray`;
+    return copy.marks.state ? release(given, reason) : keep(given, copy, 'stray', reason);
+  }
+  // No prune is due yet, so no option is asked.
+  if (cause === 'unreferenced' && users?.kept && !copy.deletedAt) return spare(given, cause, copy);
+
+  const permission = permitDeletion(given, cause, copy);
+  const reason = `${why}: ${permission.because}`;
+  if (permission.answer === 'never') return keep(given, copy, 'retained', reason);
+  if (copy.deletedAt) return none(`${why}, and the copy is terminating`);
+  if (permission.answer === 'off') return leave(given, copy, reason);
+
+  // A related object never goes before the primaries that need it.
+  if (users?.leaving) return leave(given, copy, `${why}, but a primary that is on its way out may still need the copy`);
+  if (users?.kept || (users?.live && !given.facts.source?.deletedAt)) return spare(given, cause, copy);
+
+  const clearance = clearDeletion(given, copy, permission, cause === 'set-deleted' ? 'delete' : 'prune');
+  if (clearance.hold)
+    return { action: 'hold', reason: why, hold: clearance.hold, marks: marksOf(given, copy), protect: false };
+  const unlessLeaving = users?.live ? users.sample : undefined;
+  return { action: 'delete', reason, deletion: clearance.cleared, release: mayRelease(given), unlessLeaving };
+}
+
+/** No prune touches a retained copy. What is left to do is to end its hold, and then to release its source. */
+function planRetained(given: Case, cause: Cause, copy: Copy): Step {
+  return copy.hold && !copy.deletedAt && cause !== 'hidden'
+    ? { action: 'mark', reason: causes[cause], marks: copy.marks, protect: false }
+    : release(given, 'the copy is retained');
+}
+
+function planWithoutCopy(given: Case, cause: Cause): Verdict {
+  const { facts, configuration } = given;
+  const { source, occupant, object } = facts;
+  const { set } = configuration;
+
+  // A source that was deleted during a takeover still waits for api-syncagent. Adopting its copy lets it go.
+  if (cause === 'source-deleted' && set && source && occupant && awaitsTakeover(facts)) {
+    const resource = selectingResource(set.spec, object, source.policy.labels);
+    const marks = { set: set.name, policy: source.policy, uses: usesOf(resource, source) };
+    if (resource) return planAdoption(given, marks, occupant);
+  }
+  if (cause !== 'hidden' && holdsClaim(occupant, facts, configuration))
+    return { step: { action: 'mark', reason: causes[cause], protect: false } };
+  return { step: release(given, `${causes[cause]}, and it has no copy`) };
+}
+
+/** The copy's marks, remembering what its source says now. */
+const marksOf = ({ facts: { source } }: Case, { marks }: Copy): Marks => ({
+  ...marks,
+  policy: source?.policy ?? marks.policy,
+});
+
+const mayRelease = ({ facts }: Case): boolean => facts.source?.protected === true && !facts.awaitsRelated;
+
+/** The copy stays on purpose: it is marked so, and its source is released. */
+const keep = (given: Case, copy: Copy, state: Marks['state'], reason: string): Step => ({
+  action: 'keep',
+  reason,
+  marks: { ...marksOf(given, copy), state },
+  release: mayRelease(given),
+});
+
+/** The copy stays for now: any hold ends, and its source keeps the finalizer. */
+function leave(given: Case, copy: Copy, reason: string): Step {
+  const marks = marksOf(given, copy);
+  return copy.hold || !sameJson(marks, copy.marks) ? { action: 'mark', reason, marks, protect: false } : none(reason);
+}
+
+/** The copy stays for a primary's sake: for good, if its source or its set is going. */
+function spare(given: Case, cause: Cause, copy: Copy): Step {
+  const reason = `${causes[cause]}, but the copy of a primary still refers to it`;
+  if (given.facts.source?.deletedAt || cause === 'set-deleted') return keep(given, copy, 'retained', reason);
+  return copy.hold ? leave(given, copy, reason) : release(given, reason);
 }
 
 function release({ facts, configuration }: Case, reason: string): Step {
@@ -35,99 +115,4 @@ function release({ facts, configuration }: Case, reason: string): Step {
   if (facts.awaitsRelated) return none(`${reason}; its related objects go first`);
   if (facts.copy) return { action: 'release', reason };
   return { action: 'release', reason, vacant: placeOf(configuration, facts.object, facts.users !== undefined) };
-}
-
-function planWithoutCopy(given: Case, cause: Cause): Verdict {
-  const { source, occupant, object } = given.facts;
-  const { set, agent } = given.configuration;
-
-  // A source that was deleted during a takeover still waits for api-syncagent. Adopting its copy lets it go.
-  if (
-    cause === 'source-deleted' &&
-    set &&
-    occupant?.link?.legacy &&
-    source?.finalizers?.includes(SYNCAGENT_FINALIZER)
-  ) {
-    const resource = selectingResource(set.spec, object, source.policy.labels);
-    if (resource)
-      return planAdoption(given, { set: set.name, policy: source.policy, uses: usesOf(resource, source) }, occupant);
-  }
-  if (cause !== 'hidden' && occupant?.hold?.claimant?.agent === agent) {
-    return { step: { action: 'mark', reason: causes[cause], protect: false } };
-  }
-  return { step: release(given, `${causes[cause]}, and it has no copy`) };
-}
-
-/** What the options, and the guarantees above them, say to deleting the copy. */
-function permitDeletion(given: Case, cause: Cause, copy: Copy): Permission {
-  const { facts, configuration, settings } = given;
-  const prune = (requested: boolean) =>
-    strictest(permit(settings, 'Prune', { requested }), permit(settings, 'Delete', { requested }));
-  const refusal = (answer: 'off' | 'never', because: string): Permission => ({ answer, because });
-
-  switch (cause) {
-    case 'source-deleted':
-    case 'unreferenced':
-      return prune(true);
-    case 'deselected':
-      return prune(isRequested(given, 'prune'));
-    case 'vanished':
-      return facts.request?.prune ? prune(true) : refusal('off', 'only a SyncRequest prunes it');
-    case 'hidden':
-    case 'kind-deleted':
-      return refusal('off', 'that is no order to delete');
-    case 'dropped':
-      return refusal('never', 'that deletes no copy');
-    case 'set-deleted':
-      if (configuration.set?.spec.garbageCollect?.onSetDelete !== 'delete')
-        return refusal('never', 'onSetDelete is retain');
-      if (!facts.source || facts.kindTerminating || copy.marks.state)
-        return refusal('never', 'only a SyncRequest prunes a stray');
-      return facts.source.deletedAt ? prune(true) : permit(settings, 'Delete', { requested: true });
-  }
-}
-
-/** Guarantee 4, for the kinds that contain other objects. */
-function containerLimit({ facts: { object } }: Case, copy: Copy): Permission {
-  if (copy.holdsCopies) return { answer: 'never', because: 'this Namespace was made to hold copies' };
-  return { answer: isContainer(object) ? 'confirm' : 'on', because: `deleting a ${object.kind} always needs approval` };
-}
-
-function planForCopy(given: Case, cause: Cause, copy: Copy): Step {
-  const { source, users, awaitsRelated } = given.facts;
-  const marks: Marks = { ...copy.marks, policy: source?.policy ?? copy.marks.policy };
-  const releasing = source?.protected === true && !awaitsRelated;
-  const keep = (state: Marks['state'], reason: string): Step => ({
-    action: 'keep',
-    reason,
-    marks: { ...marks, state },
-    release: releasing,
-  });
-  const leave = (reason: string): Step =>
-    copy.hold || !sameJson(marks, copy.marks) ? { action: 'mark', reason, marks, protect: false } : none(reason);
-
-  if (cause === 'hidden') return none(causes.hidden);
-  if (cause === 'kind-deleted') {
-    const reason = `${causes[cause]}, so the copy is left as a stray`;
-    return copy.marks.state ? release(given, reason) : keep('stray', reason);
-  }
-
-  const allowed = permitDeletion(given, cause, copy);
-  const permission = allowed.answer === 'off' ? allowed : strictest(allowed, containerLimit(given, copy));
-  const reason = `${causes[cause]}: ${permission.because}`;
-  if (permission.answer === 'never') return keep('retained', reason);
-  if (copy.deletedAt) return none(`${causes[cause]}, and the copy is terminating`);
-  if (permission.answer === 'off') return leave(reason);
-
-  if (users?.leaving) return leave(`${causes[cause]}, but a primary that is on its way out may still need the copy`);
-  if (users?.kept || (users?.live && !source?.deletedAt)) {
-    const needed = `${causes[cause]}, but the copy of a primary still refers to it`;
-    if (source?.deletedAt || cause === 'set-deleted') return keep('retained', needed);
-    return copy.hold ? leave(needed) : release(given, needed);
-  }
-
-  const clearance = clearDeletion(given, copy, permission, cause === 'set-deleted' ? 'delete' : 'prune');
-  if (clearance.hold) return { action: 'hold', reason: causes[cause], hold: clearance.hold, marks, protect: false };
-  const unlessLeaving = users?.live ? users.sample : undefined;
-  return { action: 'delete', reason, deletion: clearance.cleared, release: releasing, unlessLeaving };
 }

@@ -1,5 +1,6 @@
-import { type Configuration, type Facts, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
+import { type Configuration, type Facts, sameJson } from '@kascade/api';
 import { fateOf, isInSync, isStatusBehind } from './fate.ts';
+import { awaitsTakeover, holdsClaim } from './occupant.ts';
 import { isReturned } from './returning.ts';
 
 /** How an object stands, going by the facts alone: no sync option is read. */
@@ -37,7 +38,7 @@ export function assess(facts: Facts, configuration: Configuration): Assessment {
   }
 
   const fate = fateOf(facts, configuration);
-  const hold = copy ? copy.hold : occupant?.hold?.claimant?.agent === configuration.agent;
+  const hold = copy ? copy.hold : holdsClaim(occupant, facts, configuration);
   if (hold && !copy?.deletedAt) return stands('held');
   if (copy?.marks.state === 'retained') return stands('retained', !fate.wanted && !source?.protected);
 
@@ -50,8 +51,7 @@ export function assess(facts: Facts, configuration: Configuration): Assessment {
 
   if (!copy) {
     if (source?.protected) return stands('deleting');
-    const inTakeover = source?.deletedAt && source.finalizers?.includes(SYNCAGENT_FINALIZER) && occupant?.link?.legacy;
-    return inTakeover ? stands('conflict') : stands('unmanaged', true);
+    return source?.deletedAt && awaitsTakeover(facts) ? stands('conflict') : stands('unmanaged', true);
   }
   if (fate.cause === 'hidden') return stands('hidden', true);
   if (copy.deletedAt) return stands('deleting');

@@ -1,23 +1,17 @@
-import type { Copy, Fallback, Source, StepOf } from '@kascade/api';
+import type { Copy, Fallback, OptionValue, Source, StepOf } from '@kascade/api';
 import { clearDeletion, clearStep } from './approval.ts';
 import { type Case, isRequested } from './case.ts';
 import { isContainer } from './naming.ts';
 import { isAllowed, type Occasion, type Permission, permit, strictest } from './permission.ts';
 
-type Ways = Pick<StepOf<'update'>, 'first' | 'ifImmutable' | 'ifRefused'>;
-type Hold = Extract<Fallback, { way: 'hold' }>;
-
-/** Guarantee 4: what forbids or holds a re-create, whatever the options say. */
-function recreateLimit({ facts }: Case, source: Source, copy: Copy): Permission {
-  if (isContainer(facts.object)) return { answer: 'never', because: `a ${facts.object.kind} is never re-created` };
-  if (copy.digest === source.digest) {
-    return { answer: 'never', because: "a copy is re-created only when its source's content changes" };
-  }
-  if (source.pinned) {
-    return { answer: 'confirm', because: 'the Service pins an address or a port, which a dry run cannot check' };
-  }
-  return { answer: 'on', because: '' };
+/** A case whose copy is out of sync. */
+interface Update extends Case {
+  source: Source;
+  copy: Copy;
 }
+
+type Ways = Pick<StepOf<'update'>, 'first' | 'ifImmutable' | 'ifRefused'>;
+type Way<Name> = Extract<Fallback, { way: Name }>;
 
 /**
  * What a copy that is out of sync gets:
@@ -28,81 +22,89 @@ function recreateLimit({ facts }: Case, source: Source, copy: Copy): Permission 
  * | off     | on    | an apply, and a re-create if that is refused |
  * | on      | on    | a re-create                                  |
  *
- * The table is read three times: before the update, and for each way in which the server can refuse it, which is
- * when the conditional values turn on.
+ * Policy cannot ask the server, so the table is read three times: before the update, and for both ways in which it
+ * can be refused, which is when the conditional values turn on.
  */
-export function planUpdate(given: Case, source: Source, copy: Copy): Ways | Hold {
-  const { settings } = given;
+export function planUpdate(given: Case, source: Source, copy: Copy): Ways | Way<'hold'> {
+  const update = { ...given, source, copy };
+  const first = firstWay(update);
+  const fallbacks = { ifImmutable: wayIfImmutable(update), ifRefused: wayIfRefused(update, first.way === 'apply') };
+  if (first.way !== 'hold') return { first, ...fallbacks };
 
-  const read = (refusal: Occasion['refusal']) => {
-    const replace = permit(settings, 'Replace', { requested: isRequested(given, 'replace'), refusal });
-    // A PUT cannot change an immutable field, so a conditional Replace that meets one is a request for Force.
-    const escalates = refusal === 'immutable' && isAllowed(replace) && isConditional(settings.Replace.value);
-    const asked = isRequested(given, 'force');
-    const requested = asked || escalates;
-    const force = strictest(
-      permit(settings, 'Force', { requested, refusal }),
-      permit(settings, 'Delete', { requested }),
-      recreateLimit(given, source, copy),
-    );
-    // If Replace needs approval, so does a re-create that would not happen without it.
-    const leansOnReplace =
-      refusal === undefined ||
-      (escalates && !asked && [settings.Force.value, settings.Delete.value].includes('if-requested'));
-    return { replace, force: leansOnReplace ? strictest(force, replace) : force };
-  };
-
-  const recreate = (force: Permission) => {
-    const clearance = clearDeletion(given, copy, force, 'recreate');
-    return clearance.hold
-      ? ({ way: 'hold', hold: clearance.hold } as const)
-      : ({ way: 'recreate', deletion: clearance.cleared } as const);
-  };
-  const put = (replace: Permission) => {
-    const clearance = clearStep(given, copy, replace, { step: 'replace' });
-    return clearance.hold
-      ? ({ way: 'hold', hold: clearance.hold } as const)
-      : ({ way: 'put', ...clearance.cleared } as const);
-  };
-
-  const before = read(undefined);
-  // An adopted copy has never been written, so nothing says that its source's content changed.
-  const first =
-    isAllowed(before.force) && copy.digest
-      ? recreate(before.force)
-      : isAllowed(before.replace)
-        ? put(before.replace)
-        : ({ way: 'apply' } as const);
-
-  const after = (refusal: 'immutable' | 'other'): Fallback => {
-    const { replace, force } = read(refusal);
-    if (isAllowed(force)) return recreate(force);
-    if (refusal === 'other' && first.way === 'apply' && isAllowed(replace)) return put(replace);
-    return {
-      way: 'report',
-      advice: advise(refusal === 'other' && first.way === 'apply' ? replace : force, refusal, first.way),
-    };
-  };
-
-  const ways = { ifImmutable: after('immutable'), ifRefused: after('other') };
-  if (first.way !== 'hold') return { first, ...ways };
-  // A PUT that was approved and then refused left a second hold, for the re-create. The first is not asked again.
-  const escalated = [ways.ifImmutable, ways.ifRefused].some(
-    (way) => (way.way === 'hold' && way.hold.id === copy.hold?.id) || (way.way === 'recreate' && way.deletion.approval),
-  );
-  return first.hold.step === 'replace' && escalated ? { first: { way: 'apply' }, ...ways } : first;
+  // A PUT that was approved and then refused has left a second hold, for the re-create. The first is not asked again.
+  const putWasRefused = first.hold.step === 'replace' && Object.values(fallbacks).some((way) => isUnderWay(copy, way));
+  return putWasRefused ? { first: { way: 'apply' }, ...fallbacks } : first;
 }
 
-const isConditional = (value: string) =>
+function firstWay(update: Update): Ways['first'] | Way<'hold'> {
+  const replace = permitPut(update);
+  const both = strictest(permitRecreate(update), replace);
+  // An adopted copy has no digest yet, so nothing says that its source's content has changed.
+  if (isAllowed(both) && update.copy.digest) return recreate(update, both);
+  if (isAllowed(replace)) return put(update, replace);
+  return { way: 'apply' };
+}
+
+function wayIfImmutable(update: Update): Fallback {
+  const replace = permitPut(update, 'immutable');
+  let force = permitRecreate(update, 'immutable');
+  // A PUT cannot change an immutable field, so a conditional Replace that meets one is a request for Force.
+  if (!isAllowed(force) && isAllowed(replace) && isConditional(update.settings.Replace.value))
+    force = strictest(permitRecreate(update, 'immutable', true), replace);
+
+  if (isAllowed(force)) return recreate(update, force);
+  return report(force, 'Force=if-immutable-fields-updated, or kascade sync --force, would re-create it');
+}
+
+function wayIfRefused(update: Update, afterApply: boolean): Fallback {
+  const replace = permitPut(update, 'other');
+  const force = permitRecreate(update, 'other');
+  if (isAllowed(force)) return recreate(update, force);
+  if (!afterApply) return report(force, 'Replace=never would update it by apply, and Force=always would re-create it');
+  if (isAllowed(replace)) return put(update, replace);
+  return report(replace, 'Replace=if-apply-failed-for-any-reason, or kascade sync --replace, would update it by PUT');
+}
+
+const isConditional = (value: OptionValue) =>
   value === 'if-immutable-fields-updated' || value === 'if-apply-failed-for-any-reason';
 
-/** Names what stands in the way, and the option that would get past the refusal. */
-function advise(obstacle: Permission, refusal: 'immutable' | 'other', first: string): string {
-  const option =
-    refusal === 'immutable'
-      ? 'Force=if-immutable-fields-updated, or kascade sync --force, would re-create it'
-      : first === 'apply'
-        ? 'Replace=if-apply-failed-for-any-reason, or kascade sync --replace, would update it by PUT'
-        : 'Replace=never would update it by apply, and Force=always would re-create it';
-  return obstacle.answer === 'never' ? `it stays as it is: ${obstacle.because}` : `${option}; now ${obstacle.because}`;
+const permitPut = (update: Update, refusal?: Occasion['refusal']): Permission =>
+  permit(update.settings, 'Replace', { requested: isRequested(update, 'replace'), refusal });
+
+/** A re-create needs Force and Delete. A request for the one is a request for the other. */
+const permitRecreate = (update: Update, refusal?: Occasion['refusal'], requested = isRequested(update, 'force')) =>
+  strictest(
+    permit(update.settings, 'Force', { requested, refusal }),
+    permit(update.settings, 'Delete', { requested }),
+    recreateLimit(update),
+  );
+
+/** Guarantee 4: what forbids or holds a re-create, whatever the options say. */
+function recreateLimit({ facts: { object }, source, copy }: Update): Permission {
+  if (isContainer(object)) return { answer: 'never', because: `a ${object.kind} is never re-created` };
+  if (copy.digest === source.digest)
+    return { answer: 'never', because: "a copy is re-created only when its source's content changes" };
+  if (source.pinned)
+    return { answer: 'confirm', because: 'the Service pins an address or a port, which a dry run cannot check' };
+  return { answer: 'on', because: "the source's content has changed" };
 }
+
+function recreate(update: Update, force: Permission): Way<'recreate' | 'hold'> {
+  const clearance = clearDeletion(update, update.copy, force, 'recreate');
+  return clearance.hold ? { way: 'hold', hold: clearance.hold } : { way: 'recreate', deletion: clearance.cleared };
+}
+
+function put(update: Update, replace: Permission): Way<'put' | 'hold'> {
+  const clearance = clearStep(update, update.copy, replace, { step: 'replace' });
+  return clearance.hold ? { way: 'hold', hold: clearance.hold } : { way: 'put', ...clearance.cleared };
+}
+
+/** Names what stands in the way and, unless that is final, what would get past it. */
+const report = ({ answer, because }: Permission, remedy: string): Way<'report'> => ({
+  way: 'report',
+  advice: answer === 'never' ? `it stays as it is: ${because}` : `${remedy}; now ${because}`,
+});
+
+/** The copy is held for this way, or approved for it. */
+const isUnderWay = (copy: Copy, way: Fallback): boolean =>
+  way.way === 'hold' ? way.hold.id === copy.hold?.id : way.way === 'recreate' && way.deletion.approval !== undefined;
