@@ -1,0 +1,25 @@
+import { Option } from 'commander';
+import { command } from '../command.ts';
+import { operatorFlags } from '../operator/flags.ts';
+import type { OperatorFlags } from '../operator/survey.ts';
+import { print } from '../output.ts';
+
+export const planCommand = () =>
+  command('plan', {
+    description: 'show what applying a set would do to the live objects',
+    flags: [
+      new Option(
+        '-f, --filename <file>',
+        'one or more CopySets, as YAML or JSON; - is standard input',
+      ).makeOptionMandatory(),
+      new Option('--check', 'exit with 2 if something would be deleted'),
+      ...operatorFlags(),
+    ],
+    examples: ['plan -f set.yaml', 'plan -f set.yaml --check && kubectl apply -f set.yaml'],
+    exitCodes: '0 planned; 1 error; 2 with --check: something would be deleted or re-created without a hold',
+  }).action(async (flags: OperatorFlags & { filename: string; check?: boolean }) => {
+    const { plan, renderPlan } = await import('../operator/plan.ts');
+    const report = await plan(flags.filename, flags);
+    print(flags, report, renderPlan);
+    if (flags.check && report.changes.some(({ deletes }) => deletes)) process.exitCode = 2;
+  });

@@ -1,0 +1,171 @@
+import {
+  durationMs,
+  type Facts,
+  type Fallback,
+  type Hold,
+  kindKey,
+  type Plan,
+  type Propagation,
+  type Settings,
+  type StepOf,
+} from '@kascade/api';
+import type { Inventory, SetEntry, View } from '@kascade/inventory';
+import { assess, decide } from '@kascade/rules';
+import { colour } from '../output.ts';
+import { type About, about, line, objectTable } from './layout.ts';
+
+/** What a step comes to, gravest first. From `conflict` on, no copy is changed. */
+export const effects = [
+  'delete',
+  'recreate',
+  'withdraw',
+  'replace',
+  'hold',
+  'retain',
+  'stray',
+  'adopt',
+  'update',
+  'create',
+  'send-back',
+  'conflict',
+  'move',
+  'release',
+  'none',
+] as const;
+export type Effect = (typeof effects)[number];
+
+export interface Forecast extends About {
+  set?: string;
+  effect: Effect;
+  reason: string;
+  /** Set if the copy is deleted: now, once approved, or if its update is refused. */
+  propagation?: Propagation;
+  /** The step deletes something without anyone being asked, or does if the server refuses an update. */
+  deletes: boolean;
+  settings: Settings;
+  warnings: string[];
+}
+
+type Gist = Pick<Forecast, 'effect' | 'reason' | 'propagation'>;
+
+const held = ({ step, reason, propagation }: Hold, cause: string): Gist => ({
+  effect: 'hold',
+  reason: `${cause}; the ${step} needs approval: ${reason}`,
+  propagation,
+});
+
+const fallbackWords: Record<Fallback['way'], string> = {
+  recreate: 're-created',
+  put: 'updated by PUT',
+  hold: 'held',
+  report: '',
+};
+
+function gistOfUpdate({ first, ifImmutable, ifRefused, reason }: StepOf<'update'>, { copy }: Facts): Gist {
+  if (first.way === 'recreate') return { effect: 'recreate', reason, propagation: first.deletion.propagation };
+  const fallbacks = [ifImmutable, ifRefused];
+  // A hold that a refusal has already led to: the server will refuse the same content again.
+  for (const it of fallbacks) if (it.way === 'hold' && it.hold.id === copy?.hold?.id) return held(it.hold, reason);
+  const otherwise = [
+    ifImmutable.way !== ifRefused.way &&
+      ifImmutable.way !== 'report' &&
+      `${fallbackWords[ifImmutable.way]} if an immutable field changed`,
+    ifRefused.way !== 'report' && `${fallbackWords[ifRefused.way]} if the server refuses`,
+  ];
+  return {
+    effect: first.way === 'put' ? 'replace' : 'update',
+    reason: [reason, ...otherwise].filter(Boolean).join('; '),
+    propagation: fallbacks.find((it) => it.way === 'recreate')?.deletion.propagation,
+  };
+}
+
+function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
+  const { reason } = step;
+  switch (step.action) {
+    case 'update':
+      return gistOfUpdate(step, facts);
+    case 'hold':
+      return held(step.hold, reason);
+    case 'delete':
+      return { effect: 'delete', reason, propagation: step.deletion.propagation };
+    case 'keep':
+      return { effect: step.marks.state === 'stray' ? 'stray' : 'retain', reason };
+    case 'none':
+    case 'mark':
+    case 'release': {
+      const { standing } = assess(facts, configuration);
+      if (standing === 'stray' || standing === 'conflict') return { effect: standing, reason };
+      const from = facts.copy?.marks.set;
+      if (step.action === 'mark' && step.marks && step.marks.set !== from)
+        return { effect: 'move', reason: `it passes from the set ${from} to ${step.marks.set}` };
+      return { effect: step.action === 'release' ? 'release' : 'none', reason };
+    }
+    default:
+      return { effect: step.action, reason };
+  }
+}
+
+/** The DELETEs that count against a set's budget now. */
+export function spentOf({ spec, status }: SetEntry): string[] {
+  const { spent = [], exhausted } = status.budget ?? {};
+  const windowMs = durationMs(spec.deletionBudget?.per ?? '');
+  return spent.filter(({ at }) => exhausted || Date.now() - Date.parse(at) < windowMs).map(({ uid }) => uid);
+}
+
+/** Puts views to the policy one after another, and spends each set's deletion budget as the executor would. */
+export class Forecaster {
+  readonly #spent = new Map<string, Set<string>>();
+
+  forecast(view: View): Forecast {
+    const plan = this.#decide(view);
+    const gist = gistOf(plan, view);
+    return {
+      ...about(view.facts),
+      set: view.set?.name,
+      ...gist,
+      deletes: gist.effect === 'withdraw' || (gist.propagation !== undefined && gist.effect !== 'hold'),
+      settings: plan.settings,
+      warnings: plan.warnings.map(({ message }) => message).filter((message) => message !== gist.reason),
+    };
+  }
+
+  #decide({ facts, configuration, set }: View): Plan {
+    const plan = decide(facts, configuration);
+    const way = plan.step.action === 'update' ? plan.step.first : plan.step;
+    const limit = set?.spec.deletionBudget;
+    if (!limit || !facts.copy || !('deletion' in way) || way.deletion.budget !== 'spend') return plan;
+    const spent = this.#spent.get(set.name) ?? new Set(spentOf(set));
+    this.#spent.set(set.name, spent);
+    if (spent.size >= limit.max && !spent.has(facts.copy.uid))
+      return decide({ ...facts, budgetExhausted: true }, configuration);
+    spent.add(facts.copy.uid);
+    return plan;
+  }
+}
+
+/** Makes the inventory show a copy as gone or as retained, so that what follows for related objects can be asked. */
+export function suppose(inventory: Inventory, { object }: About, fate: 'gone' | 'retained'): void {
+  const shelf = inventory.shelves.get(kindKey(object));
+  const copy = inventory.find(object)?.copy;
+  if (!shelf || !copy) return;
+  const kept = { copy: { ...copy, marks: { ...copy.marks, state: 'retained' as const } }, of: object };
+  inventory.putServiceObject(shelf, copy.place, fate === 'gone' ? undefined : kept);
+}
+
+export function paintEffect({ effect, deletes, propagation }: Forecast): string {
+  if (deletes) return colour.red(effect === 'delete' || effect === 'recreate' ? `${effect} (${propagation})` : effect);
+  return ['hold', 'stray', 'conflict', 'retain', 'replace'].includes(effect) ? colour.yellow(effect) : effect;
+}
+
+export const gravestFirst = (forecasts: Forecast[]): Forecast[] =>
+  forecasts.toSorted((a, b) => effects.indexOf(a.effect) - effects.indexOf(b.effect));
+
+export const forecastTable = (forecasts: Forecast[]): string =>
+  objectTable(forecasts, ['EFFECT', 'WHY'], (row) => [paintEffect(row), line(row.reason)]);
+
+/** `2 delete, 1 hold`. */
+export const tally = (forecasts: Forecast[]): string =>
+  effects
+    .map((effect) => [forecasts.filter((it) => it.effect === effect).length, effect] as const)
+    .flatMap(([n, effect]) => (n > 0 ? `${n} ${effect}` : []))
+    .join(', ');

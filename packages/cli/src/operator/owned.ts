@@ -1,0 +1,45 @@
+import { kindKey } from '@kascade/api';
+import type { Client } from '@kascade/kube';
+import { progress } from '../output.ts';
+import { servedTypes } from '../served-types.ts';
+import type { Owned } from './dependents.ts';
+import { inParallel } from './in-parallel.ts';
+
+/**
+ * Every object with an owner, of any kind: in one namespace, or for '' in the whole cluster.
+ * `unlisted` has a line for each kind that could not be looked at.
+ */
+export async function listOwned(client: Client, namespace: string): Promise<{ owned: Owned[]; unlisted: string[] }> {
+  const { types, problems: unlisted } = await servedTypes(client);
+  const listable = types.filter(
+    ({ verbs, namespaced, kind }) =>
+      ['list', 'delete'].every((verb) => verbs.includes(verb)) && (namespaced || !namespace) && kind !== 'Event',
+  );
+  // The last entry for a key wins, and the preferred version comes first.
+  const kinds = new Map(listable.toReversed().map((type) => [kindKey(type), type]));
+  const owned: Owned[] = [];
+  const meter = progress();
+  await inParallel(kinds.values(), async ({ apiVersion, kind }) => {
+    meter.update(`looking for dependents among the objects of kind ${kind}`);
+    await client
+      .listPages({ apiVersion, kind, namespace }, { metadataOnly: true }, (items) => {
+        for (const { metadata } of items) {
+          const { name, uid, ownerReferences: owners, finalizers = [], deletionTimestamp: deletedAt } = metadata;
+          if (owners?.length)
+            owned.push({
+              apiVersion,
+              kind,
+              namespace: metadata.namespace ?? '',
+              name,
+              uid,
+              owners,
+              finalizers,
+              deletedAt,
+            });
+        }
+      })
+      .catch((error: Error) => unlisted.push(error.message));
+  });
+  meter.done();
+  return { owned, unlisted };
+}

@@ -1,0 +1,138 @@
+import { copySetKind, formatObject, kindKey, type ObjectRef, objectKey } from '@kascade/api';
+import {
+  configMapKind,
+  definitionOf,
+  Inventory,
+  type SetEntry,
+  type Sides,
+  Tracker,
+  type View,
+  viewOf,
+} from '@kascade/inventory';
+import type { KubeObject } from '@kascade/kube';
+import { type AgentFlags, type ClusterFlags, pause } from '@kascade/runtime';
+import { type OutputFlags, progress } from '../output.ts';
+
+export type OperatorFlags = AgentFlags & ClusterFlags & OutputFlags;
+
+interface SurveyOptions {
+  /** The sets whose kinds must be seen in full. Default: all. */
+  concerns?(set: SetEntry): boolean;
+  reviseSets?(sets: KubeObject[]): KubeObject[];
+  /** Told of each list that failed. Without it, the first one ends the survey. */
+  onGap?(problem: string): void;
+}
+
+function* gapsOf({ inventory, troubles }: Tracker, { concerns = () => true }: SurveyOptions): Iterable<string> {
+  yield* troubles.values();
+  for (const key of new Set(inventory.catalog.sets.filter(concerns).flatMap(({ kinds }) => [...kinds.keys()]))) {
+    const shelf = inventory.shelves.get(key);
+    for (const feed of shelf?.sourceFeeds.values() ?? []) {
+      if (feed.state === 'failed') yield `${key} cannot be listed on the source: ${feed.problem}`;
+    }
+    if (shelf?.serviceFeed.state === 'failed')
+      yield `${key} cannot be listed on the service cluster: ${shelf.serviceFeed.problem}`;
+  }
+}
+
+async function untilSettled(tracker: Tracker, options: SurveyOptions, signal: AbortSignal): Promise<void> {
+  const meter = progress();
+  try {
+    for (;;) {
+      const blind = tracker.troubles.get(copySetKind.kind) ?? tracker.troubles.get(configMapKind.kind);
+      if (blind) throw new Error(`the service cluster cannot be read: ${blind}`);
+      const gaps = [...gapsOf(tracker, options)];
+      if (gaps[0] && !options.onGap) throw new Error(gaps[0]);
+      if (tracker.settled) return gaps.forEach((gap) => void options.onGap?.(gap));
+      const waiting = [...tracker.inventory.shelves]
+        .filter(([, shelf]) => [shelf.serviceFeed, ...shelf.sourceFeeds.values()].some((it) => it.state === 'pending'))
+        .map(([key]) => key);
+      meter.update(`listing ${waiting.join(', ') || 'the sets'}`);
+      await pause(20, signal);
+    }
+  } finally {
+    meter.done();
+  }
+}
+
+/** The tracker settles without waiting to hear whether sources go because their CRD does. */
+async function checkDefinitions({ shelves }: Inventory, { source, endpointSlice }: Sides): Promise<void> {
+  for (const shelf of endpointSlice ? [] : shelves.values()) {
+    if (![...shelf.pairs].some((pair) => pair.source?.deletedAt)) continue;
+    const definition = definitionOf(await source.resolve(shelf.kind));
+    const found = definition && (await source.get(definition, { metadataOnly: true }));
+    shelf.terminating = found?.metadata.deletionTimestamp !== undefined;
+  }
+}
+
+/**
+ * Lists both sides as the watcher does, and hands the inventory to `read`, which may change it to ask "what if".
+ * `read` must not wait: the inventory is emptied when it returns.
+ */
+export async function survey<Result>(
+  { agent, agentNamespace }: OperatorFlags,
+  sides: Sides,
+  options: SurveyOptions,
+  read: (inventory: Inventory) => Result,
+): Promise<Result> {
+  const inventory = new Inventory({ agent, agentNamespace });
+  const tracker = new Tracker(inventory, sides, { reviseSets: options.reviseSets });
+  const controller = new AbortController();
+  try {
+    await Promise.race([untilSettled(tracker, options, controller.signal), tracker.run(controller.signal)]);
+    if (!options.onGap) await checkDefinitions(inventory, sides);
+    return read(inventory);
+  } finally {
+    controller.abort();
+  }
+}
+
+/** Every object that the agent knows of, in order. One that is yet to be sent back has no pair of its own. */
+export function viewsOf(inventory: Inventory): View[] {
+  const objects = new Map<string, ObjectRef>();
+  for (const pair of inventory.pairs()) {
+    const related = pair.primary?.asks.length ? inventory.relations.relatedOf(pair) : [];
+    for (const object of [pair.object, ...related]) objects.set(objectKey(object), object);
+  }
+  return [...objects].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, object]) => viewOf(inventory, object) ?? []);
+}
+
+/** One line for each kind of a set that a side does not serve. */
+export function missingKinds({ shelves }: Inventory, kinds: Iterable<string>): string[] {
+  return [...kinds].flatMap((key) => {
+    const shelf = shelves.get(key);
+    if (!shelf) return [];
+    const onSource = [...shelf.sourceFeeds.values()].some(({ state }) => state === 'missing');
+    const sides = [
+      ...(onSource ? ['source'] : []),
+      ...(shelf.serviceFeed.state === 'missing' ? ['service cluster'] : []),
+    ];
+    return sides.map((side) => `the ${side} has no kind ${shelf.kind.kind} in ${shelf.kind.apiVersion}`);
+  });
+}
+
+export function requireSet({ catalog, identity }: Inventory, name: string): SetEntry {
+  const set = catalog.get(name);
+  if (set) return set;
+  const others = catalog.sets.map((it) => it.name).join(', ') || 'none: check --agent-namespace';
+  throw new Error(`there is no CopySet named ${name} in the namespace ${identity.agentNamespace} (it has ${others})`);
+}
+
+/** Surveys the sets that name the object's kind, and hands over the view of that object. */
+export function surveyObject<Result>(
+  flags: OperatorFlags,
+  sides: Sides,
+  object: ObjectRef,
+  read: (view: View, inventory: Inventory) => Result,
+): Promise<Result> {
+  const key = kindKey(object);
+  return survey(flags, sides, { concerns: ({ kinds }) => kinds.has(key) }, (inventory) => {
+    const view = viewOf(inventory, object);
+    if (view) return read(view, inventory);
+    if (!inventory.shelves.has(key))
+      throw new Error(`no CopySet in the namespace ${flags.agentNamespace} names the kind ${key}`);
+    throw new Error(
+      missingKinds(inventory, [key])[0] ?? `${formatObject(object)} is not on the source, and has no copy`,
+    );
+  });
+}
