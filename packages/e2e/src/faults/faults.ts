@@ -16,7 +16,7 @@ export interface Victims {
   sandbox: Sandbox;
   fleet: Fleet;
   load: Load;
-  echo: { repeat(random: Random): Promise<void> };
+  echo: { repeat(random: Random, ms: number): Promise<void> };
 }
 
 /** One fault of each kind. */
@@ -51,7 +51,7 @@ function deck({ sandbox, fleet, load, echo }: Victims, random: Random, longestMs
       await nats.start();
     }),
     fault('wipe NATS', 'nats', 0, nats.wipe),
-    fault('repeat messages', 'nats', 0, () => echo.repeat(repeats)),
+    fault('repeat messages', 'echo', 12_000, (ms) => echo.repeat(repeats, ms)),
     fault('delay messages', random.pick(serviceNames.flatMap(replicasOf)), 12_000, (ms, name) =>
       fleet.delayMessages(name, ms),
     ),

@@ -61,8 +61,12 @@ export class Load {
     for (let count = 0; !this.signal.aborted; count++) {
       const life = `u${user}-${count}`;
       const random = new Random(seed, life);
-      const retained = this.#copies.get(keyOf({ namespace, name }))?.labels?.[markKeys.stateLabel] === 'retained';
-      if (!random.chance(retained ? 0.2 : 0.7) || !name) name = life;
+      const copy = () => this.#copies.get(keyOf({ namespace, name }));
+      const lasts = () => copy()?.labels?.[markKeys.stateLabel] ?? copy()?.labels?.[markKeys.heldLabel];
+      if (name && random.chance(0.7)) await this.#soon(() => !copy() || lasts(), PATIENCE_MS / 2);
+      else name = life;
+      // A source in the place of a retained copy never gets one of its own, so few take that name.
+      if (lasts() && random.chance(0.7)) name = life;
       const annotations = Object.fromEntries(
         Object.entries(annotationsBy(random)).flatMap(([key, value]) => (value ? [[key, value]] : [])),
       );
@@ -83,7 +87,7 @@ export class Load {
       return patch({ metadata: { annotations } });
     };
     // Half of all writes follow the last one so closely that they race with the agent's response to it.
-    const idle = () => pause(random.chance(0.5) ? random.between(0, 80) : random.between(0, 9000), this.signal);
+    const idle = () => pause(random.chance(0.5) ? random.between(0, 80) : random.between(0, 12_000), this.signal);
 
     if (random.chance(0.9)) await this.#soon(() => this.#copies.has(key), PATIENCE_MS);
     for (let revision = 1; random.chance(0.6); revision++) {
