@@ -1,4 +1,5 @@
 export { Bus, EventTooLargeError } from './bus.ts';
 export { decodeEvent } from './codec.ts';
+export { type Range, Reader } from './reader.ts';
 export { maintainTopology } from './topology.ts';
 export { work } from './work.ts';

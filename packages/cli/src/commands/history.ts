@@ -1,0 +1,40 @@
+import { pipeline } from 'node:stream/promises';
+import { InvalidArgumentError, Option } from 'commander';
+import { command } from '../command.ts';
+import { type JournalFlags, journalFlags } from '../journal/flags.ts';
+import type { HistoryOptions } from '../journal/history.ts';
+import { outputFlag } from '../output.ts';
+
+const steps = 'create update replace recreate delete hold keep release adopt mark status send-back withdraw none';
+
+function parseSteps(text: string, earlier: string[] = []): string[] {
+  const given = text.split(',').map((step) => step.trim().toLowerCase());
+  if (given.every((step) => steps.split(' ').includes(step))) return [...earlier, ...given];
+  throw new InvalidArgumentError(`choose from: ${steps}`);
+}
+
+export const historyCommand = () =>
+  command('history', {
+    description: "show what was seen, decided and done: one object's timeline, also after it is gone, or everyone's",
+    flags: [
+      new Option('--step <steps>', `only these steps, separated by commas: ${steps}`).argParser(parseSteps),
+      new Option('-f, --follow', 'go on showing steps as they end').conflicts('file'),
+      new Option('-v, --verbose', 'show every request and every retry'),
+      new Option('--file <path>', 'read an export instead of NATS'),
+      ...journalFlags(),
+      outputFlag(),
+    ],
+    examples: ['history job/backup -n team-a', 'history --set databases --step delete,recreate --since 2h'],
+  })
+    .argument('[object]', 'KIND/NAME, as on the source')
+    .action(async (object: string | undefined, flags: JournalFlags & HistoryOptions & { file?: string }) => {
+      const { historyOf } = await import('../journal/history.ts');
+      const { withJournal } = await import('../journal/open.ts');
+      const { selectionOf } = await import('../journal/selection.ts');
+      await withJournal(flags, selectionOf(flags, object), async (entries, horizon) => {
+        if (horizon && Date.parse(horizon) > (flags.since ?? 0)) {
+          console.error(`The journal begins at ${horizon}. Before that, only deletion history is kept.\n`);
+        }
+        await pipeline(historyOf(entries, flags), process.stdout, { end: false });
+      });
+    });

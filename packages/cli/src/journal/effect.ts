@@ -1,0 +1,85 @@
+import { type Call, type Deletion, type Fallback, formatPlace, type Hold, type Step, type StepOf } from '@kascade/api';
+
+/** What a step comes to, without its reasons. Two steps with the same `text` do the same to an object. */
+export interface Effect {
+  /** For "12 deletions". */
+  noun: string;
+  /** For "would have been held". */
+  instead: string;
+  text: string;
+  /** The step that a hold stands for. */
+  holds?: string;
+}
+
+const heldSteps = { prune: 'deletion', delete: 'deletion', replace: 'PUT', recreate: 're-create', adopt: 'adoption' };
+
+const held = ({ step, propagation }: Hold): Effect => ({
+  noun: `held ${heldSteps[step]}`,
+  instead: 'been held',
+  text: `hold the ${step}${propagation ? ` (${propagation})` : ''}`,
+  holds: heldSteps[step],
+});
+
+const deleting = (verb: string, noun: string, { propagation }: Deletion): Effect => ({
+  noun,
+  instead: `been sent as "${verb} (${propagation})"`,
+  text: `${verb} (${propagation})`,
+});
+
+export function effectOfWay(way: Fallback | StepOf<'update'>['first']): Effect {
+  switch (way.way) {
+    case 'apply':
+      return { noun: 'update', instead: 'been applied', text: 'apply' };
+    case 'put':
+      return { noun: 'PUT', instead: 'been sent by PUT', text: 'replace by PUT' };
+    case 'recreate':
+      return deleting('re-create', 're-create', way.deletion);
+    case 'hold':
+      return held(way.hold);
+    case 'report':
+      return { noun: 'refused update', instead: 'been reported as refused', text: 'report the refusal' };
+  }
+}
+
+export function effectOf(step: Step): Effect {
+  switch (step.action) {
+    case 'none':
+    case 'mark':
+      return { noun: 'untouched object', instead: 'been left undone', text: 'leave as it is' };
+    case 'create':
+      return { noun: 'creation', instead: 'been a new copy', text: `create ${formatPlace(step.place)}` };
+    case 'update':
+      return effectOfWay(step.first);
+    case 'hold':
+      return held(step.hold);
+    case 'adopt':
+      return { noun: 'adoption', instead: 'been adopted', text: 'adopt' };
+    case 'delete':
+      return deleting('delete', 'deletion', step.deletion);
+    case 'keep':
+      return step.marks.state === 'stray'
+        ? { noun: 'stray', instead: 'left a stray', text: 'leave a stray' }
+        : { noun: 'retention', instead: 'kept the copy', text: 'retain' };
+    case 'release':
+      return { noun: 'release', instead: 'released the source', text: 'release the source' };
+    case 'send-back':
+      return { noun: 'return', instead: 'been sent back', text: 'send back' };
+    case 'withdraw':
+      return { noun: 'withdrawal', instead: 'been withdrawn', text: 'withdraw' };
+  }
+}
+
+/**
+ * Which of an update's fallbacks applied, going by the dry runs after its refusal: the other way of writing passed,
+ * or only a new object did. Undefined if it was not refused, or if a new object was refused too.
+ */
+export function fallbackTaken(calls: Call[]): 'ifImmutable' | 'ifRefused' | undefined {
+  const refused = calls.findIndex(
+    (it) => it.side === 'service' && ['PATCH', 'PUT'].includes(it.method) && it.code >= 400,
+  );
+  if (refused < 0) return undefined;
+  const [otherWay, creation] = calls.slice(refused).filter((call) => call.dryRun);
+  const passed = (call?: Call) => call !== undefined && call.code >= 200 && call.code < 300;
+  if (passed(otherWay)) return 'ifRefused';
+  return passed(creation) || creation?.code === 409 ? 'ifImmutable' : undefined;
+}

@@ -1,0 +1,147 @@
+import {
+  type Configuration,
+  type CopySet,
+  type CopySetSpec,
+  type Decision,
+  digest,
+  durationMs,
+  type Outcome,
+  objectKey,
+  type Plan,
+  sameJson,
+} from '@kascade/api';
+import { decide } from '@kascade/rules';
+import { type Effect, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
+import { type Difference, Findings } from './findings.ts';
+import { Recent } from './recent.ts';
+
+/** A budget that the recorded run did not have. Nobody approves in a what-if, so once it is spent it stays spent. */
+class ImaginedBudget {
+  #spent: { uid?: string; at: number }[] = [];
+  #exhausted = false;
+
+  constructor(private readonly limit: NonNullable<CopySetSpec['deletionBudget']>) {}
+
+  allows({ observation }: Decision): boolean {
+    const [uid, at] = [observation.facts.copy?.uid, Date.parse(observation.at)];
+    if (this.#spent.some((it) => it.uid === uid)) return true;
+    if (this.#exhausted) return false;
+    this.#spent = this.#spent.filter((it) => at - it.at < durationMs(this.limit.per));
+    this.#exhausted = this.#spent.length >= this.limit.max;
+    if (!this.#exhausted) this.#spent.push({ uid, at });
+    return !this.#exhausted;
+  }
+}
+
+const MAX_OPEN_UPDATES = 8192;
+
+type Fallback = ReturnType<typeof fallbackTaken>;
+
+/** The way that an update takes, first or after a refusal. */
+const wayOf = ({ step }: Plan, fallback: Fallback) => {
+  if (step.action !== 'update') return undefined;
+  return fallback && step.first.way !== 'recreate' ? step[fallback] : step.first;
+};
+
+function effectAfter(plan: Plan, fallback: Fallback): Effect {
+  const way = wayOf(plan, fallback);
+  const effect = way ? effectOfWay(way) : effectOf(plan.step);
+  const alone = plan.syncStatus && plan.step.action === 'none';
+  return alone
+    ? { noun: 'status update', instead: 'had their status sent back', text: 'send the status back' }
+    : effect;
+}
+
+function reasonAfter(plan: Plan, fallback: Fallback): string {
+  const way = wayOf(plan, fallback);
+  if (way?.way === 'hold') return way.hold.reason;
+  if (way?.way === 'report') return way.advice;
+  return plan.step.action === 'hold' ? plan.step.hold.reason : plan.step.reason;
+}
+
+/** Decides the Observations of one set again under another spec, and counts by object what would have gone otherwise. */
+export class WhatIf {
+  /** The Decisions of the set. */
+  decisions = 0;
+  readonly changes: Findings<Difference>;
+  readonly #totals = new Map<string, { noun: string; instead: string; objects: number }>();
+  readonly #counted = new Recent<true>();
+  /** Updates whose Outcome will say whether a fallback mattered. */
+  readonly #updates = new Map<string, (fallback: Fallback) => void>();
+  readonly #budget: ImaginedBudget | undefined;
+
+  constructor(
+    readonly set: CopySet,
+    limit: number,
+  ) {
+    this.changes = new Findings(limit);
+    this.#budget = set.spec.deletionBudget && new ImaginedBudget(set.spec.deletionBudget);
+  }
+
+  /** Largest first. */
+  get summary(): { objects: number; text: string }[] {
+    return [...this.#totals.values()]
+      .sort((a, b) => b.objects - a.objects)
+      .map(({ noun, instead, objects }) => ({
+        objects,
+        text: `${objects} ${noun}${objects === 1 ? '' : 's'} would have ${instead}`,
+      }));
+  }
+
+  decision(where: string, decision: Decision, configuration: Configuration): void {
+    if (configuration.set?.name !== this.set.metadata.name) return;
+    this.decisions++;
+    const compare = (fallback: Fallback) => this.#compare(where, decision, configuration, fallback);
+    if (decision.plan.step.action === 'update') this.#updates.set(decision.id, compare);
+    else compare(undefined);
+    if (this.#updates.size > MAX_OPEN_UPDATES) this.#settle(this.#updates.keys().next().value ?? '', undefined);
+  }
+
+  outcome({ id, calls }: Outcome): void {
+    this.#settle(id, fallbackTaken(calls));
+  }
+
+  /** Updates that have no Outcome count as not refused. */
+  finish(): void {
+    for (const id of this.#updates.keys()) this.#settle(id, undefined);
+  }
+
+  #settle(id: string, fallback: Fallback): void {
+    this.#updates.get(id)?.(fallback);
+    this.#updates.delete(id);
+  }
+
+  #plan(decision: Decision, recorded: Configuration, fallback: Fallback): Plan {
+    const { spec } = this.set;
+    const { facts } = decision.observation;
+    const configuration = { ...recorded, set: recorded.set && { ...recorded.set, spec } };
+    if (!this.#budget || sameJson(spec.deletionBudget, recorded.set?.spec.deletionBudget)) {
+      return decide(facts, configuration);
+    }
+    const plan = decide({ ...facts, budgetExhausted: false }, configuration);
+    const step = wayOf(plan, fallback) ?? plan.step;
+    const spends = 'deletion' in step && step.deletion.budget === 'spend';
+    return spends && !this.#budget.allows(decision) ? decide({ ...facts, budgetExhausted: true }, configuration) : plan;
+  }
+
+  #compare(where: string, decision: Decision, configuration: Configuration, fallback: Fallback): void {
+    const plan = this.#plan(decision, configuration, fallback);
+    const [was, would] = [effectAfter(decision.plan, fallback), effectAfter(plan, fallback)];
+    if (was.text === would.text) return;
+
+    const { object, workspacePath } = decision.observation.facts;
+    const instead =
+      was.holds === would.noun ? 'gone ahead' : was.holds && would.holds ? 'been held otherwise' : would.instead;
+    const change = `${was.noun} ${instead}`;
+    const key = digest([objectKey(object), change], 8);
+    const repeated = this.#counted.get(key);
+    this.#counted.set(key, true);
+    if (repeated) return;
+
+    const objects = (this.#totals.get(change)?.objects ?? 0) + 1;
+    this.#totals.set(change, { noun: was.noun, instead, objects });
+    const { id, at } = decision;
+    const reason = reasonAfter(plan, fallback);
+    this.changes.add({ where, id, at, object, workspacePath, recorded: was.text, replayed: would.text, reason });
+  }
+}
