@@ -13,7 +13,13 @@ export const PolicyInput = z.object({
 export type PolicyInput = z.infer<typeof PolicyInput>;
 
 /** Source-origin related objects that a primary's copy refers to: by name, by selector, or by both. */
-export const Use = z.object({ kind: z.string(), name: z.string().optional(), selector: LabelSelector.optional() });
+export const Use = z.object({
+  kind: z.string(),
+  /** The field path that gave the name. */
+  reference: z.string().optional(),
+  selector: LabelSelector.optional(),
+  name: z.string().optional(),
+});
 export type Use = z.infer<typeof Use>;
 
 export const Hold = z.object({

@@ -1,6 +1,7 @@
 import { type Copy, formatPlace, type Marks, type Occupant } from '@kascade/api';
 import { clearStep } from './approval.ts';
 import type { Case, Verdict } from './case.ts';
+import { isHalfAdopted } from './occupant.ts';
 import { isAllowed, type Permission, permit } from './permission.ts';
 
 /** The source gets no copy: it is told why, and keeps no finalizer. */
@@ -29,8 +30,8 @@ function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): strin
   return isFor(link, facts.object) ? undefined : 'is the copy of another source';
 }
 
-function permitAdoption({ facts, settings }: Case, target: Copy | Occupant): Permission {
-  const requested = facts.request?.adopt === true;
+function permitAdoption({ facts, configuration, settings }: Case, target: Copy | Occupant): Permission {
+  const requested = facts.request?.adopt === true || isHalfAdopted(facts, configuration);
   if (target.holdsCopies && !('marks' in target)) return { answer: 'on', because: 'Kascade made this Namespace' };
   if ('marks' in target && target.retainedFrom === facts.source?.uid && !requested) {
     return { answer: 'off', because: 'an operator retained it' };

@@ -1,13 +1,6 @@
-import {
-  type Configuration,
-  type Facts,
-  kindKey,
-  type Marks,
-  type Resource,
-  type Source,
-  type Use,
-} from '@kascade/api';
+import type { Configuration, Facts, Marks, Resource, Source } from '@kascade/api';
 import { relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
+import { usesToRecord } from './uses.ts';
 
 /** Why an object should have no copy, or no copy of this set's any more. */
 export type Cause =
@@ -23,18 +16,6 @@ export interface Wanted {
 
 export type Fate = Wanted | { wanted: false; cause: Cause };
 
-/** The source-origin related objects that a source refers to. */
-export function usesOf(resource: Resource | undefined, source: Source): Use[] | undefined {
-  const uses = resource?.related?.flatMap((relation): Use[] => {
-    if (relation.origin !== 'source') return [];
-    const use = { kind: kindKey(relation), selector: relation.selector };
-    return relation.reference
-      ? (source.references?.[relation.reference] ?? []).map((name) => ({ ...use, name }))
-      : [use];
-  });
-  return uses?.length ? uses : undefined;
-}
-
 /** Whether the object should have a copy. No sync option has a say in this: they govern the steps that follow. */
 export function fateOf(facts: Facts, { set }: Configuration): Fate {
   const { object, source, copy, users } = facts;
@@ -49,7 +30,7 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
       const marks = {
         set: set.name,
         policy: source.policy,
-        uses: usesOf(resource, source),
+        uses: usesToRecord(set.spec, resource, source, copy?.marks.uses),
         related: resource ? undefined : true,
       };
       return { wanted: true, source, resource, marks };

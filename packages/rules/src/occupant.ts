@@ -1,4 +1,12 @@
-import { type Configuration, type Copy, type Facts, type Occupant, objectKey, SYNCAGENT_FINALIZER } from '@kascade/api';
+import {
+  type Configuration,
+  type Copy,
+  type Facts,
+  finalizerOf,
+  type Occupant,
+  objectKey,
+  SYNCAGENT_FINALIZER,
+} from '@kascade/api';
 
 /** The target is held for adoption by this very source, and not by another that has the same place. */
 export function holdsClaim(target: Copy | Occupant | undefined, { object }: Facts, { agent }: Configuration): boolean {
@@ -9,3 +17,9 @@ export function holdsClaim(target: Copy | Occupant | undefined, { object }: Fact
 /** The source still has api-syncagent's finalizer, and api-syncagent's copy is in its place. */
 export const awaitsTakeover = ({ source, occupant }: Facts): boolean =>
   occupant?.link?.legacy === true && source?.finalizers?.includes(SYNCAGENT_FINALIZER) === true;
+
+/** api-syncagent's finalizer has become this agent's, but its copy is not linked yet. Stopping here would leak it. */
+export function isHalfAdopted({ source, occupant }: Facts, { agent }: Configuration): boolean {
+  const both = [finalizerOf(agent), SYNCAGENT_FINALIZER].every((it) => source?.finalizers?.includes(it));
+  return occupant?.link?.legacy === true && occupant.link.agent === agent && source?.protected === true && !both;
+}

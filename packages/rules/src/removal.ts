@@ -3,10 +3,11 @@ import { planAdoption } from './adoption.ts';
 import { clearDeletion } from './approval.ts';
 import type { Case, Verdict } from './case.ts';
 import { permitDeletion } from './deletion.ts';
-import { type Cause, usesOf } from './fate.ts';
+import type { Cause } from './fate.ts';
 import { placeOf } from './naming.ts';
-import { awaitsTakeover, holdsClaim } from './occupant.ts';
+import { awaitsTakeover, holdsClaim, isHalfAdopted } from './occupant.ts';
 import { selectingResource } from './selection.ts';
+import { usesOf } from './uses.ts';
 
 const causes: Record<Cause, string> = {
   'source-deleted': 'the source was deleted',
@@ -70,8 +71,9 @@ function planWithoutCopy(given: Case, cause: Cause): Verdict {
   const { source, occupant, object } = facts;
   const { set } = configuration;
 
-  // A source that was deleted during a takeover still waits for api-syncagent. Adopting its copy lets it go.
-  if (cause === 'source-deleted' && set && source && occupant && awaitsTakeover(facts)) {
+  // A source that was deleted during a takeover still has api-syncagent's copy. Adopting that lets both go.
+  const inTakeover = awaitsTakeover(facts) || isHalfAdopted(facts, configuration);
+  if (cause === 'source-deleted' && set && source && occupant && inTakeover) {
     const resource = selectingResource(set.spec, object, source.policy.labels);
     const marks = { set: set.name, policy: source.policy, uses: usesOf(resource, source) };
     if (resource) return planAdoption(given, marks, occupant);

@@ -33,7 +33,10 @@ function stateOf(
   // What cannot be seen is taken to be as it was.
   if (hidden && !copy?.marks.state) return 'live';
   if (!copy) return selected && !source?.deletedAt && !set?.deleting ? 'live' : 'gone';
-  if (copy.marks.state || !source) return 'kept';
+  if (copy.marks.state) return 'kept';
+  // A copy that no set selects is on its way out only once its prune has begun.
+  if (!selected && !copy.marks.related && (copy.deletedAt || copy.hold)) return 'leaving';
+  if (!source) return 'kept';
   return source.deletedAt || set?.deleting ? 'leaving' : 'live';
 }
 

@@ -1,34 +1,35 @@
-import {
-  kindKey,
-  type ObjectRef,
-  objectKey,
-  type Place,
-  type Return,
-  type Source,
-  type Use,
-  type Users,
-} from '@kascade/api';
-import { matchesLabels } from '@kascade/rules';
+import { kindKey, type ObjectRef, objectKey, type Place, type Source, type Use } from '@kascade/api';
 import { Multimap } from './multimap.ts';
-import type { Ask, Primary } from './primary.ts';
+import type { Primary } from './primary.ts';
 import { type Pair, type Shelf, spaceOf } from './shelf.ts';
 
-const MAX_SAMPLE = 8;
+/** Stands for a selector, which may match any name. No object can be called this. */
 const ANY_NAME = '/';
 
-type Referrer = Pair & { primary: Primary };
-type Labels = Record<string, string> | undefined;
+export type Referrer = Pair & { primary: Primary };
 
-const inSpace = (kind: string, object: ObjectRef, name = ANY_NAME) => `${kind} ${spaceOf(object)} ${name}`;
-const inNamespace = (kind: string, namespace: string, name = ANY_NAME) => `${kind} @${namespace} ${name}`;
+const sourceKey = (kind: string, object: ObjectRef, name = ANY_NAME) => `${kind} ${spaceOf(object)} ${name}`;
+const serviceKey = (kind: string, namespace: string, name = ANY_NAME) => `${kind} @${namespace} ${name}`;
 
-const refersTo = (edge: Use, object: ObjectRef) =>
-  edge.kind === kindKey(object) && (edge.name ?? object.name) === object.name;
-const isUse = (use: Use, object: ObjectRef, labels: Labels) =>
-  refersTo(use, object) && (!use.selector || matchesLabels(use.selector, labels));
-const labelsOf = (pair: Pair | undefined) => (pair?.source?.policy ?? pair?.copy?.marks.policy)?.labels;
+/** A use or an ask has this object's kind, and its name or none. The selector is not looked at. */
+export const mayReferTo = ({ kind, name }: Use, object: ObjectRef): boolean =>
+  kind === kindKey(object) && (name ?? object.name) === object.name;
 
-/** Which primaries refer to which related objects. */
+/** The primary that an object was sent back for. Tenants can write that mark, so it counts only in its own namespace. */
+export function recordedPrimary(object: ObjectRef, source: Source | undefined): ObjectRef | undefined {
+  const primary = source?.returned?.primary;
+  return primary && spaceOf(primary) === spaceOf(object) ? primary : undefined;
+}
+
+function keysOf({ object, primary }: Pair): string[] {
+  if (!primary) return [];
+  return [
+    ...[...primary.uses, ...primary.asks].map(({ kind, name }) => sourceKey(kind, object, name)),
+    ...primary.asks.map(({ kind, name }) => serviceKey(kind, primary.copy?.namespace ?? '', name)),
+  ];
+}
+
+/** An index between primaries and the objects that they may refer to. users.ts and returns.ts say which they do. */
 export class Relations {
   /** Primaries by what they refer to: under the source's name for it, and under the service cluster's. */
   readonly #referrers = new Multimap<Pair>();
@@ -40,16 +41,18 @@ export class Relations {
   /** Records what a pair now refers to. Returns the related objects that this may concern. */
   link(pair: Pair, primary: Primary | undefined): ObjectRef[] {
     const before = this.relatedOf(pair);
-    for (const key of this.#keysOf(pair)) this.#referrers.delete(key, pair);
+    for (const key of keysOf(pair)) this.#referrers.delete(key, pair);
     pair.primary = primary;
-    for (const key of this.#keysOf(pair)) this.#referrers.add(key, pair);
+    for (const key of keysOf(pair)) this.#referrers.add(key, pair);
     return [...before, ...this.relatedOf(pair)];
   }
 
   /** Call before a pair's source is replaced. */
   noteSource(pair: Pair, source: Source | undefined): void {
-    if (pair.source?.returned) this.#returned.delete(objectKey(pair.source.returned.primary), pair);
-    if (source?.returned) this.#returned.add(objectKey(source.returned.primary), pair);
+    const before = recordedPrimary(pair.object, pair.source);
+    const after = recordedPrimary(pair.object, source);
+    if (before) this.#returned.delete(objectKey(before), pair);
+    if (after) this.#returned.add(objectKey(after), pair);
   }
 
   /** Every object that a primary may refer to, or that was sent back for it. */
@@ -58,114 +61,29 @@ export class Relations {
       const shelf = this.shelves.get(edge.kind);
       return shelf ? [...(edge.name ? [edge.name] : all(shelf))].map((name) => shelf.refOf({ ...object, name })) : [];
     };
+    const besideSource = (shelf: Shelf) => shelf.pairs.namesIn(spaceOf(object));
+    const besideCopy = (shelf: Shelf) => shelf.placed.namesIn(primary?.copy?.namespace ?? '');
     return [
-      ...(primary?.uses ?? []).flatMap((use) => expand(use, ({ pairs }) => pairs.namesIn(spaceOf(object)))),
-      ...(primary?.asks ?? []).flatMap((ask) =>
-        expand(ask, ({ placed }) => placed.namesIn(primary?.copy?.namespace ?? '')),
-      ),
+      ...(primary?.uses ?? []).flatMap((use) => expand(use, besideSource)),
+      ...(primary?.asks ?? []).flatMap((ask) => expand(ask, besideCopy)),
       ...[...this.#returned.get(objectKey(object))].map((returned) => returned.object),
     ];
   }
 
-  /** The names on the source side under which an object on the service cluster is asked for. */
+  /** Every primary that may refer to an object. */
+  referrersOf(object: ObjectRef): Referrer[] {
+    const named = this.#referrers.get(sourceKey(kindKey(object), object, object.name));
+    const selecting = this.#referrers.get(sourceKey(kindKey(object), object));
+    return [...new Set([...named, ...selecting])] as Referrer[];
+  }
+
+  /** The names on the source side under which an object on the service cluster may be asked for. */
   askedAs(shelf: Shelf, { namespace, name }: Place): ObjectRef[] {
     const kind = kindKey(shelf.kind);
     const askers = [
-      ...this.#referrers.get(inNamespace(kind, namespace, name)),
-      ...this.#referrers.get(inNamespace(kind, namespace)),
+      ...this.#referrers.get(serviceKey(kind, namespace, name)),
+      ...this.#referrers.get(serviceKey(kind, namespace)),
     ];
     return askers.map(({ object }) => shelf.refOf({ ...object, name }));
-  }
-
-  /** The primaries that use a source-origin object, and the sets of those that want it copied. */
-  usersOf(object: ObjectRef, pair: Pair | undefined): { users: Users; sets: string[] } | undefined {
-    const users: Users = { live: 0, leaving: 0, kept: 0, sample: [] };
-    const sets = new Set<string>();
-    for (const user of this.#users(object, pair)) {
-      const { state, set } = user.primary;
-      if (state === 'gone') continue;
-      users[state]++;
-      if (state !== 'kept' && set) sets.add(set);
-      if (state === 'live' && users.sample.length < MAX_SAMPLE) users.sample.push(user.object);
-    }
-    return users.live + users.leaving + users.kept > 0 ? { users, sets: [...sets] } : undefined;
-  }
-
-  /** The facts about a service-origin object, or undefined if it neither is asked for nor was sent back. */
-  returnOf(shelf: Shelf, object: ObjectRef, source: Source | undefined): Return | undefined {
-    let offer: Return['offer'];
-    let inUse = false;
-    const recorded = source?.returned && objectKey(source.returned.primary);
-
-    for (const asker of this.#candidates(object)) {
-      const { state, copy, asks, set, sourceUid, terminating } = asker.primary;
-      const placed = copy && shelf.placed.get(copy.namespace, object.name);
-      const held = placed && 'occupant' in placed ? placed : undefined;
-      const matches = (ask: Ask) => held?.original && ask.selector && matchesLabels(ask.selector, held.original.labels);
-      // An original that is absent is no order to remove what was sent back of it.
-      const ask = asks.find(
-        (it) => refersTo(it, object) && (it.name || matches(it) || (!held && objectKey(asker.object) === recorded)),
-      );
-      if (!ask || !copy || (state === 'kept' && terminating)) continue;
-
-      const permitted = Boolean(matches(ask) || held?.original?.owners.includes(copy.uid));
-      inUse ||= permitted || objectKey(asker.object) === recorded;
-      if (state !== 'live' || !held || held.occupant.deletedAt || !set || !sourceUid) continue;
-      if (offer && (!permitted || (offer.permitted && objectKey(asker.object) !== recorded))) continue;
-      const { place, uid } = held.occupant;
-      const marks = { set, primary: asker.object, cleanup: ask.cleanup };
-      offer = {
-        place,
-        uid,
-        digest: (permitted && held.original?.digest) || '',
-        permitted,
-        primaryUid: sourceUid,
-        marks,
-      };
-    }
-    return offer || source?.returned ? { inUse, offer } : undefined;
-  }
-
-  /** The related objects that must be dealt with before a primary's source is released. */
-  *outstanding(primary: Pair, isSelected: (pair: Pair) => boolean): Iterable<ObjectRef> {
-    for (const object of this.relatedOf(primary)) {
-      const shelf = this.shelves.get(kindKey(object));
-      const pair = shelf?.find(object);
-      if (!shelf || !pair?.source) continue;
-      const { source } = pair;
-      if (source.returned?.cleanup && !source.deletedAt && !this.returnOf(shelf, object, source)?.inUse) yield object;
-      if (!source.protected || !primary.primary?.uses.some((use) => isUse(use, object, labelsOf(pair)))) continue;
-      if (!this.#isNeededBeyond(primary, pair) && !isSelected(pair)) yield object;
-    }
-  }
-
-  /** Another primary has yet to be released, and will wait for this object in its turn. */
-  #isNeededBeyond(primary: Pair, related: Pair): boolean {
-    for (const other of this.#users(related.object, related)) {
-      if (other !== primary && (other.primary.state === 'live' || other.primary.state === 'leaving')) return true;
-    }
-    return false;
-  }
-
-  *#users(object: ObjectRef, pair: Pair | undefined): Iterable<Referrer> {
-    for (const candidate of this.#candidates(object)) {
-      if (candidate !== pair && candidate.primary.uses.some((use) => isUse(use, object, labelsOf(pair))))
-        yield candidate;
-    }
-  }
-
-  *#candidates(object: ObjectRef): Iterable<Referrer> {
-    const named = this.#referrers.get(inSpace(kindKey(object), object, object.name));
-    yield* named as Iterable<Referrer>;
-    for (const pair of this.#referrers.get(inSpace(kindKey(object), object)))
-      if (!named.has(pair)) yield pair as Referrer;
-  }
-
-  #keysOf({ object, primary }: Pair): string[] {
-    if (!primary) return [];
-    return [
-      ...[...primary.uses, ...primary.asks].map(({ kind, name }) => inSpace(kind, object, name)),
-      ...primary.asks.map(({ kind, name }) => inNamespace(kind, primary.copy?.namespace ?? '', name)),
-    ];
   }
 }

@@ -26,3 +26,8 @@ export function setOf(
   const watching = catalog.sets.filter(({ kinds }) => kinds.has(kindKey(object)));
   return watching.find(({ spec }) => !spec.suspend) ?? watching[0];
 }
+
+/** Some set wants the object copied for its own sake. */
+export const isSelected = ({ sets }: Catalog, { object, source }: Pair): boolean =>
+  !source?.deletedAt &&
+  sets.some(({ spec, deleting }) => !deleting && selectingResource(spec, object, source?.policy.labels));

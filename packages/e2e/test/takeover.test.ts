@@ -1,0 +1,133 @@
+import { createHash } from 'node:crypto';
+import { finalizerOf, linkKeys, markKeys, SYNCAGENT_FINALIZER } from '@kascade/api';
+import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { agentWrites, database, databaseKind, Stage, secret, secretKind } from '../src/index.ts';
+
+const servers = inject('servers');
+let stage: Stage;
+beforeAll(async () => {
+  stage = await Stage.open(servers);
+});
+afterAll(() => stage.close());
+
+const hash = (algorithm: string, text: string) => createHash(algorithm).update(text).digest('hex');
+const hashedName = (namespace: string, name: string) =>
+  [namespace, name].map((text) => hash('sha3-256', text).slice(0, 20)).join('-');
+const related = [{ name: 'password', origin: 'source', ...secretKind, reference: 'spec.password' }];
+const serve = (namespace: string, spec = {}) =>
+  stage.applySet(namespace, { resources: [{ ...databaseKind, namespaces: [namespace], related }], ...spec });
+const copiesIn = (namespace: string) => stage.service.client.list({ ...databaseKind, namespace });
+
+/** A source and its copy, as api-syncagent leaves them. */
+async function legacyPair({ agent = stage.agent, finalizers = [SYNCAGENT_FINALIZER], password = undefined } = {}) {
+  const namespace = await stage.namespace();
+  const spec = { size: 3, tier: 'gold', password };
+  const source = database({ name: 'orders', namespace }, spec);
+  await stage.source.apply(source);
+  await stage.source.patch(source, { metadata: { finalizers } });
+  await stage.service.makeNamespace(namespace);
+  const metadata = {
+    name: hashedName(namespace, 'orders'),
+    namespace,
+    labels: {
+      [linkKeys.agentLabel]: agent,
+      [linkKeys.namespaceHashLabel]: hash('sha1', namespace),
+      [linkKeys.nameHashLabel]: hash('sha1', 'orders'),
+    },
+    annotations: { [linkKeys.namespace]: namespace, [linkKeys.name]: 'orders' },
+  };
+  const copy = await stage.service.client.create(database(metadata, spec), { fieldManager: 'api-syncagent' });
+  return { namespace, source, copy };
+}
+
+describe.concurrent('taking over from api-syncagent', () => {
+  test('a copy is adopted with its UID, loses a removed field, and goes with its source', async () => {
+    const { namespace, source, copy } = await legacyPair();
+    await serve(namespace);
+    expect(await stage.source.event(source, 'Conflict')).toContain('--adopt');
+    expect(agentWrites(servers.service, namespace)).toEqual([]);
+
+    await stage.request({ set: namespace, adopt: true });
+    const swaps = agentWrites(servers.source, namespace).filter(({ responseStatus }) => responseStatus?.code === 200);
+    expect(swaps).toHaveLength(1);
+    expect((await stage.source.get(source))?.metadata.finalizers).toEqual([finalizerOf(stage.agent)]);
+
+    await stage.source.apply({ ...source, spec: { size: 3 } });
+    await stage.service.until(copy, (it) => !it.spec.tier);
+    expect(await copiesIn(namespace)).toMatchObject([{ metadata: { uid: copy.metadata.uid }, spec: { size: 3 } }]);
+    await stage.source.delete(source);
+    await stage.source.gone(source);
+    expect(await copiesIn(namespace)).toEqual([]);
+  });
+
+  test('the unlinked copy of a related Secret is adopted by the same request', async () => {
+    const { namespace, source } = await legacyPair({ password: 'key' });
+    const key = secret({ name: 'key', namespace });
+    await stage.source.apply({ ...key, metadata: { ...key.metadata, finalizers: [SYNCAGENT_FINALIZER] } });
+    const { uid } = (await stage.service.client.create(key, { fieldManager: 'api-syncagent' })).metadata;
+    await serve(namespace);
+    await stage.request({ set: namespace, adopt: true });
+    const adopted = await stage.service.until(key, (it) => it.metadata.labels?.[markKeys.relatedLabel]);
+    expect(adopted.metadata.uid).toBe(uid);
+
+    await stage.source.delete(source);
+    await stage.source.gone(source);
+    expect(await stage.service.get(key)).toBeUndefined();
+    expect((await stage.source.get(key))?.metadata.finalizers).toBeUndefined();
+  });
+
+  test('a copy made under another agent name is reported, and gets no twin', async () => {
+    const { namespace, source, copy } = await legacyPair({ agent: 'earlier' });
+    await serve(namespace, { syncOptions: ['Adopt=always'] });
+    expect(await stage.source.event(source, 'Conflict')).toContain('api-syncagent as agent earlier');
+    expect(await copiesIn(namespace)).toEqual([copy]);
+    expect((await stage.source.get(source))?.metadata.finalizers).toEqual([SYNCAGENT_FINALIZER]);
+  });
+
+  test('a source deleted before the request goes with it', async () => {
+    const { namespace, source, copy } = await legacyPair();
+    await stage.source.delete(source);
+    await serve(namespace);
+    await stage.source.event(source, 'Conflict');
+    expect(await copiesIn(namespace)).toEqual([copy]);
+    await stage.request({ set: namespace, adopt: true });
+    await stage.source.gone(source);
+    expect(await copiesIn(namespace)).toEqual([]);
+  });
+
+  test('an adoption that stopped after the swap of finalizers is finished', async () => {
+    const { namespace, copy } = await legacyPair({ finalizers: [finalizerOf(stage.agent)] });
+    await serve(namespace, { suspend: true });
+    await serve(namespace);
+    const { metadata } = await stage.service.until(copy, (it) => it.metadata.labels?.[markKeys.setLabel]);
+    expect(metadata.uid).toBe(copy.metadata.uid);
+  });
+});
+
+test.concurrent.each(['same', 'isolated', 'api-syncagent'])(
+  'under naming: %s a related object keeps its name, beside its primary',
+  async (naming) => {
+    const namespace = await stage.namespace();
+    await serve(namespace, { naming });
+    const source = database({ name: 'orders', namespace }, { password: 'key' });
+    await stage.source.apply(secret({ name: 'key', namespace }));
+    await stage.source.apply(source);
+    await stage.service.until(stage.set(namespace), (it) => it.status.synced === 2);
+
+    const labelSelector = `${markKeys.setLabel}=${namespace}`;
+    const copies = async () =>
+      (await Promise.all([databaseKind, secretKind].map((kind) => stage.service.client.list(kind, { labelSelector }))))
+        .flat()
+        .map(({ metadata }) => [metadata.namespace, metadata.name]);
+    const places = await copies();
+    const home = places[0][0];
+    expect(home).toMatch(new RegExp(naming === 'isolated' ? `^k-[0-9a-f]+-${namespace}$` : `^${namespace}$`));
+    expect(places).toEqual([
+      [home, naming === 'api-syncagent' ? hashedName(namespace, 'orders') : 'orders'],
+      [home, 'key'],
+    ]);
+    await stage.source.delete(source);
+    await stage.source.gone(source);
+    expect(await copies()).toEqual([]);
+  },
+);

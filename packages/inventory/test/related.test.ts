@@ -1,0 +1,153 @@
+import { copySetKind, finalizerOf, kindKey, markKeys, SET_FINALIZER, SYNCAGENT_FINALIZER } from '@kascade/api';
+import { decide } from '@kascade/rules';
+import { expect, test } from 'vitest';
+import { Catalog } from '../src/join/catalog.ts';
+import { Inventory } from '../src/join/inventory.ts';
+import { viewOf } from '../src/join/view.ts';
+import { describeServiceObject } from '../src/objects/describe-copy.ts';
+import { describeSource } from '../src/objects/describe-source.ts';
+import { joinEntries, linkEntries, markEntries } from '../src/objects/marks.ts';
+
+const identity = { agent: 'east', agentNamespace: 'kascade-system' };
+const databaseKind = { apiVersion: 'example.com/v1', kind: 'Database' };
+const secretKind = { apiVersion: 'v1', kind: 'Secret' };
+const ref = (kind, name: string, namespace = 'team') => ({ ...kind, workspace: '', namespace, name });
+const [one, two, key] = [ref(databaseKind, 'one'), ref(databaseKind, 'two'), ref(secretKind, 'key')];
+const guarded = { finalizers: [finalizerOf(identity.agent)] };
+const deleted = { ...guarded, deletionTimestamp: '2026-01-01T00:00:00Z' };
+const related = [
+  { name: 'password', origin: 'source', ...secretKind, reference: 'spec.password' },
+  { name: 'connection', origin: 'service', ...secretKind, reference: 'spec.connection' },
+  { name: 'published', origin: 'service', ...secretKind, selector: { matchLabels: { published: 'yes' } } },
+];
+const usesKey = { uses: [{ kind: 'Secret', reference: 'spec.password', name: 'key' }] };
+const returnedFor = (primary) => ({
+  labels: { [markKeys.returnedByLabel]: identity.agent },
+  annotations: { [markKeys.returnedFor]: JSON.stringify({ set: 'set', primary, cleanup: true }) },
+});
+
+/** An inventory that is fed by hand, one event at a time. */
+function feed() {
+  const inventory = new Inventory(identity);
+  const spec = { resources: [{ ...databaseKind, namespaces: ['team'], related }] };
+  const set = { ...copySetKind, metadata: { name: 'set', finalizers: [SET_FINALIZER] }, spec };
+  inventory.configure(new Catalog(identity, [set], undefined));
+  for (const shelf of inventory.shelves.values()) {
+    shelf.serviceFeed = { state: 'listed' };
+    shelf.sourceFeeds.set('', { state: 'listed' });
+  }
+  const shelfOf = (object) => inventory.shelves.get(kindKey(object));
+  const build = ({ namespace, name }, side: string, metadata, spec) => ({
+    metadata: { namespace, name, uid: `${side}-${name}`, resourceVersion: '1', ...metadata },
+    spec,
+  });
+  const paths = ['spec.password', 'spec.connection'];
+  const source = (object, metadata, spec = {}) =>
+    inventory.putSource(
+      shelfOf(object),
+      object,
+      describeSource(identity.agent, object, build(object, 'source', metadata, spec), paths),
+    );
+  const placed = (object, metadata, spec = {}) =>
+    inventory.putServiceObject(
+      shelfOf(object),
+      object,
+      describeServiceObject(identity.agent, object, build(object, 'copy', metadata, spec), { paths, returnable: true }),
+    );
+  const copy = (object, marks = {}, spec = {}, metadata = {}) => {
+    const entries = joinEntries(
+      linkEntries(identity.agent, object, object),
+      markEntries({ set: 'set', policy: {}, ...marks }),
+    );
+    placed(object, { ...entries, ...metadata }, spec);
+  };
+  const vacate = (object) => inventory.putServiceObject(shelfOf(object), object, undefined);
+  const action = (object) => {
+    const view = viewOf(inventory, object);
+    return view && decide(view.facts, view.configuration).step.action;
+  };
+  return { inventory, shelfOf, source, placed, copy, vacate, action };
+}
+
+test.each([
+  [one, two],
+  [two, one],
+])('a shared Secret goes after both copies, and before the last source ($name first)', (first, last) => {
+  const { inventory, source, copy, vacate, action } = feed();
+  source(key, guarded);
+  copy(key, { related: true });
+  for (const primary of [first, last]) {
+    source(primary, deleted, { password: 'key' });
+    copy(primary, usesKey);
+  }
+  vacate(first);
+  expect(action(key)).not.toBe('delete');
+  expect(action(first)).toBe('release');
+  vacate(last);
+  expect([action(key), action(last)]).toEqual(['delete', 'none']);
+
+  const woken = [];
+  inventory.onChange = ({ name }) => woken.push(name);
+  vacate(key);
+  source(key, {});
+  expect(woken).toContain(last.name);
+  expect(action(last)).toBe('release');
+});
+
+test('a Secret is not judged until its possible primaries are listed', () => {
+  const { shelfOf, source, copy, action } = feed();
+  source(key, guarded);
+  copy(key, { related: true });
+  shelfOf(one).serviceFeed = { state: 'pending' };
+  expect(action(key)).toBeUndefined();
+  shelfOf(one).serviceFeed = { state: 'listed' };
+  expect(action(key)).toBe('delete');
+});
+
+test('a deleted Secret waits for the terminating copy of a primary that has vanished', () => {
+  const { source, copy, vacate, action } = feed();
+  source(key, deleted);
+  copy(key, { related: true });
+  copy(one, usesKey, {}, { deletionTimestamp: deleted.deletionTimestamp });
+  expect(action(key)).toBe('none');
+  vacate(one);
+  expect(action(key)).toBe('delete');
+});
+
+test("a primary that is refused an object does not keep another's from being removed", () => {
+  const { source, placed, copy, action } = feed();
+  source(one, deleted, { connection: 'key' });
+  source(key, returnedFor(one));
+  placed(key, {});
+  source(two, guarded, { connection: 'key' });
+  copy(two, {}, { connection: 'key' });
+  expect([action(key), action(one)]).toEqual(['withdraw', 'none']);
+});
+
+test('an object that a selector matches is sent back even if a reference names it too', () => {
+  const { source, placed, copy, action } = feed();
+  source(one, guarded, { connection: 'key' });
+  copy(one, {}, { connection: 'key' });
+  placed(key, {});
+  expect(action(key)).toBe('none');
+  placed(key, { labels: { published: 'yes' } });
+  expect(action(key)).toBe('send-back');
+});
+
+test('a mark written in another namespace does not delay a release', () => {
+  const { source, action } = feed();
+  source(one, deleted);
+  source(ref(secretKind, 'key', 'other'), returnedFor(one));
+  expect(action(one)).toBe('release');
+});
+
+test.each([
+  ['after the swap', guarded, 'adopt'],
+  ['after the swap, with its source deleted', deleted, 'adopt'],
+  ['before the swap', { finalizers: [SYNCAGENT_FINALIZER] }, 'none'],
+])('a takeover that stopped %s', (_, metadata, expected) => {
+  const { source, placed, action } = feed();
+  source(one, metadata);
+  placed(one, linkEntries(identity.agent, one, one));
+  expect(action(one)).toBe(expected);
+});
