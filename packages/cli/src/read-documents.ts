@@ -1,12 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { isMap, isSeq, LineCounter, type Node, parseAllDocuments } from 'yaml';
+import { isMap, isSeq, LineCounter, type Node, parseAllDocuments, type Tags } from 'yaml';
 
 export interface FileDocument {
   value: Record<string, unknown>;
   /** `FILE:LINE`, to begin an error with: of the field at `path`, or else of the nearest one that holds it. */
   at(path?: readonly PropertyKey[]): string;
 }
+
+/** kubectl reads YAML 1.1, in which `0644` is octal and `yes` is true, but leaves dates and `12:30` as text. */
+const AS_KUBECTL = {
+  version: '1.1',
+  customTags: (tags: Tags) =>
+    tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith(':timestamp'))),
+} as const;
 
 /** An integer stays a number unless that would change it. */
 const exact = (_: unknown, value: unknown) =>
@@ -16,7 +23,7 @@ const exact = (_: unknown, value: unknown) =>
 export function parseDocuments(text: string, file: string): FileDocument[] {
   const lineCounter = new LineCounter();
   const position = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
-  const options = { lineCounter, prettyErrors: false, intAsBigInt: true, merge: true };
+  const options = { lineCounter, prettyErrors: false, intAsBigInt: true, ...AS_KUBECTL };
 
   return parseAllDocuments(text, options).flatMap((document) => {
     const [error] = document.errors;
