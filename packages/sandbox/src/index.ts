@@ -7,6 +7,10 @@ export {
   startReplica,
 } from './agent.ts';
 export type { ControlPlane } from './api-server.ts';
+export { launchSandbox, neutralEnvironment, stopSandboxIn } from './background/launch.ts';
+export { KCP_TENANTS } from './background/plan.ts';
+export { shellWord } from './background/shell.ts';
+export { supervise } from './background/supervise.ts';
 export { type ControlPlaneOptions, startControlPlane } from './control-plane.ts';
 export { type Binaries, type EnsureOptions, ensureServers } from './install/ensure-servers.ts';
 export { findKcp, startKcp } from './kcp.ts';

@@ -27,6 +27,13 @@ export interface Process {
 
 const STOP_GRACE_MS = 30_000;
 
+const children = new Set<Process>();
+
+/** Kills every child that was started here and still runs, and waits for them. */
+export async function stopProcesses(): Promise<void> {
+  await Promise.all([...children].map((child) => child.stop('SIGKILL')));
+}
+
 /** Starts a child that is killed when this process ends, unless that end is a SIGKILL. */
 export function startProcess({ name, command, args, env, logFile }: ProcessOptions): Process {
   mkdirSync(dirname(logFile), { recursive: true });
@@ -48,7 +55,7 @@ export function startProcess({ name, command, args, env, logFile }: ProcessOptio
     });
   });
 
-  return {
+  const started: Process = {
     name,
     logFile,
     pid: child.pid,
@@ -66,4 +73,7 @@ export function startProcess({ name, command, args, env, logFile }: ProcessOptio
       return exited.finally(() => clearTimeout(deadline));
     },
   };
+  children.add(started);
+  void exited.then(() => children.delete(started));
+  return started;
 }
