@@ -11,6 +11,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  loader: { '.yaml': 'text' },
   legalComments: 'linked',
   // CommonJS dependencies call require() for Node's own modules.
   banner: {

@@ -2,11 +2,14 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { crdsCommand } from './commands/crds.ts';
+import { demoCommand } from './commands/demo.ts';
+import { importCommand } from './commands/import.ts';
 import { runCommand } from './commands/run.ts';
+import { sandboxCommand } from './commands/sandbox.ts';
 import { printable } from './output.ts';
 
 const program = new Command('kascade').description(manifest.description).version(manifest.version);
-for (const command of [runCommand(), crdsCommand()]) {
+for (const command of [demoCommand(), sandboxCommand(), importCommand(), runCommand(), crdsCommand()]) {
   program.addCommand(command);
 }
 

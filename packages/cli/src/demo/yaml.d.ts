@@ -1,0 +1,5 @@
+/** The build bundles these as text. */
+declare module '*.yaml' {
+  const text: string;
+  export default text;
+}
