@@ -3,13 +3,25 @@ import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { crdsCommand } from './commands/crds.ts';
 import { demoCommand } from './commands/demo.ts';
+import { exportCommand } from './commands/export.ts';
+import { historyCommand } from './commands/history.ts';
 import { importCommand } from './commands/import.ts';
+import { replayCommand } from './commands/replay.ts';
 import { runCommand } from './commands/run.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
 import { printable } from './output.ts';
 
 const program = new Command('kascade').description(manifest.description).version(manifest.version);
-for (const command of [demoCommand(), sandboxCommand(), importCommand(), runCommand(), crdsCommand()]) {
+for (const command of [
+  demoCommand(),
+  sandboxCommand(),
+  importCommand(),
+  runCommand(),
+  historyCommand(),
+  exportCommand(),
+  replayCommand(),
+  crdsCommand(),
+]) {
   program.addCommand(command);
 }
 
