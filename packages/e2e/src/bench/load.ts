@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { follow } from '@kascade/kube';
+import { uniqueName } from '../stage.ts';
+import { inParallel } from './bare.ts';
+import { itemKind, type Site, type Tenant } from './site.ts';
+import { median, timeMs } from './timing.ts';
+
+const CONCURRENCY = 32;
+
+export interface Item {
+  tenant: Tenant;
+  name: string;
+  manifest: object;
+}
+
+/** Makes sources, dealt out over the tenants. */
+export async function createSources(
+  site: Site,
+  count: number,
+  { tenants = site.tenants, bytes = 200, annotations = {} } = {},
+): Promise<Item[]> {
+  const prefix = uniqueName('item');
+  const spec = { size: 3, notes: 'x'.repeat(bytes) };
+  const items = Array.from({ length: count }, (_, index) => {
+    const name = `${prefix}-${index}`;
+    const manifest = { ...itemKind, metadata: { name, labels: { team: 'a', tier: 'gold' }, annotations }, spec };
+    return { tenant: tenants[index % tenants.length] as Tenant, name, manifest };
+  });
+  await inParallel(items, CONCURRENCY, ({ tenant, manifest }) =>
+    site.clients.tenant.send('POST', tenant.own, manifest),
+  );
+  return items;
+}
+
+export const deleteSources = (site: Site, items: Item[]): Promise<void> =>
+  inParallel(items, CONCURRENCY, ({ tenant, name }) => site.clients.tenant.send('DELETE', `${tenant.own}/${name}`));
+
+/** The median time from a source's DELETE until a watch shows it gone, one at a time. `finish` is what an agent does. */
+export async function oneAtATimeMs(site: Site, items: Item[], finish?: (item: Item) => Promise<void>): Promise<number> {
+  const stop = new AbortController();
+  const waiting = new Map<string, () => void>();
+  await new Promise<unknown>((onList, onTrouble) =>
+    follow({
+      client: site.allSources,
+      collection: itemKind,
+      metadataOnly: true,
+      signal: stop.signal,
+      reduce: ({ metadata }) => metadata.name,
+      onList,
+      onTrouble,
+      onPut() {},
+      onRemove: (name) => waiting.get(name)?.(),
+    }),
+  );
+  try {
+    const times = [];
+    for (const item of items) {
+      await sleep(50);
+      const gone = new Promise<void>((resolve) => waiting.set(item.name, resolve));
+      times.push(await timeMs(() => Promise.all([deleteSources(site, [item]).then(() => finish?.(item)), gone])));
+    }
+    return median(times);
+  } finally {
+    stop.abort();
+  }
+}
