@@ -5,7 +5,7 @@ import { type Ending, type Job, Stale } from './job.ts';
 import { isRefusal } from './refusal.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
-import { assertNoCopy, release } from './steps/finalizer.ts';
+import { assertNoCopy, release, verifyByProtecting } from './steps/finalizer.ts';
 import { adopt, hold, keep, mark } from './steps/mark.ts';
 import { sendBack, withdraw } from './steps/send-back.ts';
 import { sendStatusBack } from './steps/status.ts';
@@ -14,7 +14,11 @@ import { update } from './steps/update.ts';
 async function performStep(job: Job, step: Step): Promise<Ending> {
   const { syncStatus, warnings } = job.decision.plan;
   if (step.action === 'delete') return remove(job, step);
-  if (step.action !== 'none' || syncStatus) await verify(job);
+  const { source } = job.facts;
+  // A retry reads the source instead, so that one that is written to all the time still gets its copy.
+  const isNew = step.action === 'create' && source && !source.protected && job.decision.observation.attempt === 0;
+  if (isNew) await verifyByProtecting(job, source);
+  else if (step.action !== 'none' || syncStatus) await verify(job);
   else if (warnings.length > 0) await verifyConfiguration(job);
 
   switch (step.action) {

@@ -1,12 +1,13 @@
-import { finalizerOf, inheritanceKeyOf, type Place, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
+import { finalizerOf, inheritanceKeyOf, type Place, type Source, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
 import { describeServiceObject, MARKS_MANAGER, ownFinalizers } from '@kascade/inventory';
 import { KindMissingError, type Metadata } from '@kascade/kube';
-import { verifiedSource } from '../guards/stale-step.ts';
+import { verifiedSource, verifyConfiguration } from '../guards/stale-step.ts';
 import { copyTarget, type Job, required, Stale, sourceTarget } from '../job.ts';
 
 /** A merge patch under a resourceVersion: an apply could bring a deleted source back. */
 async function patchSource(job: Job, metadata: Partial<Metadata>): Promise<void> {
-  const patch = { metadata: { ...metadata, resourceVersion: verifiedSource(job).metadata.resourceVersion } };
+  const resourceVersion = metadata.resourceVersion ?? verifiedSource(job).metadata.resourceVersion;
+  const patch = { metadata: { ...metadata, resourceVersion } };
   const source = await job.source.patch(sourceTarget(job), patch, { fieldManager: MARKS_MANAGER });
   required(job.verified, 'source').source = source;
   const gone = source.metadata.deletionTimestamp && metadata.finalizers?.length === 0;
@@ -22,6 +23,15 @@ export async function protect(job: Job, { inherit = false } = {}): Promise<void>
     (it) => !inherit || it !== SYNCAGENT_FINALIZER,
   );
   if (!sameJson(wanted, finalizers)) await patchSource(job, { finalizers: wanted });
+}
+
+/**
+ * Verifies and protects a new source in one request: the patch goes through only on the very version that the
+ * Decision saw, and its reply is the content to copy.
+ */
+export async function verifyByProtecting(job: Job, { uid, resourceVersion, finalizers = [] }: Source): Promise<void> {
+  job.verified = { at: Date.now(), set: await verifyConfiguration(job), source: undefined };
+  await patchSource(job, { uid, resourceVersion, finalizers: [...finalizers, finalizerOf(job.agent)] });
 }
 
 /** Takes this agent's finalizer off, and no other. */
