@@ -1,10 +1,11 @@
-// Node 20 does not run TypeScript, so the fault run is bundled first.
+// Runs src/NAME/main.ts, for the NAME in its first argument. Node 20 does not run TypeScript, so it is bundled first.
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
+const [name] = process.argv.splice(2, 1);
 await build({
-  entryPoints: [join(import.meta.dirname, 'src/faults/main.ts')],
-  outfile: join(import.meta.dirname, 'dist/faults.js'),
+  entryPoints: [join(import.meta.dirname, `src/${name}/main.ts`)],
+  outfile: join(import.meta.dirname, `dist/${name}.js`),
   bundle: true,
   format: 'esm',
   platform: 'node',
@@ -12,4 +13,4 @@ await build({
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
 });
-await import('./dist/faults.js');
+await import(`./dist/${name}.js`);

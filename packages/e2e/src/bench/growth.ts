@@ -56,9 +56,10 @@ export const growth: Measure = {
   async sample({ runs, size, onSample }) {
     const [few, many] = [size(2000), size(20_000)];
     const run = async (agent: Agent) => {
-      // The first cycle also warms the processes, and the heap is taken after it.
-      const large = await cycle(agent, few, LARGE_BYTES, () => watcherHeap(agent, few));
+      // Warms the processes, so that neither compiling nor compiled code is counted.
+      await cycle(agent, Math.ceil(few / 2), undefined);
       const emptyHeap = await watcherHeap(agent, 0);
+      const large = await cycle(agent, few, LARGE_BYTES, () => watcherHeap(agent, few));
       const small = await cycle(agent, few, undefined);
       const big = await cycle(agent, many, undefined, async () => ({
         heap: await watcherHeap(agent, many),
