@@ -82,8 +82,10 @@ export class Client {
     return new Client(url, this.credentials, undefined, sameKinds ? this.types : undefined, this.scope);
   }
 
+  /** Of two deadlines, the earlier holds. */
   with(scope: Scope): Client {
-    return new Client(this.url, this.credentials, this.origin, this.types, { ...this.scope, ...scope });
+    const deadline = Math.min(this.scope.deadline ?? Infinity, scope.deadline ?? Infinity);
+    return new Client(this.url, this.credentials, this.origin, this.types, { ...this.scope, ...scope, deadline });
   }
 
   /** Any path of this API. Throws {@link ApiError} unless it succeeds. */

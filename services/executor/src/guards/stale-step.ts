@@ -49,6 +49,13 @@ export async function verify(job: Job): Promise<void> {
   job.verified = { at, set, source };
 }
 
+/** As {@link verify}, after that was slow. The source comes last, so that a slow service cluster cannot age its read. */
+export async function verifyAgain(job: Job): Promise<void> {
+  const at = Date.now();
+  const set = await verifyConfiguration(job);
+  job.verified = { at, set, source: await verifySource(job) };
+}
+
 export const verifiedSource = (job: Job): KubeObject => required(job.verified?.source, 'source');
 
 /** Reads the copy, which may have changed since the Decision only in what policy does not read, such as its status. */

@@ -3,7 +3,7 @@ import type { DeleteOptions } from '@kascade/kube';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
-import { verify } from '../guards/stale-step.ts';
+import { verify, verifyAgain } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required, Stale } from '../job.ts';
 import { isRefusal } from '../refusal.ts';
 import { release } from './finalizer.ts';
@@ -38,10 +38,12 @@ export async function deleteCopy(job: Job, deletion: Deletion, resourceVersion: 
   // A second DELETE could change the propagation of the first.
   if (deletedAt) throw new Stale('the copy is terminating');
   await countAgainstBudget(job, deletion, uid);
-  if (Date.now() - (job.verified?.at ?? 0) > FRESH_MS) await verify(job);
+  if (Date.now() - (job.verified?.at ?? 0) > FRESH_MS) await verifyAgain(job);
 
   const options = { propagationPolicy: policies[deletion.propagation], preconditions: { uid, resourceVersion } };
-  const terminating = await job.service.delete(copyTarget(job, place), options);
+  // A DELETE that was throttled is not sent again on the same checks: a new Decision makes its own.
+  const service = job.service.with({ deadline: Date.now() + FRESH_MS });
+  const terminating = await service.delete(copyTarget(job, place), options);
   job.left.copy = terminating?.metadata.resourceVersion ?? null;
   return !terminating;
 }
