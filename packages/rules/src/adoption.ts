@@ -1,7 +1,7 @@
 import { type Copy, formatPlace, type Marks, type Occupant } from '@kascade/api';
 import { clearStep } from './approval.ts';
 import type { Case, Verdict } from './case.ts';
-import { isHalfAdopted } from './occupant.ts';
+import { holdsClaim, isHalfAdopted } from './occupant.ts';
 import { isAllowed, type Permission, permit } from './permission.ts';
 
 /** The source gets no copy: it is told why, and keeps no finalizer. */
@@ -11,14 +11,10 @@ export function refuse({ facts, configuration }: Case, reason: string, message: 
   if (source?.protected && !facts.awaitsRelated) {
     return { step: { action: 'release', reason: message, vacant: copy ? undefined : occupant?.place }, warning };
   }
-  const hold = (copy ?? occupant)?.hold;
-  return hold?.claimant?.agent === configuration.agent && isFor(hold.claimant.object, facts.object)
+  return holdsClaim(copy ?? occupant, facts, configuration)
     ? { step: { action: 'mark', reason: message, marks: copy?.marks, protect: false }, warning }
     : { step: { action: 'none', reason: message }, warning };
 }
-
-type Name = { workspace: string; namespace: string; name: string };
-const isFor = (a: Name, b: Name) => a.workspace === b.workspace && a.namespace === b.namespace && a.name === b.name;
 
 /** Why an occupant can never be adopted, if it belongs to someone. It names no other tenant. */
 function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): string | undefined {
@@ -27,7 +23,9 @@ function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): strin
   if (link.agent !== configuration.agent) {
     return `is a copy made by ${link.legacy ? 'api-syncagent' : 'Kascade'} as agent ${link.agent}`;
   }
-  return isFor(link, facts.object) ? undefined : 'is the copy of another source';
+  const { workspace, namespace, name } = facts.object;
+  const isOwn = link.workspace === workspace && link.namespace === namespace && link.name === name;
+  return isOwn ? undefined : 'is the copy of another source';
 }
 
 function permitAdoption({ facts, configuration, settings }: Case, target: Copy | Occupant): Permission {
