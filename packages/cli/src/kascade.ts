@@ -1,14 +1,21 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { approveCommand } from './commands/approve.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { demoCommand } from './commands/demo.ts';
+import { detachCommand } from './commands/detach.ts';
+import { explainCommand } from './commands/explain.ts';
 import { exportCommand } from './commands/export.ts';
 import { historyCommand } from './commands/history.ts';
 import { importCommand } from './commands/import.ts';
+import { planCommand } from './commands/plan.ts';
 import { replayCommand } from './commands/replay.ts';
+import { retainCommand } from './commands/retain.ts';
 import { runCommand } from './commands/run.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
+import { statusCommand } from './commands/status.ts';
+import { syncCommand } from './commands/sync.ts';
 import { printable } from './output.ts';
 
 const program = new Command('kascade').description(manifest.description).version(manifest.version);
@@ -17,6 +24,13 @@ for (const command of [
   sandboxCommand(),
   importCommand(),
   runCommand(),
+  statusCommand(),
+  explainCommand(),
+  planCommand(),
+  syncCommand(),
+  approveCommand(),
+  retainCommand(),
+  detachCommand(),
   historyCommand(),
   exportCommand(),
   replayCommand(),
