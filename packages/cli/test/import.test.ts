@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { resolveSettings } from '@kascade/rules';
+import { decide } from '@kascade/rules';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { convert } from '../src/import/convert.ts';
@@ -90,10 +90,13 @@ describe('an Application', () => {
         const propagation = matching.find((it) => it.propagation)?.propagation;
         const kept = strategy === 'never' || propagation === 'orphan';
 
-        const { settings } = resolveSettings(
-          { set: { spec: service[0].spec }, defaults: {} },
-          { ...configMap, ...metadata },
-          { labels: metadata.labels, syncOptions: metadata.annotations?.['kascade.dev/sync-options'] },
+        const policy = { labels: metadata.labels, syncOptions: metadata.annotations?.['kascade.dev/sync-options'] };
+        const { settings } = decide(
+          {
+            object: { ...configMap, ...metadata, workspace: '' },
+            source: { policy, deletedAt: '2025-01-01T00:00:00Z' },
+          },
+          { set: { name: 'shop', spec: service[0].spec }, defaults: {} },
         );
         expect(settings.Delete.value).toBe(kept ? 'never' : 'always');
         if (kept) continue;

@@ -1,9 +1,9 @@
-import { flag } from '@kascade/runtime';
+import { Option } from 'commander';
 import { command } from '../command.ts';
 
 export const demoCommand = () =>
   command('demo', {
     description: 'take a narrated tour on a throw-away sandbox',
-    flags: [flag('--keep', 'leave the sandbox up afterwards').default(false)],
+    flags: [new Option('--keep', 'leave the sandbox up afterwards').default(false)],
     examples: ['demo', 'demo --keep'],
   }).action(async (flags: { keep: boolean }) => (await import('../demo/tour.ts')).giveTour(flags));

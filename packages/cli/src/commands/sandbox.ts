@@ -25,7 +25,7 @@ const up = () =>
     flags: [
       dirFlag(),
       new Option('--no-services', 'leave the watcher, the policy service and the executor out'),
-      flag('--kcp', 'make the source a kcp with two tenants; needs kcp on PATH or in KCP_BIN').default(false),
+      new Option('--kcp', 'make the source a kcp with two tenants; needs kcp on PATH or in KCP_BIN').default(false),
       outputFlag(),
     ],
     examples: ['sandbox up --dir /tmp/play && . /tmp/play/env', 'sandbox up --dir /tmp/play --no-services'],

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -23,8 +23,10 @@ function within<Opened>(dir: string, open: () => Opened): Opened {
 
 /** The answer of the directory's supervisor, or undefined if it has none. */
 export async function askSupervisor(dir: string, order: Order): Promise<string | undefined> {
+  if (!existsSync(join(dir, SOCKET))) return undefined;
+  const socket = within(dir, () => connect(SOCKET));
   try {
-    return await text(within(dir, () => connect(SOCKET)).end(order));
+    return await text(socket.end(order));
   } catch (error) {
     if (['ENOENT', 'ECONNREFUSED'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
