@@ -96,7 +96,7 @@ describe('an Application', () => {
             object: { ...configMap, ...metadata, workspace: '' },
             source: { policy, deletedAt: '2025-01-01T00:00:00Z' },
           },
-          { set: { name: 'shop', spec: service[0].spec }, defaults: {} },
+          { agent: 'eu', set: { name: 'shop', spec: service[0].spec }, defaults: {} },
         );
         expect(settings.Delete.value).toBe(kept ? 'never' : 'always');
         if (kept) continue;
