@@ -119,7 +119,8 @@ beforeAll(async () => {
 });
 afterAll(() => stage.close());
 
-const recreated = (source, uid) => stage.service.until(source, (it) => it.metadata.uid !== uid);
+/** All cases share one namespace, whose steps take turns when the server is slow. */
+const recreated = (source, uid) => stage.service.until(source, (it) => it.metadata.uid !== uid, 90_000);
 
 describe.concurrent('under Force=if-immutable-fields-updated', () => {
   test.each(cases)('%s: %s', async (name, effect) => {

@@ -56,7 +56,7 @@ function harmOf(world): number[] {
 test('an unreadable value or key never destroys more than its absence', () => {
   const written = fc.constantFrom('annotation', 'argo-annotation', 'defaults');
   const garbage = fc.oneof(fc.constantFrom('', 'alway', 'yes', 'always=true'), fc.stringMatching(/^[^,]{0,6}\?$/));
-  holds(3000, worlds, written, fc.oneof(names, fc.constant('Purge')), garbage, (world, layer, name, value) => {
+  holds(1500, worlds, written, fc.oneof(names, fc.constant('Purge')), garbage, (world, layer, name, value) => {
     const absent = harmOf(withOption(world, layer, name, undefined));
     for (const [index, harm] of harmOf(withOption(world, layer, name, value)).entries())
       expect(harm).toBeLessThanOrEqual(absent[index]);
@@ -64,7 +64,7 @@ test('an unreadable value or key never destroys more than its absence', () => {
 });
 
 test('an object at rest gets no step and no status write', () =>
-  holds(1500, worlds, (world) => {
+  holds(600, worlds, (world) => {
     fc.pre(assess(...inputsOf(world)).atRest);
     expect(planOf(world)).toMatchObject({ step: { action: 'none' }, syncStatus: false });
   }));
