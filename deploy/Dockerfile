@@ -1,0 +1,14 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t kascade:0.1.0 .
+FROM node:24-slim AS build
+WORKDIR /build
+COPY . .
+RUN npm ci --ignore-scripts --include=dev --no-audit --no-fund
+RUN npm run build --workspace @kascade/cli
+RUN mkdir out && cp -r packages/cli/dist packages/cli/package.json LICENSE out/
+
+FROM node:24-slim
+ENV NODE_ENV=production
+COPY --from=build /build/out /opt/kascade
+USER 65532:65532
+ENTRYPOINT ["node", "/opt/kascade/dist/kascade.js"]
+CMD ["--help"]

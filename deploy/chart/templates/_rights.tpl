@@ -1,0 +1,66 @@
+{{/* One rule for each kind. Takes (list $ VERBS_FOR_ORIGIN_SOURCE VERBS_FOR_ORIGIN_SERVICE). */}}
+{{- define "kascade.kindRules" -}}
+{{- $verbs := dict "source" (index . 1) "service" (index . 2) }}
+{{- range (index . 0).Values.kinds }}
+- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}], verbs: [{{ get $verbs (.origin | default "source") }}] }
+{{- end }}
+{{- end }}
+
+{{/* Reads the CRDs of the kinds, to tell a CRD's deletion from its objects'. Takes (list $ VERBS). */}}
+{{- define "kascade.definitionRule" -}}
+{{- $names := list }}
+{{- range (index . 0).Values.kinds }}
+{{- if contains "." .group }}
+{{- $names = append $names (printf "%s.%s" .resource .group) }}
+{{- end }}
+{{- end }}
+{{- /* A rule without names would cover every CRD. */}}
+{{- if $names }}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: {{ $names | uniq | toJson }}
+  verbs: [{{ index . 1 }}]
+{{- end }}
+{{- end }}
+
+{{/* Takes (list $ SERVICE). */}}
+{{- define "kascade.sourceRules" -}}
+{{- $root := index . 0 }}
+{{- if eq (index . 1) "watcher" }}
+{{- include "kascade.kindRules" (list $root "list, watch" "list, watch") }}
+{{- include "kascade.definitionRule" (list $root "list, watch") }}
+{{- else }}
+{{- include "kascade.kindRules" (list $root "get, patch" "get, create, update, delete") }}
+{{- range $root.Values.kinds }}
+{{- if .syncStatus }}
+- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update] }
+{{- end }}
+{{- end }}
+{{- include "kascade.definitionRule" (list $root "get") }}
+- { apiGroups: [""], resources: [events], verbs: [create] }
+{{- end }}
+{{- end }}
+
+{{/* kcp grants verbs on all of an export's content, not kind by kind. Takes (list $ SERVICE). */}}
+{{- define "kascade.kcpRules" -}}
+{{- $values := (index . 0).Values }}
+{{- $slice := list "list" "watch" }}
+{{- $content := list "get" "list" "watch" }}
+{{- if eq (index . 1) "executor" }}
+{{- $slice = list "get" }}
+{{- $content = list "get" "patch" "create" }}
+{{- range $values.kinds }}
+{{- if .syncStatus }}{{ $content = append $content "update" }}{{ end }}
+{{- if eq (.origin | default "") "service" }}{{ $content = concat $content (list "update" "delete") }}{{ end }}
+{{- end }}
+{{- end }}
+- { nonResourceURLs: [/], verbs: [access] }
+- apiGroups: [apis.kcp.io]
+  resources: [apiexportendpointslices]
+  resourceNames: [{{ $values.source.endpointSlice | quote }}]
+  verbs: {{ toJson $slice }}
+- apiGroups: [apis.kcp.io]
+  resources: [apiexports/content]
+  resourceNames: [{{ $values.source.apiExport | default $values.source.endpointSlice | quote }}]
+  verbs: {{ $content | uniq | toJson }}
+{{- end }}

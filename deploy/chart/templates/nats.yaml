@@ -1,0 +1,86 @@
+{{- if and (eq .Values.target "service") (not .Values.nats.url) }}
+{{- $nats := .Values.nats }}
+{{- $it := list $ "nats" $nats.bundled }}
+apiVersion: v1
+kind: Service
+{{ include "kascade.metadata" $it }}
+spec:
+  clusterIP: None
+  # The servers must find each other to become ready.
+  publishNotReadyAddresses: true
+  selector: {{- include "kascade.selector" $it | nindent 4 }}
+  ports:
+    - { name: client, port: 4222 }
+    - { name: cluster, port: 6222 }
+---
+apiVersion: apps/v1
+kind: StatefulSet
+{{ include "kascade.metadata" $it }}
+spec:
+  serviceName: kascade-nats
+  replicas: {{ $nats.replicas }}
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {{- include "kascade.selector" $it | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "kascade.labels" $it | nindent 8 }}
+      # A reload cannot turn clustering on or off, so the number of servers is part of the pod.
+      annotations: {{- merge (dict "kascade.dev/servers" (toString $nats.replicas)) ($nats.bundled.podAnnotations | default dict) | toYaml | nindent 8 }}
+    spec:
+      automountServiceAccountToken: false
+      {{- include "kascade.podSpec" $it | nindent 6 }}
+      containers:
+        - name: nats
+          image: {{ $nats.bundled.image | quote }}
+          # The loop has the server reload when a password or a certificate changes.
+          command:
+            - sh
+            - -c
+            - |
+              sum() { cat /etc/nats/config/* {{ if $nats.tlsSecret }}/etc/nats/tls/* {{ end }}| cksum; }
+              server=$$$$
+              loaded=`sum`
+              while sleep 2 && kill -0 $server; do
+                now=`sum`
+                [ "$now" = "$loaded" ] || kill -HUP $server
+                loaded=$now
+              done &
+              exec nats-server --config /etc/nats/config/nats.conf
+          env:
+            - name: POD_NAME
+              valueFrom: { fieldRef: { fieldPath: metadata.name } }
+          ports:
+            - { name: client, containerPort: 4222 }
+            - { name: cluster, containerPort: 6222 }
+            - { name: monitor, containerPort: 8222 }
+          livenessProbe:
+            tcpSocket: { port: monitor }
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /healthz, port: monitor }
+            timeoutSeconds: 5
+          resources: {{- toYaml $nats.bundled.resources | nindent 12 }}
+          {{- include "kascade.containerSecurity" $ | nindent 10 }}
+          volumeMounts:
+            - { name: store, mountPath: /var/lib/nats }
+            - { name: config, mountPath: /etc/nats/config, readOnly: true }
+            {{- if $nats.tlsSecret }}
+            - { name: tls, mountPath: /etc/nats/tls, readOnly: true }
+            {{- end }}
+      volumes:
+        - { name: config, secret: { secretName: kascade-nats } }
+        {{- with $nats.tlsSecret }}
+        - { name: tls, secret: { secretName: {{ . | quote }} } }
+        {{- end }}
+  volumeClaimTemplates:
+    - metadata: { name: store }
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with $nats.bundled.storageClass }}
+        storageClassName: {{ . | quote }}
+        {{- end }}
+        resources: { requests: { storage: {{ $nats.bundled.storage }} } }
+---
+{{ include "kascade.disruptionBudget" (list $ "nats" 1) }}
+{{- end }}

@@ -1,0 +1,50 @@
+{{- if eq .Values.target "service" }}
+{{- $namespace := .Release.Namespace }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kascade:{{ $namespace }}:watcher
+rules:
+{{- include "kascade.kindRules" (list $ "list, watch" "list, watch") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "kascade.metadata" (list $ "watcher") }}
+rules:
+- { apiGroups: [kascade.dev], resources: [copysets], verbs: [list, watch, patch] }
+- { apiGroups: [kascade.dev], resources: [syncrequests], verbs: [list, watch] }
+- { apiGroups: [kascade.dev], resources: [copysets/status, syncrequests/status], verbs: [patch] }
+- { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [list, watch] }
+- { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, watch, create, patch, delete] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kascade:{{ $namespace }}:executor
+rules:
+{{- include "kascade.kindRules" (list $ "get, create, patch, update, delete" "get") }}
+- { apiGroups: [""], resources: [namespaces], verbs: [create] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "kascade.metadata" (list $ "executor") }}
+rules:
+- { apiGroups: [kascade.dev], resources: [copysets], verbs: [get, list] }
+- { apiGroups: [kascade.dev], resources: [copysets/status], verbs: [patch] }
+- { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [get] }
+{{- range $service := list "watcher" "executor" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kascade:{{ $namespace }}:{{ $service }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "kascade:{{ $namespace }}:{{ $service }}" }
+subjects: [{ kind: ServiceAccount, name: kascade-{{ $service }}, namespace: {{ $namespace | quote }} }]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "kascade.metadata" (list $ $service) }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: kascade-{{ $service }} }
+subjects: [{ kind: ServiceAccount, name: kascade-{{ $service }}, namespace: {{ $namespace | quote }} }]
+{{- end }}
+{{- end }}

@@ -1,0 +1,102 @@
+# Required. Unique among the agents of a source, of a service cluster and of a bus. It cannot change later.
+agent: ""
+
+# Required. The kinds that the agent's sets may name, related ones too. It gets rights on these and no others.
+kinds: []
+#  - { group: example.com, resource: databases, syncStatus: true }
+#  - { group: "", resource: secrets }                    # a related kind with origin: source
+#  - { group: "", resource: secrets, origin: service }   # and one that is sent back
+
+# `service` is the release itself. `source` is for `helm template`: only the RBAC to apply on the source.
+target: service
+
+source:
+  # Secrets of yours in this namespace. Each has the key `kubeconfig`, beside any files that it refers to.
+  secrets:
+    watcher: kascade-source-watcher
+    executor: kascade-source-executor
+  # For kcp: the APIExportEndpointSlice, and the APIExport if its name differs.
+  endpointSlice: ""
+  apiExport: ""
+  # RBAC subjects on the source. A service with none gets the ServiceAccount kascade-AGENT-SERVICE there.
+  subjects:
+    watcher: []
+    executor: []
+
+image:
+  repository: kascade
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+logLevel: info
+
+crds:
+  # The release manages the CRDs unless they are there already and belong to someone else.
+  install: true
+
+# Each service also takes podAnnotations, nodeSelector, tolerations, affinity and priorityClassName.
+watcher:
+  replicas: 2
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { memory: 1Gi }
+  maxUnavailable: 1
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 4, cpuPercent: 80 }
+  # Any other flag, by its variable: { KASCADE_MAX_IN_FLIGHT: "512" }
+  env: {}
+policy:
+  replicas: 2
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+    limits: { memory: 512Mi }
+  maxUnavailable: 1
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 4, cpuPercent: 80 }
+  env: {}
+executor:
+  replicas: 2
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+    limits: { memory: 512Mi }
+  maxUnavailable: 1
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 8, cpuPercent: 80 }
+  env: {}
+
+nats:
+  # Your own servers, separated by commas. Empty: the release runs NATS itself.
+  url: ""
+  # Replicas of each stream, and the number of bundled servers: 1, 3 or 5.
+  replicas: 1
+  # A Secret with ca.crt, and for the bundled servers tls.crt and tls.key. It turns TLS on.
+  tlsSecret: ""
+  # For watcher, policy, executor, reader and route. One that is left out is generated, and kept across upgrades.
+  passwords: {}
+  # With `url`, instead of passwords: a Secret with watcher.creds, policy.creds and executor.creds.
+  credsSecret: ""
+  # It also takes podAnnotations, nodeSelector, tolerations, affinity and priorityClassName.
+  bundled:
+    image: nats:2.10-alpine
+    storage: 4Gi
+    storageClass: ""
+    resources:
+      requests: { cpu: 100m, memory: 128Mi }
+      limits: { memory: 1Gi }
+
+networkPolicy:
+  enabled: true
+  # Egress rules by which the watcher and the executor reach both APIs.
+  apiEgress:
+    - ports: [{ port: 443 }, { port: 6443 }]
+  # Egress rules by which all three reach `nats.url`.
+  natsEgress:
+    - ports: [{ port: 4222 }]
+  # Peers that may read /metrics, and peers that may connect to the bundled NATS.
+  metricsFrom:
+    - namespaceSelector: {}
+  natsFrom: []
+
+# A PodMonitor and a PrometheusRule, for the Prometheus Operator.
+monitoring:
+  enabled: false
+  labels: {}

@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs';
+import { customResourceDefinitions } from '@kascade/api';
+import { serviceFlags } from '@kascade/runtime';
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { CHART, helm, render } from '../src/chart.ts';
+
+const jobs = { group: 'batch', resource: 'jobs' };
+const base = { agent: 'eu', kinds: [jobs] };
+const external = { url: 'tls://a:4222,tls://b:4222', credsSecret: 'creds', tlsSecret: 'ca' };
+
+const find = (manifests, kind, name) => manifests.find((it) => it.kind === kind && it.metadata.name === name);
+const podOf = (manifests, service) => find(manifests, 'Deployment', `kascade-${service}`).spec.template.spec;
+
+describe.concurrent('the chart', () => {
+  test('passes helm lint', async () => {
+    expect(await helm(['lint', '--strict', CHART])).toMatchObject({ code: 0 });
+    expect(await helm(['lint', '--strict', CHART], { ...base, monitoring: { enabled: true } })).toMatchObject({
+      code: 0,
+    });
+  });
+
+  test("has this version's CRDs", async () => {
+    const charted = (await render(base)).filter(({ kind }) => kind === 'CustomResourceDefinition');
+    expect(charted, 'run: npm run -s kascade -- crds > deploy/chart/files/crds.yaml').toEqual(
+      customResourceDefinitions().map((crd) => ({
+        ...crd,
+        metadata: { ...crd.metadata, annotations: { 'helm.sh/resource-policy': 'keep' } },
+      })),
+    );
+  });
+
+  test("has the package's version", () => {
+    const { version } = JSON.parse(readFileSync(`${CHART}/../../package.json`, 'utf8'));
+    expect(parse(readFileSync(`${CHART}/Chart.yaml`, 'utf8'))).toMatchObject({ version, appVersion: version });
+  });
+
+  test.each([
+    ['no agent', { agent: '' }, 'agent is not set'],
+    ['a capital in the agent', { agent: 'EU' }, 'agent'],
+    ['no kinds', { kinds: [] }, 'kinds is empty'],
+    ['a kind for a resource', { kinds: [{ group: 'batch', resource: 'Job' }] }, 'resource'],
+    ['a version in the group', { kinds: [{ group: 'batch/v1', resource: 'jobs' }] }, 'group'],
+    ['a version for the core group', { kinds: [{ group: 'v1', resource: 'secrets' }] }, 'group'],
+    ['a wildcard', { kinds: [{ group: 'batch', resource: '*' }] }, 'resource'],
+    ['a status without a source', { kinds: [{ ...jobs, origin: 'service', syncStatus: true }] }, 'remove syncStatus'],
+    ['a misspelt key', { executor: { replicaCount: 3 } }, 'replicaCount'],
+    ['two NATS servers', { nats: { replicas: 2 } }, 'replicas'],
+    ['a password in the URL', { nats: { url: 'nats://a:b@c:4222' } }, 'url'],
+    ['credentials for the bundled NATS', { nats: { credsSecret: 'creds' } }, 'needs nats.url'],
+    [
+      'a minimum above the maximum',
+      { policy: { autoscaling: { enabled: true, minReplicas: 9 } } },
+      'above maxReplicas',
+    ],
+    ['another agent for one service', { watcher: { env: { KASCADE_AGENT: 'us' } } }, 'cannot set KASCADE_AGENT'],
+  ])('refuses %s', async (_, values, message) => {
+    await expect(render({ ...base, ...values })).rejects.toThrow(message);
+  });
+
+  test('keeps a name that looks like a number as text', async () => {
+    const manifests = await render({ ...base, agent: '123', monitoring: { enabled: true } }, '456');
+    const { metadata } = find(manifests, 'Deployment', 'kascade-watcher');
+    expect(metadata).toMatchObject({ namespace: '456', labels: { 'kascade.dev/agent': '123' } });
+    expect(podOf(manifests, 'watcher').containers[0].env).toContainEqual({ name: 'KASCADE_AGENT', value: '123' });
+    expect(find(manifests, 'PrometheusRule', 'kascade-alerts').spec.groups[0].rules[0].expr).toContain('agent="123"');
+  });
+
+  test('sets only variables that a service reads, and gives each pod only its own credentials', async () => {
+    const manifests = await render({ ...base, nats: external, source: { endpointSlice: 'databases' } });
+    const known = serviceFlags().map(({ envVar }) => envVar);
+    for (const service of ['watcher', 'policy', 'executor']) {
+      const { containers, volumes, automountServiceAccountToken } = podOf(manifests, service);
+      expect(known).toEqual(expect.arrayContaining(containers[0].env.map(({ name }) => name)));
+      expect(automountServiceAccountToken).toBe(service !== 'policy');
+      expect(volumes.map(({ secret }) => secret.items?.map(({ key }) => key).join() ?? secret.secretName)).toEqual([
+        `${service}.creds`,
+        'ca.crt',
+        ...(service === 'policy' ? [] : [`kascade-source-${service}`]),
+      ]);
+    }
+    expect(manifests.filter(({ kind }) => kind === 'Secret' || kind === 'StatefulSet')).toEqual([]);
+  });
+
+  test('lets policy reach only DNS and NATS, and nobody read metrics if nobody is named', async () => {
+    const manifests = await render({ ...base, networkPolicy: { metricsFrom: [] } });
+    const { ingress, egress } = find(manifests, 'NetworkPolicy', 'kascade-policy').spec;
+    expect(ingress).toBeUndefined();
+    expect(egress.flatMap(({ ports }) => ports.map(({ port }) => port))).toEqual([53, 53, 4222]);
+  });
+
+  test('grants nothing on CRDs for built-in kinds', async () => {
+    const manifests = await render({ ...base, target: 'source' });
+    expect(find(manifests, 'ClusterRole', 'kascade-source:eu:watcher').rules).toEqual([
+      { apiGroups: ['batch'], resources: ['jobs'], verbs: ['list', 'watch'] },
+    ]);
+  });
+
+  test("grants the given subjects one export's content on kcp, and the watcher only reads", async () => {
+    const subjects = { watcher: [{ kind: 'User', name: 'eyes' }], executor: [{ kind: 'User', name: 'hands' }] };
+    const manifests = await render({ ...base, target: 'source', source: { endpointSlice: 'databases', subjects } });
+    const content = (service) => find(manifests, 'ClusterRole', `kascade-source:eu:${service}`).rules.at(-1);
+    expect(content('watcher')).toMatchObject({ resourceNames: ['databases'], verbs: ['get', 'list', 'watch'] });
+    expect(content('executor').verbs).not.toContain('delete');
+    expect(find(manifests, 'ClusterRoleBinding', 'kascade-source:eu:executor').subjects).toEqual(subjects.executor);
+    expect(manifests).toHaveLength(4);
+  });
+});
