@@ -48,7 +48,7 @@
 {{- $content := list "get" "list" "watch" }}
 {{- if eq (index . 1) "executor" }}
 {{- $slice = list "get" }}
-{{- $content = list "get" "patch" "create" }}
+{{- $content = list "get" "list" "patch" "create" }}
 {{- range $values.kinds }}
 {{- if .syncStatus }}{{ $content = append $content "update" }}{{ end }}
 {{- if eq (.origin | default "") "service" }}{{ $content = concat $content (list "update" "delete") }}{{ end }}

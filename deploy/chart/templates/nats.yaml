@@ -25,15 +25,17 @@ spec:
   template:
     metadata:
       labels: {{- include "kascade.labels" $it | nindent 8 }}
-      # A reload cannot turn clustering on or off, so the number of servers is part of the pod.
-      annotations: {{- merge (dict "kascade.dev/servers" (toString $nats.replicas)) ($nats.bundled.podAnnotations | default dict) | toYaml | nindent 8 }}
+      {{- with $nats.bundled.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
     spec:
       automountServiceAccountToken: false
       {{- include "kascade.podSpec" $it | nindent 6 }}
       containers:
         - name: nats
           image: {{ $nats.bundled.image | quote }}
-          # The loop has the server reload when a password or a certificate changes.
+          # The server ends, and so restarts, when its passwords, certificate or peers change. A reload is not
+          # enough: after one, a cluster of version 2.9 stops routing replies to the clients that it dropped.
           command:
             - sh
             - -c
@@ -42,9 +44,7 @@ spec:
               server=$$$$
               loaded=`sum`
               while sleep 2 && kill -0 $server; do
-                now=`sum`
-                [ "$now" = "$loaded" ] || kill -HUP $server
-                loaded=$now
+                [ "`sum`" = "$loaded" ] || kill $server
               done &
               exec nats-server --config /etc/nats/config/nats.conf
           env:

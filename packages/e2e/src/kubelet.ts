@@ -56,7 +56,10 @@ export interface KubeletOptions {
  */
 export class Kubelet {
   readonly processes = new Map<string, Process>();
+  /** The names of Pods whose process has ended by itself, and was started again. */
+  readonly restarted = new Set<string>();
   readonly #ports = new Map<string, number>();
+  #stopped = false;
 
   constructor(
     readonly pods: KubeObject[],
@@ -114,6 +117,7 @@ export class Kubelet {
   }
 
   async stop(): Promise<void> {
+    this.#stopped = true;
     await Promise.all([...this.processes.values()].map((process) => process.stop('SIGKILL')));
   }
 
@@ -129,20 +133,23 @@ export class Kubelet {
       key,
       String(this.#ports.get(`${name}:${value}`) ?? this.#localize(pod, value)),
     ]);
-    this.processes.set(
+    const started = startProcess({
       name,
-      startProcess({
-        name,
-        command: program,
-        args: rest,
-        env: {
-          ...Object.fromEntries(variables),
-          KUBECONFIG: this.#path(pod, 'account/kubeconfig'),
-          PATH: `${this.options.bin}:${process.env.PATH}`,
-        },
-        logFile: join(this.options.dir, 'logs', `${name}.log`),
-      }),
-    );
+      command: program,
+      args: rest,
+      env: {
+        ...Object.fromEntries(variables),
+        KUBECONFIG: this.#path(pod, 'account/kubeconfig'),
+        PATH: `${this.options.bin}:${process.env.PATH}`,
+      },
+      logFile: join(this.options.dir, 'logs', `${name}.log`),
+    });
+    this.processes.set(name, started);
+    void started.exited.then((code) => {
+      if (code === null || this.#stopped) return;
+      this.restarted.add(name);
+      this.#run(pod);
+    });
   }
 
   #path = (pod: KubeObject, ...parts: string[]): string => join(this.options.dir, pod.metadata.name, ...parts);

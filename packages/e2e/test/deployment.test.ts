@@ -71,7 +71,7 @@ describe.concurrent("with the chart's rights and no others, the agent", () => {
     const uid = await copyWith({ zone: 'a', size: 1 }, 'Replace=never');
     expect(await copyWith({ zone: 'a', size: 2 }, 'Replace=never')).toBe(uid);
     expect(await copyWith({ zone: 'a', size: 3 }, 'Replace=always')).toBe(uid);
-    expect(await copyWith({ zone: 'b', size: 4 }, 'Force=always')).not.toBe(uid);
+    expect(await copyWith({ zone: 'a', size: 4 }, 'Replace=always,Force=always')).not.toBe(uid);
     await roundTrip();
   });
 
@@ -198,10 +198,7 @@ describe('the installed agent', () => {
 
   test('goes on without a restart after its tokens, its NATS passwords and the certificate have rotated', async () => {
     const revoked = [await release.clientOf('source', 'watcher'), await release.clientOf('service', 'watcher')];
-    await release.issueCertificate();
-    await release.rotateTokens();
     const connects = (role, server, password) => release.asNatsUser(role, async () => true, { server, password });
-    for (const server of [0, 1, 2]) await waitFor('the new certificate', () => connects('reader', server));
 
     const old = { executor: await release.password('executor'), reader: await release.password('reader') };
     const passwords = Object.fromEntries(
@@ -210,9 +207,10 @@ describe('the installed agent', () => {
     const values = { ...release.values, nats: { ...release.values.nats, passwords } };
     expect(await release.helm(['upgrade', 'kascade', CHART], values)).toMatchObject({ code: 0 });
     expect(await release.password('reader')).toBe(old.reader);
-    await release.kubelet.syncVolumes();
+    await release.issueCertificate();
+    await release.rotateTokens();
     for (const server of [0, 1, 2]) {
-      await waitFor('the new password', () => connects('executor', server));
+      await waitFor('the new password and certificate', () => connects('executor', server));
       await expect(connects('executor', server, old.executor)).rejects.toThrow(/authorization/i);
     }
     for (const client of revoked)
@@ -225,14 +223,16 @@ describe('the installed agent', () => {
 
     await roundTrip();
     await stage.applySet('main', { resources: [{ ...jobKind, namespaces: [namespace] }] });
-    expect([...release.kubelet.processes.values()].filter(({ running }) => !running)).toEqual([]);
+    expect([...release.kubelet.restarted].sort()).toEqual([0, 1, 2].map((server) => `kascade-nats-${server}`));
   });
 
   test("loses no history, and goes on, when the journal's leader is killed", async () => {
     const info = (server) =>
       release.asNatsUser('reader', (bus) => bus.manager.streams.info(bus.subjects.stream('journal')), { server });
-    const before = await info(0);
-    expect(before.cluster.replicas).toHaveLength(2);
+    const before = await waitFor('three current replicas', async () => {
+      const it = await info(0);
+      return it.cluster.replicas.filter(({ current }) => current).length === 2 && it;
+    });
     await release.kubelet.processes.get(before.cluster.leader).stop('SIGKILL');
     await roundTrip();
     const after = await info(before.cluster.leader.endsWith('0') ? 1 : 0);
