@@ -21,6 +21,8 @@ interface Protected {
   client: Client;
   /** On kcp, access to a workspace can end with its last exported object, so those and primaries go last. */
   round: number;
+  /** Its workspace is being deleted, and waits only for such objects. */
+  holdsAccess: boolean;
 }
 
 /** A Decision that was under way when its set was suspended can still add a finalizer, so one pass is not enough. */
@@ -34,11 +36,12 @@ function takeStock({ shelves, workspaces }: Inventory, { source: api }: Sides) {
   for (const shelf of shelves.values()) {
     for (const { object, source, copy, primary } of shelf.pairs) {
       if (copy) copies++;
-      const endpoint = workspaces?.byName.get(object.workspace)?.endpoint;
+      const { endpoint, deleting = false } = workspaces?.byName.get(object.workspace) ?? {};
       const sight = sightOf(shelf, workspaces, object.workspace);
       if (source?.protected && (endpoint || !workspaces)) {
         const client = endpoint ? oneWorkspace(allWorkspaces(api, endpoint), object.workspace) : api;
-        sources.push({ object, client, round: primary ? 2 : Number(groupOf(object.apiVersion).includes('.')) });
+        const round = primary ? 2 : Number(groupOf(object.apiVersion).includes('.'));
+        sources.push({ object, client, round, holdsAccess: deleting && round > 0 });
       } else if (
         source?.protected ||
         (!source && copy && !copy.marks.state && (sight === 'none' || sight === 'partial'))
@@ -66,7 +69,12 @@ async function releaseSources(flags: OperatorFlags, sides: Sides): Promise<Omit<
     const meter = progress();
     for (const round of [0, 1, 2]) {
       const due = sources.filter((it) => it.round === round);
-      await inParallel(due, async ({ object, client }) => {
+      const behind = unreached.length > 0;
+      await inParallel(due, async ({ object, client, holdsAccess }) => {
+        if (behind && holdsAccess) {
+          unreached.push(`${formatObject(object)} is left for last: access to its workspace would end with it`);
+          return;
+        }
         meter.update(`releasing sources: ${released - earlier} of ${sources.length}`);
         await amend(client, object, (found) => without(found, ownFinalizers(flags.agent, found.metadata))).then(
           (written) => written && released++,

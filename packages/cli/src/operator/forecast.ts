@@ -14,8 +14,8 @@ import { assess, decide } from '@kascade/rules';
 import { colour } from '../output.ts';
 import { type About, about, line, objectTable } from './layout.ts';
 
-/** What a step comes to, gravest first. From `conflict` on, no copy is changed. */
-export const effects = [
+/** What a step comes to, gravest first. */
+const effects = [
   'delete',
   'recreate',
   'withdraw',
@@ -152,7 +152,7 @@ export function suppose(inventory: Inventory, { object }: About, fate: 'gone' | 
   inventory.putServiceObject(shelf, copy.place, fate === 'gone' ? undefined : kept);
 }
 
-export function paintEffect({ effect, deletes, propagation }: Forecast): string {
+function paintEffect({ effect, deletes, propagation }: Forecast): string {
   if (deletes) return colour.red(effect === 'delete' || effect === 'recreate' ? `${effect} (${propagation})` : effect);
   return ['hold', 'stray', 'conflict', 'retain', 'replace'].includes(effect) ? colour.yellow(effect) : effect;
 }
@@ -167,5 +167,5 @@ export const forecastTable = (forecasts: Forecast[]): string =>
 export const tally = (forecasts: Forecast[]): string =>
   effects
     .map((effect) => [forecasts.filter((it) => it.effect === effect).length, effect] as const)
-    .flatMap(([n, effect]) => (n > 0 ? `${n} ${effect}` : []))
+    .flatMap(([n, effect]) => (n > 0 ? `${n} ${effect === 'none' ? 'left alone' : effect}` : []))
     .join(', ');

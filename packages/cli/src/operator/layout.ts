@@ -24,8 +24,8 @@ export function argumentsOf({ object, workspacePath }: About): string {
   return line([shortName(object), object.namespace && `-n ${object.namespace}`, workspace].filter(Boolean).join(' '));
 }
 
-export function age(since: string, now = Date.now()): string {
-  const seconds = Math.max(0, (now - Date.parse(since)) / 1000);
+export function age(since: string): string {
+  const seconds = Math.max(0, (Date.now() - Date.parse(since)) / 1000);
   const units = [
     ['d', 86_400],
     ['h', 3600],

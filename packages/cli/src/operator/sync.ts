@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  CopySetSpec,
   copySetKind,
   formatIssues,
   type Requested,
@@ -9,7 +8,7 @@ import {
   SyncRequestStatus,
   syncRequestKind,
 } from '@kascade/api';
-import { connectSides } from '@kascade/inventory';
+import { Catalog, connectSides, type SetEntry } from '@kascade/inventory';
 import { Client, type KubeObject, type Target } from '@kascade/kube';
 import { assess } from '@kascade/rules';
 import { colour, progress, table } from '../output.ts';
@@ -40,15 +39,21 @@ function specOf(set: string, { prune, replace, force, adopt, namespace, kind, na
   return data;
 }
 
-const suspended = (set: string) => new Error(`the set ${set} is suspended: resume it by removing spec.suspend`);
+function assertCanAct({ name, spec, problem, kinds }: SetEntry, flags: SyncFlags): void {
+  if (problem) throw new Error(`the spec of the set ${name} cannot be read: ${problem}`);
+  if (spec.suspend) throw new Error(`the set ${name} is suspended: resume it by removing spec.suspend`);
+  const known = [...kinds.values()].map(({ kind }) => kind);
+  const unknown = flags.kind?.find((kind) => !known.some((it) => it.toLowerCase() === kind.toLowerCase()));
+  if (unknown) throw new Error(`the set ${name} has no kind ${unknown}: it has ${known.join(', ')}`);
+}
 
 /** What a request would do to the objects that are out of sync now. It only reads. */
 export async function previewSync(name: string, flags: SyncFlags): Promise<{ set: string; changes: Forecast[] }> {
   const { set, selector, ...requested } = specOf(name, flags);
   return survey(flags, connectSides(flags), { concerns: (it) => it.name === set }, (inventory) => {
-    const { spec, kinds } = requireSet(inventory, set);
-    if (spec.suspend) throw suspended(set);
-    for (const problem of missingKinds(inventory, kinds.keys())) console.error(`Warning: ${line(problem)}`);
+    const entry = requireSet(inventory, set);
+    assertCanAct(entry, flags);
+    for (const problem of missingKinds(inventory, entry.kinds.keys())) console.error(`Warning: ${line(problem)}`);
     const targets = viewsOf(inventory).filter((view) => {
       const { standing, atRest } = assess(view.facts, view.configuration);
       const outOfSync = !atRest && standing !== 'synced' && standing !== 'deleting';
@@ -103,8 +108,9 @@ export async function sync(set: string, flags: SyncFlags): Promise<SyncReport> {
   const service = Client.from(flags);
   const namespace = flags.agentNamespace;
   const found = await service.get({ ...copySetKind, namespace, name: set });
-  if (!found) throw new Error(`there is no CopySet named ${set} in the namespace ${namespace}`);
-  if (CopySetSpec.safeParse(found.spec).data?.suspend) throw suspended(set);
+  const entry = found && new Catalog(flags, [found], undefined).get(set);
+  if (!entry) throw new Error(`there is no CopySet named ${set} in the namespace ${namespace}`);
+  assertCanAct(entry, flags);
 
   const name = `${set}-${randomBytes(4).toString('hex')}`;
   const made = await service.create({ ...syncRequestKind, metadata: { name, namespace }, spec });
