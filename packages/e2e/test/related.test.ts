@@ -254,7 +254,8 @@ describe.concurrent('changing the set', () => {
   test('a slip in an entry leaves the copy until its primary goes', async () => {
     const { namespace, relate, primary, used } = await family();
     await relate([{ ...password, reference: 'spec.pasword' }, connection]);
-    await stage.service.until(primary, (it) => !it.metadata.annotations?.[markKeys.uses]?.includes('shared'));
+    await stage.source.patch(primary, { spec: { size: 2 } });
+    await stage.service.until(primary, (it) => it.spec.size === 2);
     await stage.source.apply({ ...used, stringData: { key: 'two' } });
     await stage.service.until(used, holding('two'));
     await remove(primary);

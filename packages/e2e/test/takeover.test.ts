@@ -19,12 +19,12 @@ const serve = (namespace: string, spec = {}) =>
 const copiesIn = (namespace: string) => stage.service.client.list({ ...databaseKind, namespace });
 
 /** A source and its copy, as api-syncagent leaves them. */
-async function legacyPair({ agent = stage.agent, finalizers = [SYNCAGENT_FINALIZER], password = undefined } = {}) {
+async function legacyPair({ agent = stage.agent, password = undefined } = {}) {
   const namespace = await stage.namespace();
   const spec = { size: 3, tier: 'gold', password };
   const source = database({ name: 'orders', namespace }, spec);
   await stage.source.apply(source);
-  await stage.source.patch(source, { metadata: { finalizers } });
+  await stage.source.patch(source, { metadata: { finalizers: [SYNCAGENT_FINALIZER] } });
   await stage.service.makeNamespace(namespace);
   const metadata = {
     name: hashedName(namespace, 'orders'),
@@ -96,8 +96,9 @@ describe.concurrent('taking over from api-syncagent', () => {
   });
 
   test('an adoption that stopped after the swap of finalizers is finished', async () => {
-    const { namespace, copy } = await legacyPair({ finalizers: [finalizerOf(stage.agent)] });
+    const { namespace, source, copy } = await legacyPair();
     await serve(namespace, { suspend: true });
+    await stage.source.patch(source, { metadata: { finalizers: [finalizerOf(stage.agent)] } });
     await serve(namespace);
     const { metadata } = await stage.service.until(copy, (it) => it.metadata.labels?.[markKeys.setLabel]);
     expect(metadata.uid).toBe(copy.metadata.uid);
