@@ -31,8 +31,8 @@ test('the demo plays every example, and --keep leaves a sandbox that down remove
     'job/scratch gone gone gone',
     'statefulset/orders terminating held present',
     'statefulset/orders gone gone gone',
-    'configmap/release true v2 new',
-    'configmap/settings false v2 the same',
+    'configmap/release v2 new',
+    'configmap/settings v2 the same',
     '3 deletions would have been held',
   ]) {
     expect(text).toContain(line);

@@ -58,8 +58,8 @@ async function hold(guide: Guide): Promise<void> {
 async function immutable(guide: Guide): Promise<void> {
   guide.scene('An immutable change: re-create, but only then');
   guide.say(
-    'This set says Force=if-immutable-fields-updated. Two ConfigMaps change, and the copy of one is immutable.',
-    'Kascade learns that from the server, and tries the replacement in a dry run before it deletes.',
+    'This set says Force=if-immutable-fields-updated. Two ConfigMaps are copied, and the service cluster seals',
+    'one copy. Then both sources change. Kascade deletes only once the replacement has passed a dry run.',
   );
   await guide.run('kubectl apply -f examples/immutable/set.yaml');
   await guide.onSource('apply -f examples/immutable/sources.yaml');
@@ -67,16 +67,16 @@ async function immutable(guide: Guide): Promise<void> {
   await guide.until('both copies', async () => (await copies()).length === 2);
   const uids = (await copies()).map(({ metadata }) => metadata.uid);
 
+  await guide.run(`kubectl -n immutable patch configmap release -p '{"immutable":true}'`);
   await guide.onSource('apply -f examples/immutable/changed.yaml');
-  const rowOf = ({ metadata, immutable, data }: KubeObject) => [
+  const rowOf = ({ metadata, data }: KubeObject) => [
     `configmap/${metadata.name}`,
-    String(immutable === true),
     Object.values(data ?? {}).join(),
     uids.includes(metadata.uid) ? 'the same' : 'new',
   ];
-  await guide.readBack(['COPY', 'IMMUTABLE', 'VERSION', 'UID'], async () => (await copies()).map(rowOf), [
-    ['configmap/release', 'true', 'v2', 'new'],
-    ['configmap/settings', 'false', 'v2', 'the same'],
+  await guide.readBack(['COPY', 'VERSION', 'UID'], async () => (await copies()).map(rowOf), [
+    ['configmap/release', 'v2', 'new'],
+    ['configmap/settings', 'v2', 'the same'],
   ]);
 }
 
