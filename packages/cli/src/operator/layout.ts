@@ -9,8 +9,11 @@ export interface About {
 
 export const about = ({ object, workspacePath }: About): About => ({ object, workspacePath });
 
-/** Others' words, safe for a terminal and on one line. */
-export const line = (text: string): string => printable(text).replaceAll('\n', ' ');
+const MAX_LINE = 400;
+
+/** Others' words, safe for a terminal and on one line. A refusal can quote a whole spec, which only JSON shows. */
+export const line = (text: string): string =>
+  printable(text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text).replaceAll('\n', ' ');
 
 export const count = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
 
