@@ -1,5 +1,5 @@
-/** More than all the Observations that a watcher can have in flight, twice over. */
-const CAPACITY = 20_000;
+/** More than all the Observations that a watcher can have in flight. */
+const CAPACITY = 10_000;
 
 /** A map that forgets the keys that were set longest ago, so that its memory does not grow with the journal. */
 export class Recent<Value> {
