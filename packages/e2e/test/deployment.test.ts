@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { finalizerOf, sourceKeys } from '@kascade/api';
 import { decodeEvent } from '@kascade/bus';
 import { waitFor } from '@kascade/sandbox';
@@ -250,14 +251,12 @@ describe('the release', () => {
   test('brings its CRDs up to date, shares them with a second agent, and leaves them behind', async () => {
     await release.kubelet.stop();
     const { client } = stage.service;
-    const outdated = await client.get(crd);
-    outdated.spec.names.categories = ['outdated'];
-    await client.apply(
-      { apiVersion: crd.apiVersion, kind: crd.kind, metadata: { name: crd.name }, spec: outdated.spec },
-      { fieldManager: 'helm' },
-    );
-    expect(await release.helm(['upgrade', 'kascade', CHART], release.values)).toMatchObject({ code: 0 });
-    expect((await client.get(crd)).spec.names.categories).toEqual(['kascade']);
+    const newer = join(stage.servers.dir, uniqueName('chart'));
+    cpSync(CHART, newer, { recursive: true });
+    const definitions = readFileSync(`${CHART}/files/crds.yaml`, 'utf8');
+    writeFileSync(`${newer}/files/crds.yaml`, definitions.replace(/- kascade$/m, '- newer'));
+    expect(await release.helm(['upgrade', 'kascade', newer], release.values)).toMatchObject({ code: 0 });
+    expect((await client.get(crd)).spec.names.categories).toEqual(['newer']);
 
     const second = { ...release.values, agent: 'second', nats: { url: 'nats://127.0.0.1:4222' } };
     const installed = await release.helm(['install', 'kascade', CHART, '--create-namespace'], second, 'second');
