@@ -44,15 +44,18 @@ const contentVerbs = {
 async function makeWorkspace(kcp: Pick<ControlPlane, 'url' | 'kubeconfig'>, name: string): Promise<Workspace> {
   const root = Client.from({ kubeconfig: kcp.kubeconfig });
   const target = { apiVersion: 'tenancy.kcp.io/v1alpha1', kind: 'Workspace', name };
-  if (!(await root.get(target))) {
-    await root.create({ apiVersion: target.apiVersion, kind: target.kind, metadata: { name }, spec: {} });
-  }
+  const manifest = { apiVersion: target.apiVersion, kind: target.kind, metadata: { name }, spec: {} };
+  await waitFor(`kcp to make ${name}`, async () => (await root.get(target)) ?? root.create(manifest), patience);
   const isReady = async () => {
     const { spec, status } = (await root.get(target)) as { spec?: { cluster?: string }; status?: { phase?: string } };
     return status?.phase === 'Ready' && spec?.cluster;
   };
   const cluster = await waitFor(`the workspace ${name}`, isReady, patience);
-  return { client: root.at(`${kcp.url}/clusters/root:${name}`), path: `root:${name}`, cluster };
+  const client = root.at(`${kcp.url}/clusters/root:${name}`);
+  // A workspace that is Ready can still answer 503 for a while.
+  const kinds = [endpointSliceKind, { apiVersion: 'apis.kcp.io/v1alpha2', kind: 'APIExport' }];
+  await waitFor(`kcp's kinds in ${name}`, () => Promise.all(kinds.map((kind) => client.list(kind))), patience);
+  return { client, path: `root:${name}`, cluster };
 }
 
 /** Gives a subject, in the export's workspace, the rights that one service needs there. */
