@@ -1,4 +1,4 @@
-import { type Call, type Configuration, type Decision, type Outcome, optionNames, type Settings } from '@kascade/api';
+import type { Call, Configuration, Decision, Outcome, Settings } from '@kascade/api';
 import { formatOrigin } from '@kascade/rules';
 import { colour } from '../output.ts';
 import { effectOf, effectOfWay, fallbackTaken } from './effect.ts';
@@ -29,7 +29,6 @@ function settingsOf(decision: Decision, outcome: Outcome | undefined): string {
   else if (step.action === 'update' || held === 'replace' || held === 'recreate') names.push('Replace', 'Force');
   else if (step.action === 'delete' || step.action === 'keep' || held) names.push('Prune');
   if (names.includes('Prune') || 'deletion' in course || held === 'recreate') names.push('Delete', 'Propagation');
-  if (step.action === 'none') names.push(...optionNames.filter((name) => settings[name].layer !== 'built-in'));
   return names.map((name) => `${name}=${settings[name].value} (${formatOrigin(settings[name])})`).join(', ');
 }
 
@@ -85,7 +84,14 @@ function rowsOf(episode: Episode, configuration: Configuration | undefined, verb
     ...(decision ? permitsOf(decision, outcome, configuration) : []),
     ...(decision?.plan.warnings ?? []).map(({ message }): Row => ['warning', message]),
     ...(outcome?.calls ?? []).filter(telling).map((call, index): Row => [index === 0 ? 'calls' : '', drawCall(call)]),
-    ['result', outcome ? outcome.message : `${missing} had not answered`],
+    [
+      'result',
+      outcome
+        ? outcome.result === 'nothing' && decision
+          ? undefined
+          : outcome.message
+        : `${missing} had not answered`,
+    ],
     ['took', took(episode)],
   ];
 }
@@ -116,7 +122,7 @@ export class Timeline {
 
     const set = (outcome ?? observation)?.set;
     const result = outcome ? colour[paints[outcome.result]](outcome.result) : colour.red('unanswered');
-    const notes = [set && `set ${set}`, observation?.attempt && `retry ${observation.attempt}`, `id ${id}`];
+    const notes = [set && `set ${set}`, observation?.attempt && `attempt ${observation.attempt + 1}`, `id ${id}`];
     const step = colour.bold(oneLine(stepOf(episode) ?? 'observed'));
     const head = `${startOf(episode)}  ${name}  ${step}: ${result}  ${colour.dim(oneLine(`(${notes.filter(Boolean).join(', ')})`))}`;
     const body = rows.flatMap(([label, text]) => (text ? `  ${colour.dim(label.padEnd(9))} ${oneLine(text)}` : []));
