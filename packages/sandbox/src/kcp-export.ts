@@ -37,7 +37,7 @@ const permissionClaims = [
 /** The verbs on `apiexports/content` that each service needs. */
 const contentVerbs = {
   watcher: ['get', 'list', 'watch'],
-  executor: ['get', 'list', 'create', 'update', 'patch', 'delete'],
+  executor: ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'],
 };
 
 /** Makes `root:NAME`, unless it exists. */
