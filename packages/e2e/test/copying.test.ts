@@ -90,6 +90,15 @@ describe.concurrent('a copy', () => {
     expect(copy.metadata.labels).not.toHaveProperty('tier');
   });
 
+  test.each([
+    ['line-breaks', 'a\u0085b \u2028 c \u2029 d'],
+    ['controls', 'a\u007f\u0080\u009f\ufffe\uffff\ufeffb'],
+  ])('has text with %s that YAML would fold or refuse', async (name, text) => {
+    const source = configMap({ name, namespace }, { text });
+    await stage.source.client.create(source);
+    expect((await stage.service.until(source)).data).toEqual({ text });
+  });
+
   test("keeps a NetworkPolicy's from", async () => {
     const ingress = [{ from: [{ podSelector: { matchLabels: { app: 'web' } } }] }];
     const copy = await copyOf({
