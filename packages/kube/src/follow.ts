@@ -10,6 +10,8 @@ export interface Follower<Kept> extends ListOptions {
   signal: AbortSignal;
   /** What to keep of an object. Pages are reduced as they arrive, so whole objects never pile up. */
   reduce(object: KubeObject): Kept;
+  /** `reduce` threw. That version of the object is passed over, so that it hides no other. */
+  onUnreadable?(object: KubeObject, error: Error): void;
   /** A whole list, which replaces all that was known. A partial one is never reported. */
   onList(all: Kept[], type: ResourceType): void;
   onPut(kept: Kept): void;
@@ -29,6 +31,15 @@ export async function follow<Kept>(follower: Follower<Kept>): Promise<void> {
   const options = { labelSelector, fieldSelector, metadataOnly };
   let resourceVersion: string | undefined;
   let failures = 0;
+  const reduce = (object: KubeObject): Kept[] => {
+    try {
+      return [follower.reduce(object)];
+    } catch (error) {
+      if (!follower.onUnreadable) throw error;
+      follower.onUnreadable(object, error as Error);
+      return [];
+    }
+  };
 
   while (!signal.aborted) {
     const started = Date.now();
@@ -37,16 +48,14 @@ export async function follow<Kept>(follower: Follower<Kept>): Promise<void> {
       if (resourceVersion === undefined) {
         const type = await client.resolve(collection);
         const all: Kept[] = [];
-        resourceVersion = await client.listPages(collection, options, (items) =>
-          all.push(...items.map(follower.reduce)),
-        );
+        resourceVersion = await client.listPages(collection, options, (items) => all.push(...items.flatMap(reduce)));
         if (!signal.aborted) follower.onList(all.splice(0), type);
       }
       await client.watch(collection, { ...options, resourceVersion, seconds: WATCH_SECONDS }, (type, object) => {
         if (signal.aborted) return;
         resourceVersion = object.metadata.resourceVersion;
-        if (type === 'DELETED') follower.onRemove(follower.reduce(object));
-        else if (type !== 'BOOKMARK') follower.onPut(follower.reduce(object));
+        if (type === 'BOOKMARK') return;
+        for (const kept of reduce(object)) follower[type === 'DELETED' ? 'onRemove' : 'onPut'](kept);
       });
     } catch (error) {
       if (signal.aborted) return;

@@ -1,4 +1,4 @@
-import { type Place, type Source, sameJson, WORKSPACE_ANNOTATION } from '@kascade/api';
+import { formatPlace, kindKey, type Place, type Source, sameJson, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Client, follow, KindMissingError, type KubeObject, mirror, named } from '@kascade/kube';
 import type { KindPlan } from '../join/catalog.ts';
 import type { Inventory } from '../join/inventory.ts';
@@ -20,6 +20,9 @@ const feedAfter = (error: Error): Feed & { problem: string } => ({
   state: error instanceof KindMissingError ? 'missing' : 'failed',
   problem: error.message,
 });
+
+const passedOver = ({ kind }: KindPlan, { metadata: { namespace = '', name } }: KubeObject, error: Error) =>
+  `${kind.kind} ${formatPlace({ namespace, name })} cannot be read, and is passed over: ${error.message}`;
 
 /** Keeps a shelf's sources from one endpoint up to date, and takes them away when the signal aborts. */
 export async function feedSources(context: FeedContext, endpoint: string): Promise<void> {
@@ -47,7 +50,8 @@ export async function feedSources(context: FeedContext, endpoint: string): Promi
   shelf.sourceFeeds.set(endpoint, { state: 'pending' });
   signal.addEventListener('abort', () => {
     shelf.sourceFeeds.delete(endpoint);
-    fed.forEach(remove);
+    // A shelf that was dropped is unlinked already, and a change to it would link its primaries again.
+    if (inventory.shelves.get(kindKey(plan.kind)) === shelf) fed.forEach(remove);
   });
   let watchingDefinition = false;
 
@@ -64,6 +68,7 @@ export async function feedSources(context: FeedContext, endpoint: string): Promi
         source: describeSource(inventory.identity.agent, plan.kind, object, plan.sourcePaths),
       };
     },
+    onUnreadable: (object, error) => context.onTrouble(`source: ${passedOver(plan, object, error)}`),
     onList(all, type) {
       shelf.plural = type.plural;
       replace(all, { state: 'listed' });
@@ -124,6 +129,7 @@ export async function feedServiceObjects({
     collection: plan.kind,
     signal,
     reduce: (object) => describeServiceObject(inventory.identity.agent, plan.kind, object, options),
+    onUnreadable: (object, error) => onTrouble(`service cluster: ${passedOver(plan, object, error)}`),
     onList: (all) => replace(all, { state: 'listed' }),
     onPut: put,
     onRemove: (object) => inventory.putServiceObject(shelf, placeOf(object), undefined),
