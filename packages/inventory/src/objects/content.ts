@@ -1,6 +1,6 @@
-import { digest, WORKSPACE_ANNOTATION } from '@kascade/api';
+import { digest, linkKeys, markKeys, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Fields, isFields, type KubeObject } from '@kascade/kube';
-import { generatedPaths, withField } from './generated.ts';
+import { generatedPaths, type Path, withField } from './generated.ts';
 import { CONTENT_MANAGER, ownedPart } from './ownership.ts';
 
 /** What a copy shares with its source. */
@@ -28,13 +28,26 @@ function strip({ apiVersion: _version, kind: _kind, status: _status, metadata, .
     : body;
 }
 
+const MARKS: string[] = [...Object.values(linkKeys), ...Object.values(markKeys)];
+
+/** Guarantee 6. A controller puts a template's metadata on the objects that it makes, where a link would be believed. */
+function marksInTemplates(value: unknown, field?: string): Path[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, child]) => {
+    const isEntries = field === 'metadata' && (key === 'labels' || key === 'annotations') && isFields(child);
+    const below = isEntries ? MARKS.filter((it) => it in child).map((it) => [it]) : marksInTemplates(child, key);
+    return below.map((path) => [Array.isArray(value) ? Number(key) : key, ...path]);
+  });
+}
+
 /** Guarantee 7. `kind` is a kind's key, such as `Job.batch`. */
 export function contentOf(kind: string, object: KubeObject): Content {
   // With its TTL, a finished Job's copy would vanish and be run again.
   const ttl = kind === 'Job.batch' ? [['spec', 'ttlSecondsAfterFinished']] : [];
-  return [...generatedPaths(kind, object), ...ttl].reduce(
+  const stripped = strip(object);
+  return [...generatedPaths(kind, object), ...ttl, ...marksInTemplates(stripped)].reduce(
     (content, path) => withField(content, path, undefined),
-    strip(object),
+    stripped,
   );
 }
 

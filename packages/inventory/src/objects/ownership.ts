@@ -25,8 +25,9 @@ export function project(value: unknown, fieldSet: Fields): unknown {
   const members = Object.entries(fieldSet) as [string, Fields][];
   if (members.length === 0) return value;
   if (Array.isArray(value)) {
+    // A field set that a client wrote, or that is of another version, need not have the value's shape.
     const matchers = members.flatMap(([member, child]) =>
-      member === '.' ? [] : [{ byKey: member.startsWith('k:'), wanted: JSON.parse(member.slice(2)), child }],
+      /^[kv]:/.test(member) ? [{ byKey: member.startsWith('k:'), wanted: JSON.parse(member.slice(2)), child }] : [],
     );
     return value.flatMap((item) => {
       const match = matchers.find(({ byKey, wanted }) =>
