@@ -104,6 +104,9 @@ export class Queue {
     } else {
       job.attempt = 0;
       this.#after(job, CATCH_UP_TIMEOUT_MS, () => {
+        // A copy that was made and deleted again leaves the very facts that were sent.
+        const view = this.options.look(job.object);
+        if (view && !hasCaughtUp(job, view.facts)) return this.#enqueue(job);
         job.awaited = undefined;
         this.#review(job);
       });
