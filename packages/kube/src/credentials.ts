@@ -4,7 +4,7 @@ import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { parse } from 'yaml';
+import { parseAllDocuments } from 'yaml';
 
 export interface KubeconfigChoice {
   /** One path, or several as in `KUBECONFIG`. Default: `KUBECONFIG`, in-cluster, then `~/.kube/config`. */
@@ -29,19 +29,24 @@ function pathsOf({ kubeconfig }: KubeconfigChoice): string[] {
   throw new Error('no kubeconfig: pass --kubeconfig, or set KUBECONFIG');
 }
 
+/** As with kubectl, only the first document counts, and an empty file defines nothing. */
 function loadFile(path: string): KubeConfig {
   const config = new KubeConfig();
+  let written: { users?: { name: string; user?: { tokenFile?: string } }[] };
   try {
-    config.loadFromFile(path);
+    const [document] = parseAllDocuments(readFileSync(path, 'utf8'), { merge: true });
+    if (document?.errors[0]) throw document.errors[0];
+    written = document?.toJS() ?? {};
+    config.loadFromString(JSON.stringify(written));
+    config.makePathsAbsolute(dirname(path));
   } catch (error) {
     // Only the first line: a YAML error goes on to quote the file, which holds credentials.
     throw new Error(`cannot read the kubeconfig ${path}: ${(error as Error).message.split('\n')[0]}`);
   }
   // client-node ignores `tokenFile`, which is how a token rotates.
-  const written: { name: string; user?: { tokenFile?: string } }[] = parse(readFileSync(path, 'utf8')).users ?? [];
   config.users = config.users.map((user) => {
-    const file = written.find(({ name }) => name === user.name)?.user?.tokenFile;
-    return file ? { ...user, token: readFileSync(resolve(dirname(path), file), 'utf8').trim() } : user;
+    const file = written.users?.find(({ name }) => name === user.name)?.user?.tokenFile;
+    return file ? { ...user, tokenFile: resolve(dirname(path), file) } : user;
   });
   return config;
 }
@@ -60,9 +65,17 @@ function load(choice: KubeconfigChoice): { config: KubeConfig; server: string } 
       currentContext: choice.context ?? files.find(({ currentContext }) => currentContext)?.currentContext ?? '',
     });
   }
+  if (!config.currentContext) throw new Error(`the kubeconfig ${paths.join(delimiter)} has no current-context`);
   const server = config.getCurrentCluster()?.server;
   if (!server)
     throw new Error(`the kubeconfig ${paths.join(delimiter)} has no context "${config.currentContext}" with a cluster`);
+  const context = `the context "${config.currentContext}" in ${paths.join(delimiter)}`;
+  if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
+    throw new Error(`the server of ${context} is no URL: write it as https://HOST:PORT`);
+  const name = config.getContextObject(config.currentContext)?.user;
+  const user: { token?: string; tokenFile?: string } | null = config.getCurrentUser();
+  if (name && !user) throw new Error(`${context} names the user "${name}", which is not defined`);
+  if (user?.tokenFile) user.token = readFileSync(user.tokenFile, 'utf8').trim();
   return { config, server: server.replace(/\/+$/, '') };
 }
 
@@ -75,8 +88,9 @@ export class Credentials {
   #pool?: { agent: Agent; tls: string };
 
   constructor(choice: KubeconfigChoice) {
-    this.#choice = choice;
     ({ config: this.#config, server: this.server } = load(choice));
+    // After `kubectl config use-context`, another cluster's credentials must not go to this server.
+    this.#choice = { ...choice, context: this.#config.currentContext };
   }
 
   material(): Promise<Material> {
