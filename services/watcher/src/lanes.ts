@@ -5,6 +5,8 @@ const MAX_WINDOW = 32;
 
 interface Lane<Job> {
   waiting: Set<Job>;
+  /** Those of `waiting` that go before the others. */
+  first: Set<Job>;
   flying: number;
   window: number;
 }
@@ -22,20 +24,22 @@ export class Lanes<Job extends { object: ObjectRef }> {
   /** Those with a waiting job and room for it, in the order of their turns. */
   readonly #ready = new Set<Lane<Job>>();
 
-  add(job: Job): void {
+  add(job: Job, { first = false } = {}): void {
     const tenant = tenantOf(job.object);
-    const lane = this.#lanes.get(tenant) ?? { waiting: new Set(), flying: 0, window: FIRST_WINDOW };
+    const lane = this.#lanes.get(tenant) ?? { waiting: new Set(), first: new Set(), flying: 0, window: FIRST_WINDOW };
     this.#lanes.set(tenant, lane);
     lane.waiting.add(job);
+    if (first) lane.first.add(job);
     this.#reconsider(lane);
   }
 
   /** The next job, which is in flight until {@link land} is called for it. */
   take(): Job | undefined {
     const [lane] = this.#ready;
-    const [job] = lane?.waiting ?? [];
+    const [job] = (lane?.first.size ? lane.first : lane?.waiting) ?? [];
     if (!lane || !job) return undefined;
     lane.waiting.delete(job);
+    lane.first.delete(job);
     lane.flying++;
     this.flying++;
     this.#ready.delete(lane);

@@ -5,6 +5,7 @@ import type { View } from '@kascade/inventory';
 import type { Logger } from '@kascade/runtime';
 import { Lanes } from './lanes.ts';
 import type { Publisher } from './publisher.ts';
+import { Repairs } from './repairs.ts';
 
 /** Longer than an executor's deadline and one request's time-out together. */
 const FLIGHT_TIMEOUT_MS = 45_000;
@@ -60,6 +61,7 @@ function hasCaughtUp({ awaited = {}, sent }: Job, facts: Facts): boolean {
 export class Queue {
   readonly #jobs = new Map<string, Job>();
   readonly #lanes = new Lanes<Job>();
+  readonly #repairs = new Repairs();
   #pausedUntil = 0;
   #stopped = false;
 
@@ -82,10 +84,12 @@ export class Queue {
       const job = this.#lanes.take();
       if (!job) return;
       const view = this.options.look(job.object);
-      if (view) this.#send(job, view);
+      const waitMs = view && job.attempt === 0 ? this.#repairs.admit(job.key, view.facts) : 0;
+      if (view && waitMs === 0) this.#send(job, view);
       else {
-        this.#lanes.land(job);
-        this.#jobs.delete(job.key);
+        this.#land(job);
+        if (view) this.#after(job, waitMs, () => this.#enqueue(job));
+        else this.#jobs.delete(job.key);
       }
     }
   }
@@ -136,14 +140,17 @@ export class Queue {
     if (!view) {
       clearTimeout(job.timer);
       this.#jobs.delete(job.key);
-    } else if (hasCaughtUp(job, view.facts) && fingerprintOf(view) !== job.sent?.fingerprint) this.#enqueue(job);
+    } else if (hasCaughtUp(job, view.facts) && fingerprintOf(view) !== job.sent?.fingerprint) {
+      // A copy that has just gone leaves a re-create or a release to finish.
+      this.#enqueue(job, { first: job.sent?.copyUid !== undefined && !view.facts.copy });
+    }
   }
 
-  #enqueue(job: Job): void {
+  #enqueue(job: Job, place: { first?: boolean } = {}): void {
     clearTimeout(job.timer);
     job.state = 'queued';
     this.#jobs.set(job.key, job);
-    this.#lanes.add(job);
+    this.#lanes.add(job, place);
   }
 
   #send(job: Job, view: View): void {

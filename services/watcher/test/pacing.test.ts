@@ -1,0 +1,34 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Lanes } from '../src/lanes.ts';
+import { Repairs } from '../src/repairs.ts';
+
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
+
+const drifted = { source: { digest: 'a' }, copy: { digest: 'a', drifted: true } };
+
+test('repairs of one copy slow down, while its updates and its deletion do not', () => {
+  const repairs = new Repairs();
+  const waits = Array.from({ length: 6 }, () => {
+    const wait = repairs.admit('one', drifted);
+    vi.advanceTimersByTime(wait);
+    if (wait > 0) expect(repairs.admit('one', drifted)).toBe(0);
+    return wait;
+  });
+  expect(waits).toEqual([0, 0, 0, 250, 500, 1000]);
+  expect(repairs.admit('one', { ...drifted, source: { digest: 'b' } })).toBe(0);
+  expect(repairs.admit('one', { ...drifted, source: { digest: 'a', deletedAt: 'now' } })).toBe(0);
+  expect(repairs.admit('other', drifted)).toBe(0);
+
+  vi.advanceTimersByTime(60_000);
+  expect([repairs.admit('one', drifted), repairs.admit('one', drifted)]).toEqual([0, 0]);
+});
+
+test('tenants take turns, and within one what has been begun goes first', () => {
+  const lanes = new Lanes();
+  const job = (namespace, name) => ({ object: { workspace: '', namespace, name } });
+  for (const name of ['a1', 'a2']) lanes.add(job('a', name));
+  lanes.add(job('b', 'b1'));
+  lanes.add(job('a', 'begun'), { first: true });
+  expect(Array.from({ length: 4 }, () => lanes.take()?.object.name)).toEqual(['begun', 'b1', 'a1', 'a2']);
+});
