@@ -13,7 +13,9 @@ import {
 import type { KubeObject } from '@kascade/kube';
 import { contentOf, ownedDigestOf, statusDigestOf } from './content.ts';
 import { referencesOf } from './describe-source.ts';
-import { readMark, selfOf } from './marks.ts';
+import { valueAt } from './generated.ts';
+import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
+import { CONTENT_MANAGER, entriesOf, fieldSetOf } from './ownership.ts';
 
 /** Where a source is, less its kind. */
 export interface SourceName {
@@ -46,12 +48,21 @@ const Uses = Use.array();
 /** A remembered policy that is damaged reads as an unknown option, which holds destructive steps. */
 const DAMAGED_POLICY = { syncOptions: `${markKeys.policy} is damaged` };
 
-function linkOf(kind: KindRef, { metadata }: KubeObject): Occupant['link'] {
+/** An operator may put labels that a tenant chose on the objects that it makes and owns. Those are no link. */
+function isMadeByOperator(object: KubeObject): boolean {
+  if (!object.metadata.ownerReferences?.length) return false;
+  const written = fieldSetOf(entriesOf(object, CONTENT_MANAGER, MARKS_MANAGER, 'api-syncagent'));
+  return !valueAt(written, ['f:metadata', 'f:labels', `f:${linkKeys.agentLabel}`]);
+}
+
+function linkOf(kind: KindRef, object: KubeObject): Occupant['link'] {
+  const { metadata } = object;
   const { labels = {}, annotations = {}, namespace = '' } = metadata;
   const agent = labels[linkKeys.agentLabel];
   const name = annotations[linkKeys.name];
   const self = annotations[markKeys.self];
   if (!agent || !name || (self && self !== selfOf(kind, { namespace, name: metadata.name }))) return undefined;
+  if (isMadeByOperator(object)) return undefined;
   return {
     agent,
     legacy: labels[markKeys.setLabel] === undefined,
