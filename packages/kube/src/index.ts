@@ -1,6 +1,6 @@
 export { Client, type Collection, type DeleteOptions, type Scope, type Target } from './client.ts';
 export type { ResourceType } from './discovery.ts';
-export { ApiError, hasCode, KindMissingError } from './errors.ts';
+export { ApiError, hasCode, isUnfit, KindMissingError } from './errors.ts';
 export { follow, mirror, named } from './follow.ts';
 export { parseJson, stringifyJson } from './json.ts';
 export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace } from './kcp.ts';

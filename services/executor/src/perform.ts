@@ -2,7 +2,7 @@ import type { Step } from '@kascade/api';
 import { hasCode } from '@kascade/kube';
 import { verify, verifyConfiguration } from './guards/stale-step.ts';
 import { type Ending, type Job, Stale } from './job.ts';
-import { isRefusal } from './refusal.ts';
+import { isRefusal, summaryOf } from './refusal.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
 import { assertNoCopy, release, verifyByProtecting } from './steps/finalizer.ts';
@@ -49,7 +49,7 @@ async function performStep(job: Job, step: Step): Promise<Ending> {
 
 /** A precondition that a server finds broken is as stale as one that a guard does. */
 export function endingOf(error: unknown): Ending {
-  const message = (error as Error).message;
+  const message = summaryOf(error as Error);
   if (error instanceof Stale || hasCode(error, 404, 409)) return { result: 'stale', message };
   return { result: isRefusal(error) ? 'refused' : 'failed', message };
 }

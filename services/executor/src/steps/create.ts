@@ -11,7 +11,7 @@ import {
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Ending, Job } from '../job.ts';
 import { desiredCopy } from '../manifest.ts';
-import { isRefusal } from '../refusal.ts';
+import { isRefusal, news } from '../refusal.ts';
 import { protect } from './finalizer.ts';
 
 /**
@@ -60,6 +60,6 @@ export async function create(job: Job, step: StepOf<'create'>): Promise<Ending> 
     return { result: 'done', message: `created ${formatPlace(step.place)}` };
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    return { result: 'refused', message: error.message, event: { reason: 'CreateRefused', message: error.message } };
+    return { result: 'refused', ...news('CreateRefused', '', error) };
   }
 }

@@ -11,6 +11,7 @@ import {
 import type { KubeObject } from '@kascade/kube';
 import { verifiedSource } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required } from '../job.ts';
+import { type Cause, news } from '../refusal.ts';
 import { protect, release } from './finalizer.ts';
 
 const targetOf = ({ facts }: Job) => required(facts.copy ?? facts.occupant, 'copy');
@@ -41,17 +42,12 @@ export async function placeHold(
   job: Job,
   hold: Hold,
   marks: Marks | undefined,
-  cause: string,
+  cause: Cause,
   read?: KubeObject,
 ): Promise<Ending> {
   await writeMarks(job, marks, hold, read);
-  const message = `the ${hold.step} is held until an operator approves it: ${hold.reason}; ${cause}`;
-  return {
-    result: 'held',
-    message,
-    repeated: targetOf(job).hold?.id === hold.id,
-    event: { reason: 'Held', message, once: hold.id },
-  };
+  const lead = `the ${hold.step} is held until an operator approves it: ${hold.reason}; `;
+  return { result: 'held', repeated: targetOf(job).hold?.id === hold.id, ...news('Held', lead, cause, hold.id) };
 }
 
 export async function hold(job: Job, step: StepOf<'hold'>): Promise<Ending> {

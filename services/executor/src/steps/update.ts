@@ -4,7 +4,7 @@ import type { ApiError, KubeObject, Manifest } from '@kascade/kube';
 import { readSameCopy } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required } from '../job.ts';
 import { asReplacement, desiredCopy, withPreconditions } from '../manifest.ts';
-import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
+import { assertAuthorized, type Cause, diagnose, isRefusal, news, objectionToCreating, summaryOf } from '../refusal.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { protect } from './finalizer.ts';
@@ -30,40 +30,34 @@ async function foldOwnership(job: Job, copy: KubeObject): Promise<KubeObject> {
   return job.service.patch(copyTarget(job, { namespace, name }), { metadata }, { fieldManager: MARKS_MANAGER });
 }
 
-async function report({ job, step, copy }: Update, message: string): Promise<Ending> {
+async function report({ job, step, copy }: Update, lead: string, refusal: ApiError): Promise<Ending> {
   await writeMarks(job, step.marks, undefined, copy);
-  return { result: 'refused', message, event: { reason: 'UpdateRefused', message } };
+  return { result: 'refused', ...news('UpdateRefused', lead, refusal) };
 }
 
-async function recreate(update: Update, deletion: Deletion, cause: string): Promise<Ending> {
+async function recreate(update: Update, deletion: Deletion, cause: Cause): Promise<Ending> {
   const { job, manifest, copy } = update;
   const objection = await objectionToCreating(job, manifest);
   if (objection)
-    return report(update, `the copy is not re-created, since its replacement would be refused: ${objection.message}`);
+    return report(update, 'the copy is not re-created, since its replacement would be refused: ', objection);
 
   let gone: boolean;
   try {
     gone = await deleteCopy(job, deletion, copy.metadata.resourceVersion);
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    return {
-      result: 'refused',
-      action: 'recreate',
-      message: error.message,
-      event: { reason: 'DeleteRefused', message: error.message },
-    };
+    return { result: 'refused', action: 'recreate', ...news('DeleteRefused', '', error) };
   }
-  const message = `deleted the copy (${deletion.propagation}) to re-create it: ${cause}`;
-  const ending: Ending = {
-    result: 'done',
-    action: 'recreate',
-    message,
-    event: { reason: 'Recreated', message, once: copy.metadata.uid },
-  };
+  const lead = `deleted the copy (${deletion.propagation}) to re-create it: `;
+  const ending: Ending = { result: 'done', action: 'recreate', ...news('Recreated', lead, cause, copy.metadata.uid) };
   if (!gone) return ending;
   return makeCopy(job, manifest).then(
     () => ending,
-    (error) => ({ ...ending, message: `${message}; the new copy is not made yet: ${error.message}`, retry: true }),
+    (error) => ({
+      ...ending,
+      message: `${ending.message}; the new copy is not made yet: ${summaryOf(error)}`,
+      retry: true,
+    }),
   );
 }
 
@@ -76,14 +70,14 @@ async function fallBack(
   const { job, step, copy } = update;
   switch (fallback.way) {
     case 'recreate':
-      return recreate(update, fallback.deletion, refusal.message);
+      return recreate(update, fallback.deletion, refusal);
     case 'hold':
       // The refusal may be lifted, which would end the hold.
-      return { ...(await placeHold(job, fallback.hold, step.marks, refusal.message, copy)), retry: true };
+      return { ...(await placeHold(job, fallback.hold, step.marks, refusal, copy)), retry: true };
     case 'put':
-      return refused === 'apply' ? write(update, 'put') : report(update, refusal.message);
+      return refused === 'apply' ? write(update, 'put') : report(update, '', refusal);
     case 'report':
-      return report(update, `${fallback.advice}. The refusal: ${refusal.message}`);
+      return report(update, `${fallback.advice}. The refusal: `, refusal);
   }
 }
 
@@ -102,7 +96,8 @@ async function write(update: Update, way: 'apply' | 'put'): Promise<Ending> {
     if (diagnosis.change === 'invalid') {
       return report(
         update,
-        `no option gets past this, since a new copy would be refused too. The refusal: ${refusal.message}`,
+        'no option gets past this, since a new copy would be refused too. The refusal: ',
+        diagnosis.objection,
       );
     }
     return fallBack(update, diagnosis.change === 'immutable' ? step.ifImmutable : step.ifRefused, refusal, way);
