@@ -59,11 +59,22 @@ export async function assertAuthorized(
 export async function objectionToCreating(job: Job, manifest: Manifest): Promise<ApiError | undefined> {
   const pins = job.facts.source?.pinned ? allocationsOf(manifest) : [];
   const unpinned = pins.reduce((result, path) => withField(result, path, undefined), manifest);
-  return refusalOf(
+  const objection = await refusalOf(
     job.service.create(unpinned, dryRun).catch((error) => {
       if (!hasCode(error, 409) || error.status?.reason !== 'AlreadyExists') throw error;
     }),
   );
+  return objection ?? objectionToApplying(job, manifest);
+}
+
+/**
+ * The replacement is made by an apply, which takes less than a POST: no list with the same key twice, for one.
+ * While the old copy is there this counts as an update, so no other refusal says anything about the new one.
+ */
+async function objectionToApplying(job: Job, manifest: Manifest): Promise<ApiError | undefined> {
+  const refusal = await refusalOf(job.service.apply(manifest, dryRun));
+  if (refusal) await assertAuthorized(job, manifest, 'patch', refusal);
+  return isUnfit(refusal) ? refusal : undefined;
 }
 
 export type Diagnosis = { change: 'immutable' | 'other' } | { change: 'invalid'; objection: ApiError };
