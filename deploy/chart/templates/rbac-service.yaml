@@ -31,6 +31,7 @@ kind: Role
 rules:
 - { apiGroups: [kascade.dev], resources: [copysets], verbs: [get, list] }
 - { apiGroups: [kascade.dev], resources: [copysets/status], verbs: [patch] }
+- { apiGroups: [kascade.dev], resources: [syncrequests], verbs: [get] }
 - { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [get] }
 {{- range $service := list "watcher" "executor" }}
 ---

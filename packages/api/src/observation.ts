@@ -123,7 +123,7 @@ export const Facts = z.object({
   return: Return.optional(),
   /** Related objects must be dealt with before this source is released. */
   awaitsRelated: z.boolean().optional(),
-  request: Requested.extend({ name: z.string() }).optional(),
+  request: Requested.extend({ name: z.string(), uid: z.string().optional() }).optional(),
   budgetExhausted: z.boolean().optional(),
 });
 export type Facts = z.infer<typeof Facts>;

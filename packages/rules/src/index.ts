@@ -1,4 +1,5 @@
 export { decide } from './decide.ts';
+export { fateOf } from './fate.ts';
 export { placeOf } from './naming.ts';
 export { matchesLabels, matchesRule, relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
 export { configurationWarnings, formatOrigin } from './settings.ts';

@@ -6,6 +6,7 @@ import type { Client, KubeObject, Target } from '@kascade/kube';
 export interface Shared {
   readCatalog(): Promise<Catalog>;
   readDefinition(definition: Target): Promise<KubeObject | undefined>;
+  readRequest(name: string): Promise<KubeObject | undefined>;
   /** False if the budget has run out. */
   spend(set: string, copyUid: string): Promise<boolean>;
 }

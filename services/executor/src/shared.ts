@@ -1,4 +1,4 @@
-import { copySetKind, DEFAULTS_CONFIG_MAP } from '@kascade/api';
+import { copySetKind, DEFAULTS_CONFIG_MAP, syncRequestKind } from '@kascade/api';
 import { Catalog, configMapKind, type Sides } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
 import type { ServiceFlags } from '@kascade/runtime';
@@ -23,6 +23,7 @@ export function createShared({ source, service }: Sides, flags: ServiceFlags): S
       definitions.set(definition.name, read);
       return read();
     },
+    readRequest: (name) => service.get({ ...syncRequestKind, namespace, name }, { metadataOnly: true }),
     spend: (set, copyUid) => budgets.spend(set, copyUid),
   };
 }

@@ -44,10 +44,12 @@ export class RequestReporter {
           ? 'skipped'
           : undefined;
     const open = ending && this.requests.open?.find((it) => it.object.metadata.name === request);
-    const facts = open && (decision?.observation.facts ?? viewOf(this.tracker.inventory, object)?.facts);
-    if (!open || !facts || facts.copy?.deletedAt) return;
+    const view = open && viewOf(this.tracker.inventory, object);
+    if (!open || !view) return;
+    const facts = decision?.observation.facts ?? view.facts;
+    if (facts.copy?.deletedAt) return;
     this.#notesOn(open).endings.set(objectKey(object), {
-      target: targetOf(facts),
+      target: targetOf({ ...view, facts }),
       object: formatObject(object),
       result: ending,
       message,
@@ -78,10 +80,11 @@ export class RequestReporter {
   #outOfSync({ spec }: OpenRequest): Map<string, Unrest> {
     const found = new Map<string, Unrest>();
     for (const unrest of this.ledger.restlessIn(spec.set)) {
-      const facts = OUT_OF_SYNC.includes(unrest.standing) && viewOf(this.tracker.inventory, unrest.object)?.facts;
-      if (!facts) continue;
+      const view = OUT_OF_SYNC.includes(unrest.standing) && viewOf(this.tracker.inventory, unrest.object);
+      if (!view) continue;
+      const { facts } = view;
       const labels = (facts.source?.policy ?? facts.copy?.marks.policy)?.labels;
-      if (!spec.selector || matchesRule(spec.selector, facts.object, labels)) found.set(targetOf(facts), unrest);
+      if (!spec.selector || matchesRule(spec.selector, facts.object, labels)) found.set(targetOf(view), unrest);
     }
     return found;
   }

@@ -3,8 +3,16 @@ import { describeServiceObject, describeSource, type SetEntry, setOf } from '@ka
 import { KindMissingError, type KubeObject } from '@kascade/kube';
 import { copyTarget, type Job, required, Stale, sourceTarget } from '../job.ts';
 
-export async function verifyConfiguration({ shared, decision, facts }: Job): Promise<SetEntry | undefined> {
-  const catalog = await shared.readCatalog();
+/** Deleting a SyncRequest withdraws it, also from the Decisions that wait in the queue. */
+async function verifyRequest({ shared, facts: { request } }: Job): Promise<void> {
+  if (!request) return;
+  const found = await shared.readRequest(request.name);
+  if (!found || found.metadata.uid !== request.uid) throw new Stale('the SyncRequest has been withdrawn');
+}
+
+export async function verifyConfiguration(job: Job): Promise<SetEntry | undefined> {
+  const { shared, decision, facts } = job;
+  const [catalog] = await Promise.all([shared.readCatalog(), verifyRequest(job)]);
   const { set: name, configuration } = decision.observation;
   const set = catalog.get(name);
   if ((set ?? catalog.setless).hash !== configuration) throw new Stale('the configuration has changed');
