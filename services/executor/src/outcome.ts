@@ -2,12 +2,16 @@ import { type Call, type Decision, EVENT_FORMAT, type Outcome } from '@kascade/a
 import type { Ending } from './job.ts';
 
 const HISTORIC = ['delete', 'recreate', 'replace', 'keep', 'release', 'adopt', 'withdraw'];
-/** Of a step that keeps failing, only the first tries are deletion history. */
+/** Of an object whose passes keep failing, only the first are deletion history. */
 const HISTORIC_ATTEMPTS = 3;
 
-function isDeletionHistory({ observation }: Decision, action: string, { result, repeated }: Ending): boolean {
-  if (result === 'held') return !repeated;
-  return HISTORIC.includes(action) && (result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
+/** A DELETE that got no answer, or a gateway's, may have gone through. */
+const mayHaveDeleted = ({ method, code }: Call) => method === 'DELETE' && (code < 300 || code === 502 || code === 504);
+
+function isDeletionHistory({ observation }: Decision, action: string, ending: Ending, calls: Call[]): boolean {
+  if (ending.result === 'held') return !ending.repeated;
+  if (calls.some(mayHaveDeleted)) return true;
+  return HISTORIC.includes(action) && (ending.result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
 }
 
 export function outcomeOf(
@@ -18,7 +22,10 @@ export function outcomeOf(
   const { facts, set } = decision.observation;
   const { step, syncStatus } = decision.plan;
   const { result, message, retry } = ending;
-  const action = ending.action ?? (step.action === 'none' && syncStatus ? 'status' : step.action);
+  // An update that sent a DELETE came to a re-create, also if it then ended in an error.
+  const recreates = step.action === 'update' && record.calls.some(({ method }) => method === 'DELETE');
+  const planned = step.action === 'none' && syncStatus ? 'status' : step.action;
+  const action = ending.action ?? (recreates ? 'recreate' : planned);
   return {
     type: 'outcome',
     v: EVENT_FORMAT,
@@ -37,7 +44,7 @@ export function outcomeOf(
     left: record.left,
     // A PUT is as routine as an apply, unless it needed approval.
     decision:
-      isDeletionHistory(decision, action, ending) && (action !== 'replace' || facts.copy?.approved)
+      isDeletionHistory(decision, action, ending, record.calls) && (action !== 'replace' || facts.copy?.approved)
         ? decision
         : undefined,
   };
