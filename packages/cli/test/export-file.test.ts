@@ -120,6 +120,12 @@ describe.concurrent('a what-if', () => {
     expect(summary.map(({ text }) => text).sort()).toEqual(expected.toSorted());
   });
 
+  test('of a kind in another letter case names the field', async () => {
+    const input = JSON.stringify({ ...copySetKind, kind: 'copyset', metadata: { name: set.name }, spec: set.spec });
+    const stderr = expect.stringContaining('standard input:1: kind');
+    expect(await run([FIXTURE, '--with', '-'], input)).toEqual({ code: 3, stderr });
+  });
+
   test('of a set that the journal does not have is refused', async () => {
     expect(await whatIf({}, 'other')).toEqual({ code: 3, stderr: expect.stringContaining('a set named other') });
   });

@@ -4,7 +4,7 @@ import { readDocuments } from '../read-documents.ts';
 /** The one CopySet in a file, or of several the one with that name. */
 export async function readSet(path: string, name: string | undefined): Promise<CopySet> {
   const sets = (await readDocuments(path))
-    .filter(({ value }) => value.kind === copySetKind.kind)
+    .filter(({ value }) => String(value.kind).toLowerCase() === copySetKind.kind.toLowerCase())
     .map(({ value, at }) => {
       const { data, error } = CopySet.safeParse(value);
       if (error) throw new Error(`${at(error.issues[0]?.path)}: ${formatIssues(error)}`);
