@@ -33,7 +33,7 @@ function settingsOf(decision: Decision, outcome: Outcome | undefined): string {
 }
 
 function permitsOf(decision: Decision, outcome: Outcome | undefined, configuration?: Configuration): Row[] {
-  const { request } = decision.observation.facts;
+  const { request, source } = decision.observation.facts;
   const course = courseOf(decision, outcome);
   const deletion = 'deletion' in course ? course.deletion : undefined;
   const approval = 'approval' in course ? course.approval : deletion?.approval;
@@ -41,8 +41,14 @@ function permitsOf(decision: Decision, outcome: Outcome | undefined, configurati
     Object.entries(requests)
       .flatMap(([name, value]) => (value === true ? name : []))
       .join(', ');
-  const standing =
-    deletion || ('way' in course && course.way === 'put') ? asked(configuration?.set?.spec.autoSync) : '';
+  const { prune, replace, force } = configuration?.set?.spec.autoSync ?? {};
+  const way = 'way' in course ? course.way : undefined;
+  const standing = asked({
+    // Deleting the source is a request of its own.
+    prune: decision.plan.step.action === 'delete' && source !== undefined && !source.deletedAt && prune,
+    replace: (way === 'put' || way === 'recreate') && replace,
+    force: way === 'recreate' && force,
+  });
   const budget = deletion?.budget === 'approved' ? ', past the deletion budget' : '';
   return [
     ['request', request && `SyncRequest ${request.name} (${asked(request) || 'a plain sync'})`],
@@ -99,8 +105,8 @@ function rowsOf(episode: Episode, configuration: Configuration | undefined, verb
 /** Draws episodes in turn. It says when a set was changed, and folds a step that is tried again with the same result. */
 export class Timeline {
   readonly configurations = new Map<string, Configuration>();
-  /** By set: the configuration that was last cited. */
-  readonly #cited = new Map<string | undefined, string>();
+  /** By set: the configuration that the latest Observation cited. */
+  readonly #cited = new Map<string | undefined, { at: string; digest: string }>();
   #last: { gist: string; repeats: number; at?: string } | undefined;
 
   constructor(private readonly options: { verbose?: boolean; follow?: boolean }) {}
@@ -137,9 +143,12 @@ export class Timeline {
 
   #changeOfSet({ observation }: Episode): string {
     if (!observation) return '';
-    const before = this.configurations.get(this.#cited.get(observation.set) ?? '');
+    const cited = this.#cited.get(observation.set);
+    // A slow pass can end after one that saw the edit. The set was not changed back.
+    if (cited && observation.at < cited.at) return '';
+    const before = this.configurations.get(cited?.digest ?? '');
     const now = this.configurations.get(observation.configuration);
-    this.#cited.set(observation.set, observation.configuration);
+    this.#cited.set(observation.set, { at: observation.at, digest: observation.configuration });
     if (!before || !now || before === now) return '';
     const flat = ({ set, defaults }: Configuration): Record<string, unknown> => ({
       ...set?.spec,

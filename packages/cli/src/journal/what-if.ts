@@ -43,6 +43,13 @@ const wayOf = ({ step }: Plan, fallback: Fallback) => {
   return fallback && step.first.way !== 'recreate' ? step[fallback] : step.first;
 };
 
+/** `ifRefused` means that the other way of writing passed its dry run, so a plan that starts that way is not refused. */
+function fallbackFor({ step }: Plan, { step: recorded }: Plan, taken: Fallback): Fallback {
+  const startsOtherwise =
+    step.action === 'update' && recorded.action === 'update' && step.first.way !== recorded.first.way;
+  return taken === 'ifRefused' && startsOtherwise ? undefined : taken;
+}
+
 function effectAfter(plan: Plan, fallback: Fallback): Effect {
   const way = wayOf(plan, fallback);
   const effect = way ? effectOfWay(way) : effectOf(plan.step);
@@ -119,14 +126,15 @@ export class WhatIf {
       return decide(facts, configuration);
     }
     const plan = decide({ ...facts, budgetExhausted: false }, configuration);
-    const step = wayOf(plan, fallback) ?? plan.step;
+    const step = wayOf(plan, fallbackFor(plan, decision.plan, fallback)) ?? plan.step;
     const spends = 'deletion' in step && step.deletion.budget === 'spend';
     return spends && !this.#budget.allows(decision) ? decide({ ...facts, budgetExhausted: true }, configuration) : plan;
   }
 
   #compare(where: string, decision: Decision, configuration: Configuration, fallback: Fallback): void {
     const plan = this.#plan(decision, configuration, fallback);
-    const [was, would] = [effectAfter(decision.plan, fallback), effectAfter(plan, fallback)];
+    const met = fallbackFor(plan, decision.plan, fallback);
+    const [was, would] = [effectAfter(decision.plan, fallback), effectAfter(plan, met)];
     if (was.text === would.text) return;
 
     const { object, workspacePath } = decision.observation.facts;
@@ -141,7 +149,7 @@ export class WhatIf {
     const objects = (this.#totals.get(change)?.objects ?? 0) + 1;
     this.#totals.set(change, { noun: was.noun, instead, objects });
     const { id, at } = decision;
-    const reason = reasonAfter(plan, fallback);
+    const reason = reasonAfter(plan, met);
     this.changes.add({ where, id, at, object, workspacePath, recorded: was.text, replayed: would.text, reason });
   }
 }
