@@ -27,6 +27,7 @@ const edited = (at) => request('admin', 'patch', at, { data: { revision: '1' } }
 const deleted = (at, more?) => request('admin', 'delete', at, {}, more);
 const abandoned = (at) => request('admin', 'patch', at, { metadata: { finalizers: null } });
 const read = (at, user = EXECUTOR) => request(user, 'get', at);
+const finalized = (at) => request(EXECUTOR, 'patch', at, { metadata: { finalizers: [finalizerOf(AGENT)] } });
 const released = (at) => request(EXECUTOR, 'patch', at, { metadata: { finalizers: [] } });
 
 const copied = (at, content = data) => request(EXECUTOR, 'patch', at, { data: content }, { code: 201 });
@@ -79,6 +80,12 @@ describe('the fault checker', () => {
       },
       'an approved deletion': { onSource: under(confirm), onCopy: [copied(100), approved(1150), removed(1200)] },
       'a re-create after an edit': { onSource: [created(0, recreate), edited(1000)] },
+      'a create that timed out while the name was taken': {
+        onSource: [created(0), deleted(1000), { ...created(1050, {}, second), code: 504 }],
+      },
+      'a source whose DELETE outran its finalizer': {
+        onSource: [created(0), deleted(1000, { final: true }), finalized(1002)],
+      },
       'a DELETE that its preconditions stopped': {
         onSource: [created(0)],
         onCopy: [copied(100), removed(1200, {}, { code: 409 })],
@@ -105,6 +112,7 @@ describe('the fault checker', () => {
     ['a source deleted only afterwards', /^wrong DELETE.*was live/, { onSource: [created(0), deleted(1201)] }],
     ['a DELETE whose sender was killed', /^wrong DELETE.*was live/, { onSource: [created(0)], onCopy: [copied(100), removed(1200, {}, { code: 504 })] }],
     ['a source that had no finalizer', /^wrong DELETE.*vanished/, { onSource: [created(0), deleted(1000, { final: true })] }],
+    ['a source that had lost its finalizer', /^wrong DELETE.*vanished/, { onSource: [created(0), finalized(50), deleted(1000, { final: true })] }],
     ['an abandoned source', /^wrong DELETE.*vanished/, { onSource: [created(0), deleted(1000), abandoned(1100)] }],
     ['a re-create without an edit', /^wrong DELETE.*was live/, { onSource: [created(0, recreate)] }],
     ['a missing precondition', /^wrong DELETE.*precondition/, { onCopy: [copied(100), removed(1200, { preconditions: { uid: 'copy' } })] }],

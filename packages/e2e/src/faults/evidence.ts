@@ -92,9 +92,10 @@ export async function gatherEvidence(stage: Stage, pauses: Pause[]): Promise<Evi
     dossiers.set(key, dossier);
     return dossier;
   };
+  // The source comes last, so that whatever led to a DELETE is in the evidence with it.
   const sides = [
-    ['source', 'source', 'onSource'],
     ['service', 'copy', 'onCopy'],
+    ['source', 'source', 'onSource'],
   ] as const;
 
   for (const [side, field] of sides) {

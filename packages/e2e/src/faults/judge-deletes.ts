@@ -37,7 +37,7 @@ function objectionBySource(
   state: SourceState,
 ): Objection | undefined {
   const { phase, options, deletedAt = 0 } = state;
-  if (phase === 'gone') return { check: 'wrong DELETE', detail: 'the source had vanished' };
+  if (phase === 'gone' && !state.outran) return { check: 'wrong DELETE', detail: 'the source had vanished' };
   if (options === syncOptions.protect) return { check: 'lost protection', detail: `the source said ${options}` };
   if (phase === 'live') {
     const content = earlier.findLast(({ body }) => body?.data)?.body?.data;

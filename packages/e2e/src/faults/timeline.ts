@@ -10,6 +10,8 @@ export interface SourceState extends Content {
   deletedAt?: number;
   /** The load took its finalizers off. */
   abandoned?: boolean;
+  /** The server accepted the agent's finalizer during the DELETE, and removed the source all the same. */
+  outran?: boolean;
   from: number;
   until: number;
 }
@@ -33,12 +35,21 @@ function after(state: SourceState | undefined, request: Request): SourceState | 
   }
   // The load repeats a write until it is answered.
   if (verb === 'get' || !mayHaveSucceeded(request)) return undefined;
-  if (verb === 'create') return body?.data && { ...body.data, phase: 'live', ...written() };
+  if (verb === 'create') {
+    const nameWasFree = succeeded(request) || !state || state.phase === 'gone';
+    return nameWasFree && body?.data ? { ...body.data, phase: 'live', ...written() } : undefined;
+  }
   if (!state || state.phase === 'gone') return undefined;
   if (verb === 'delete')
     return { ...state, phase: final ? 'gone' : 'terminating', deletedAt: state.deletedAt ?? received, ...span };
   return finalizers === null ? { ...state, phase: 'gone', abandoned: true, ...span } : { ...state, ...written(state) };
 }
+
+const protectsDuring = (request: Request, { received, completed }: Request) =>
+  succeeded(request) &&
+  Boolean(request.body?.metadata?.finalizers?.length) &&
+  request.received < completed &&
+  received < request.completed;
 
 /** Every state that a name's sources have been in, from the requests that the source's server has audited. */
 export function timelineOf(requests: Request[]): SourceState[] {
@@ -47,6 +58,7 @@ export function timelineOf(requests: Request[]): SourceState[] {
     const last = states.at(-1);
     const next = after(last, request);
     if (!next) continue;
+    if (request.final) next.outran = requests.some((other) => protectsDuring(other, request));
     if (last) last.until = request.completed;
     states.push(next);
   }
