@@ -1,5 +1,5 @@
 import { copySetKind, finalizerOf, kindKey, markKeys, SET_FINALIZER, SYNCAGENT_FINALIZER } from '@kascade/api';
-import { decide } from '@kascade/rules';
+import { assess, decide } from '@kascade/rules';
 import { expect, test } from 'vitest';
 import { Catalog } from '../src/join/catalog.ts';
 import { Inventory } from '../src/join/inventory.ts';
@@ -150,4 +150,46 @@ test.each([
   source(one, metadata);
   placed(one, linkEntries(identity.agent, one, one));
   expect(action(one)).toBe(expected);
+});
+
+const legacy = { finalizers: [SYNCAGENT_FINALIZER] };
+const legacyDeleted = { ...legacy, deletionTimestamp: deleted.deletionTimestamp };
+
+test.each([
+  ['the Secret was', legacy, legacyDeleted],
+  ['its primary was', legacyDeleted, legacy],
+  ['both were', legacyDeleted, legacyDeleted],
+])("a takeover adopts api-syncagent's copy of a related Secret on request, if %s deleted", (_, primary, secret) => {
+  const { inventory, source, placed, action } = feed();
+  source(one, primary, { password: 'key' });
+  placed(one, linkEntries(identity.agent, one, one));
+  source(key, secret);
+  placed(key, {});
+  const { facts, configuration } = viewOf(inventory, key);
+  expect([assess(facts, configuration).standing, action(key)]).toEqual(['conflict', 'none']);
+  const { step } = decide({ ...facts, request: { name: 'request', adopt: true } }, configuration);
+  expect(step).toMatchObject({ action: 'adopt', marks: { related: true } });
+});
+
+test.each([
+  ['no primary refers to it', 'other', identity.agent, legacyDeleted],
+  ["its primary's copy is another agent's", 'key', 'west', legacyDeleted],
+  ['api-syncagent never held it', 'key', identity.agent, { ...legacyDeleted, finalizers: ['example.com/slow'] }],
+])("what stands in a deleted Secret's place is not adopted if %s", (_, password, agent, secret) => {
+  const { inventory, source, placed } = feed();
+  source(one, legacyDeleted, { password });
+  placed(one, linkEntries(agent, one, one));
+  source(key, secret);
+  placed(key, {});
+  const { facts, configuration } = viewOf(inventory, key);
+  expect(decide({ ...facts, request: { name: 'request', adopt: true } }, configuration).step.action).toBe('none');
+});
+
+test('an adopted Secret waits for a deleted primary that has yet to be adopted', () => {
+  const { source, placed, copy, action } = feed();
+  source(one, legacyDeleted, { password: 'key' });
+  placed(one, linkEntries(identity.agent, one, one));
+  source(key, deleted);
+  copy(key, { related: true });
+  expect(action(key)).toBe('none');
 });

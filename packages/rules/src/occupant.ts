@@ -15,8 +15,11 @@ export function holdsClaim(target: Copy | Occupant | undefined, { object }: Fact
 }
 
 /** The source still has api-syncagent's finalizer, and api-syncagent's copy is in its place. */
-export const awaitsTakeover = ({ source, occupant }: Facts): boolean =>
-  occupant?.link?.legacy === true && source?.finalizers?.includes(SYNCAGENT_FINALIZER) === true;
+export function awaitsTakeover({ source, occupant, users }: Facts): boolean {
+  if (!occupant || !source?.finalizers?.includes(SYNCAGENT_FINALIZER)) return false;
+  // api-syncagent does not link the copies of related objects.
+  return occupant.link ? occupant.link.legacy : users !== undefined && users.live + users.leaving > 0;
+}
 
 /** api-syncagent's finalizer has become this agent's, but its copy is not linked yet. Stopping here would leak it. */
 export function isHalfAdopted({ source, occupant }: Facts, { agent }: Configuration): boolean {

@@ -76,6 +76,7 @@ function planWithoutCopy(given: Case, cause: Cause): Verdict {
   if (cause === 'source-deleted' && set && source && occupant && inTakeover) {
     const resource = selectingResource(set.spec, object, source.policy.labels);
     const marks = { set: set.name, policy: source.policy, uses: usesOf(resource, source) };
+    if (!occupant.link) return planAdoption(given, { ...marks, related: true }, occupant);
     if (resource) return planAdoption(given, marks, occupant);
   }
   if (cause !== 'hidden' && holdsClaim(occupant, facts, configuration))

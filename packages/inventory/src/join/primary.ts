@@ -1,4 +1,4 @@
-import { kindKey, type LabelSelector, type Use } from '@kascade/api';
+import { kindKey, type LabelSelector, SYNCAGENT_FINALIZER, type Use } from '@kascade/api';
 import { resourcesOfKind, selectingResource, usesOf } from '@kascade/rules';
 import type { SetEntry } from './catalog.ts';
 import type { Pair } from './shelf.ts';
@@ -24,15 +24,21 @@ export interface Primary {
   asks: Ask[];
 }
 
-function stateOf(
-  { source, copy }: Pair,
-  set: SetEntry | undefined,
-  selected: boolean,
-  hidden: boolean,
-): Primary['state'] {
+/** Its source cannot go until api-syncagent's copy of it has been adopted. */
+const awaitsAdoption = ({ source, rival }: Pair, set: SetEntry): boolean =>
+  rival?.link?.legacy === true &&
+  rival.link.agent === set.configuration.agent &&
+  (source?.protected || source?.finalizers?.includes(SYNCAGENT_FINALIZER)) === true;
+
+function stateOf(pair: Pair, set: SetEntry | undefined, selected: boolean, hidden: boolean): Primary['state'] {
+  const { source, copy } = pair;
   // What cannot be seen is taken to be as it was.
   if (hidden && !copy?.marks.state) return 'live';
-  if (!copy) return selected && !source?.deletedAt && !set?.deleting ? 'live' : 'gone';
+  if (!copy) {
+    if (!selected || !set || set.deleting) return 'gone';
+    if (!source?.deletedAt) return 'live';
+    return awaitsAdoption(pair, set) ? 'leaving' : 'gone';
+  }
   if (copy.marks.state) return 'kept';
   // A copy that no set selects is on its way out only once its prune has begun.
   if (!selected && !copy.marks.related && (copy.deletedAt || copy.hold)) return 'leaving';
