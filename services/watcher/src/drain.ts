@@ -7,7 +7,8 @@ import { type Inventory, type SetEntry, viewOf } from '@kascade/inventory';
  */
 export function isDrained(inventory: Inventory, set: SetEntry, kind: string): boolean {
   const shelf = inventory.shelves.get(kind);
-  if (!shelf || inventory.workspaces?.listed === false) return false;
+  const { workspaces } = inventory;
+  if (!shelf || (workspaces && (!workspaces.listed || workspaces.unlisted.size > 0))) return false;
   if (
     ![shelf.serviceFeed, ...shelf.sourceFeeds.values()].every(({ state }) => state === 'listed' || state === 'missing')
   )

@@ -7,8 +7,11 @@ export interface Workspace extends Binding {
   endpoint: string;
 }
 
-/** By cluster name. Undefined outside kcp; `listed` is false until every endpoint has answered or failed once. */
-export type Workspaces = { listed: boolean; byName: Map<string, Workspace> } | undefined;
+/**
+ * By cluster name. Undefined outside kcp; `listed` is false until every endpoint has answered or failed once.
+ * `unlisted` are the endpoints that have yet to tell their workspaces.
+ */
+export type Workspaces = { listed: boolean; unlisted: Set<string>; byName: Map<string, Workspace> } | undefined;
 
 /**
  * How much of a kind the agent sees in a workspace. Only with `whole` does a source's absence mean that it is gone.

@@ -24,7 +24,7 @@ export function feedWorkspaces({
   onEndpoints,
   onTrouble,
 }: WorkspaceFeed): Promise<void> {
-  const workspaces = { listed: false, byName: new Map<string, Workspace>() };
+  const workspaces = { listed: false, unlisted: new Set<string>(), byName: new Map<string, Workspace>() };
   inventory.workspaces = workspaces;
   const unheard = new Set<string>();
   const tasks = new Tasks(signal);
@@ -52,10 +52,12 @@ export function feedWorkspaces({
       apply([
         ...new Map<string, Workspace | undefined>([...known.map(([name]) => [name, undefined] as const), ...all]),
       ]);
+      workspaces.unlisted.delete(endpoint);
       onTrouble(endpoint, undefined);
       heard(endpoint);
     };
     unheard.add(endpoint);
+    workspaces.unlisted.add(endpoint);
     signal.addEventListener('abort', () => replace([]));
     return follow({
       client: allWorkspaces(source, endpoint),
