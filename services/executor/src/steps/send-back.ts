@@ -2,6 +2,13 @@ import { digest, kindKey, markKeys } from '@kascade/api';
 import { CONTENT_MANAGER, contentOf } from '@kascade/inventory';
 import { copyTarget, type Ending, type Job, required, Stale, sourceTarget } from '../job.ts';
 import { manifestOf, withPreconditions } from '../manifest.ts';
+import { isRefusal, news } from '../refusal.ts';
+
+/** Tells the tenant of a refusal, which is often theirs to lift: a quota, a claim, or an immutable object. */
+function refusedAs(reason: string, error: unknown): Ending {
+  if (!isRefusal(error)) throw error;
+  return { result: 'refused', ...news(reason, '', error) };
+}
 
 /** Copies a service-origin object to the source side. It is a PUT, since an apply through kcp never removes a field. */
 export async function sendBack(job: Job): Promise<Ending> {
@@ -18,23 +25,31 @@ export async function sendBack(job: Job): Promise<Ending> {
   const existing = job.verified?.source;
   const options = { fieldManager: CONTENT_MANAGER };
   const { finalizers, ownerReferences } = existing?.metadata ?? {};
-  const written = await (existing
-    ? job.source.put(
-        withPreconditions({ ...manifest, metadata: { ...manifest.metadata, finalizers, ownerReferences } }, existing),
-        options,
-      )
-    : job.source.create(manifest, options));
-  job.left.source = written.metadata.resourceVersion;
-  return { result: 'done', message: 'sent back to the source side' };
+  try {
+    const written = await (existing
+      ? job.source.put(
+          withPreconditions({ ...manifest, metadata: { ...manifest.metadata, finalizers, ownerReferences } }, existing),
+          options,
+        )
+      : job.source.create(manifest, options));
+    job.left.source = written.metadata.resourceVersion;
+    return { result: 'done', message: 'sent back to the source side' };
+  } catch (error) {
+    return refusedAs('SendBackRefused', error);
+  }
 }
 
 /** Always in the background, whatever an annotation or a rule says. */
 export async function withdraw(job: Job): Promise<Ending> {
   const { uid, resourceVersion } = required(job.facts.source, 'source');
-  const terminating = await job.source.delete(sourceTarget(job), {
-    propagationPolicy: 'Background',
-    preconditions: { uid, resourceVersion },
-  });
-  job.left.source = terminating?.metadata.resourceVersion ?? null;
-  return { result: 'done', message: 'removed from the source side (background)' };
+  try {
+    const terminating = await job.source.delete(sourceTarget(job), {
+      propagationPolicy: 'Background',
+      preconditions: { uid, resourceVersion },
+    });
+    job.left.source = terminating?.metadata.resourceVersion ?? null;
+    return { result: 'done', message: 'removed from the source side (background)' };
+  } catch (error) {
+    return refusedAs('DeleteRefused', error);
+  }
 }

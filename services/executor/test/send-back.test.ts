@@ -1,0 +1,34 @@
+import { digest } from '@kascade/api';
+import { ApiError } from '@kascade/kube';
+import { expect, test } from 'vitest';
+import { sendBack, withdraw } from '../src/steps/send-back.ts';
+
+const place = { namespace: 'team', name: 'dsn' };
+const content = { data: { key: 'b25l' } };
+
+/** A job whose source side answers every write with that code. */
+function answering(code: number) {
+  const fail = () => Promise.reject(new ApiError('write', code, { kind: 'Status', message: 'exceeded quota' }));
+  return {
+    agent: 'east',
+    facts: {
+      object: { apiVersion: 'v1', kind: 'Secret', workspace: '', ...place },
+      source: { uid: 'returned', resourceVersion: '1' },
+      return: { offer: { place, uid: 'original', digest: digest(content), marks: {} } },
+    },
+    service: { get: async () => ({ ...content, metadata: { ...place, uid: 'original' } }) },
+    source: { create: fail, delete: fail },
+    left: {},
+  };
+}
+
+test.each([
+  ['SendBackRefused', sendBack],
+  ['DeleteRefused', withdraw],
+])('the tenant is told of a refusal by %s, and not of an outage', async (reason, step) => {
+  expect(await step(answering(403))).toMatchObject({
+    result: 'refused',
+    event: { reason, message: expect.stringContaining('exceeded quota') },
+  });
+  await expect(step(answering(503))).rejects.toThrow('503');
+});
