@@ -12,7 +12,6 @@ export interface Unrest {
   failure?: string;
   /** The SyncRequest under which it was last held. */
   request?: string;
-  heldByBudget: boolean;
 }
 
 /** How every object stands. Each replica keeps all of it, so that any one can report for the whole agent. */
@@ -41,15 +40,13 @@ export class Ledger {
 
     if (!view || atRest) this.restless.delete(key);
     else {
-      const { object, source, copy } = view.facts;
-      const heldByBudget = standing === 'held' && copy?.hold?.budget === true;
+      const { object, source } = view.facts;
       this.restless.set(key, {
         ...this.restless.get(key),
         object,
         set,
         standing,
         deletedAt: source?.deletedAt,
-        heldByBudget,
       });
     }
     return atRest;

@@ -59,10 +59,19 @@ export class SetReporter {
 
     const { budget, ...current } = set.status;
     const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds };
-    const renewed = budget?.approved && !this.ledger.restlessIn(set.name).some(({ heldByBudget }) => heldByBudget);
+    const renewed = budget?.approved && !this.#budgetMayHold(set);
     if (budget && (renewed || !set.spec.deletionBudget) && !set.spec.suspend)
       return patch({ status: { ...status, budget: null } });
     if (!sameJson(status, current)) await patch({ status });
+  }
+
+  /** Goes by the copies' own marks: the ledger forgets an object while either side cannot be listed. */
+  #budgetMayHold(set: SetEntry): boolean {
+    return (set.status.kinds ?? []).some((kind) => {
+      const shelf = this.tracker.inventory.shelves.get(kindKey(kind));
+      if (!shelf || shelf.serviceFeed.state === 'failed') return true;
+      return [...shelf.pairs].some(({ copy }) => copy?.marks.set === set.name && copy.hold?.budget && !copy.deletedAt);
+    });
   }
 
   #summaryOf(set: SetEntry): CopySetStatus {
