@@ -22,6 +22,9 @@
 {{- range pick $values.env "KASCADE_AGENT" "KASCADE_AGENT_NAMESPACE" "KASCADE_ENDPOINT_SLICE" "KASCADE_REPLICA" | keys }}
 {{- fail (printf "%s.env cannot set %s: the chart sets it for all services" $service .) }}
 {{- end }}
+{{- if hasKey $values.env "KASCADE_HEALTH_PORT" }}
+{{- fail (printf "%s.env cannot set KASCADE_HEALTH_PORT: the probes and the NetworkPolicies use 8080" $service) }}
+{{- end }}
 {{- end }}
 {{- if eq .Values.target "service" }}
 {{- $installed := lookup "apps/v1" "Deployment" .Release.Namespace "kascade-executor" | dig "metadata" "labels" "kascade.dev/agent" .Values.agent }}

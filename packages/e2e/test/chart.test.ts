@@ -54,6 +54,7 @@ describe.concurrent('the chart', () => {
       'above maxReplicas',
     ],
     ['another agent for one service', { watcher: { env: { KASCADE_AGENT: 'us' } } }, 'cannot set KASCADE_AGENT'],
+    ['a port that no probe asks', { policy: { env: { KASCADE_HEALTH_PORT: '9090' } } }, 'the probes'],
   ])('refuses %s', async (_, values, message) => {
     await expect(render({ ...base, ...values })).rejects.toThrow(message);
   });
