@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { connect, createServer, type Socket } from 'node:net';
+import { pipeline } from 'node:stream';
 import { linkKeys } from '@kascade/api';
 import { serviceNames, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
@@ -63,4 +66,27 @@ test('a watcher that is asked to stop hands its shards over', async () => {
   const labelSelector = `${linkKeys.agentLabel}=${stage.agent}`;
   const copies = await stage.service.client.list(configMapKind, { labelSelector });
   await expect.poll(async () => (await stage.status('all')).synced).toBe(copies.length);
+});
+
+test('a watcher that is cut off from NATS leaves its shards to the others', async ({ onTestFinished }) => {
+  const { hostname, port } = new URL(stage.servers.natsUrl);
+  const sockets: Socket[] = [];
+  const relay = createServer((client) => {
+    const upstream = connect(Number(port), hostname);
+    sockets.push(client, upstream);
+    pipeline(client, upstream, client, () => {});
+  });
+  const cutOff = () => {
+    relay.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  onTestFinished(cutOff);
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  await stage.start('watcher', { name: 'watcher-4', env: { KASCADE_NATS_URL: `127.0.0.1:${relay.address().port}` } });
+  await dividedAmong(['watcher-3', 'watcher-4']);
+
+  cutOff();
+  await dividedAmong(['watcher-3']);
+  await copyEverywhere('cut-off');
+  expect(await stage.metric('watcher-4', 'kascade_watcher_shards')).toBe(0);
 });

@@ -29,7 +29,7 @@ export const run: Service = async (context) => {
   const tracker = new Tracker(inventory, sides, { onTrouble: warn('cannot watch') });
   const ledger = new Ledger();
   const requests = new Requests();
-  const shards = new Shards(sides.service, context);
+  const shards = new Shards(sides.service, context, () => bus.connected);
   const queue = new Queue({
     publisher: new Publisher(bus, context),
     log,

@@ -2,7 +2,7 @@ import { digest, type ObjectRef } from '@kascade/api';
 import { type Client, hasCode, type KubeObject, mirror } from '@kascade/kube';
 import { repeat, type ServiceContext } from '@kascade/runtime';
 
-export const SHARD_COUNT = 256;
+const SHARD_COUNT = 256;
 const RENEW_MS = 2000;
 const LEASE_SECONDS = 8;
 const leaseKind = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
@@ -26,6 +26,8 @@ export class Shards {
   constructor(
     private readonly service: Client,
     private readonly context: ServiceContext,
+    /** A replica that cannot publish lets its Lease run out, and leaves its shards to those that can. */
+    private readonly canPublish: () => boolean,
   ) {
     this.#name = `kascade-watcher-${digest([context.flags.agent, context.flags.replica], 6)}`;
   }
@@ -48,6 +50,7 @@ export class Shards {
     const labels = { 'kascade.dev/watcher-of': flags.agent };
 
     const renew = async () => {
+      if (!this.canPublish()) return;
       const spec = {
         holderIdentity: flags.replica,
         leaseDurationSeconds: LEASE_SECONDS,
@@ -99,10 +102,12 @@ export class Shards {
     const others = [...this.#seen]
       .flatMap(([name, { at }]) => (name !== this.#name && this.#isLive(at) ? name : []))
       .sort();
-    const members = [this.#name, ...others].join();
+    const serving = others.length === 0 || this.canPublish();
+    const members = [serving, ...others].join();
     if (members === this.#members) return;
     this.#members = members;
-    const wins = (shard: number) => others.every((other) => digest([shard, this.#name]) > digest([shard, other]));
+    const wins = (shard: number) =>
+      serving && others.every((other) => digest([shard, this.#name]) > digest([shard, other]));
     this.owned = new Set(Array.from({ length: SHARD_COUNT }, (_, shard) => shard).filter(wins));
     this.context.log.info({ replicas: others.length + 1, shards: this.owned.size }, 'shards divided');
     this.onChange();
