@@ -31,6 +31,7 @@ export const markKeys = {
   storedDigest: 'kascade.dev/stored-digest',
   policy: 'kascade.dev/policy',
   uses: 'kascade.dev/uses',
+  keptFor: 'kascade.dev/kept-for',
   hold: 'kascade.dev/hold',
   approved: 'kascade.dev/approved',
   retainedFrom: 'kascade.dev/retained-from',

@@ -44,6 +44,8 @@ export const Marks = z.object({
   uses: z.array(Use).optional(),
   /** It was copied for a primary's sake, not for its own. */
   related: z.boolean().optional(),
+  /** The kinds of the retained primaries that refer to it, which still count once no set watches them. */
+  keptFor: z.array(z.string()).optional(),
   state: z.enum(['retained', 'stray']).optional(),
 });
 export type Marks = z.infer<typeof Marks>;

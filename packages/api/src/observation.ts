@@ -78,6 +78,8 @@ export const Users = z.object({
   leaving: z.int(),
   /** Their copies stay without them: retained, or stray. */
   kept: z.int(),
+  /** The kinds of those that are retained, sorted. */
+  retainedKinds: z.array(z.string()).optional(),
   /** A few of the live ones, for the executor to read afresh. */
   sample: z.array(ObjectRef),
 });

@@ -193,3 +193,23 @@ test('an adopted Secret waits for a deleted primary that has yet to be adopted',
   copy(key, { related: true });
   expect(action(key)).toBe('none');
 });
+
+test('a retained primary keeps its Secret also once no set watches its kind', () => {
+  const { inventory, source, copy } = feed();
+  source(key, guarded);
+  copy(key, { related: true });
+  copy(one, { ...usesKey, state: 'retained' });
+  const { facts, configuration } = viewOf(inventory, key);
+  expect(decide(facts, configuration).step).toMatchObject({
+    action: 'mark',
+    marks: { keptFor: ['Database.example.com'] },
+  });
+
+  const later = feed();
+  later.source(key, guarded);
+  later.copy(key, { related: true, keptFor: ['Cache.example.com'] });
+  expect(later.action(key)).toBe('release');
+  // Of a kind that is watched, the primaries themselves tell.
+  later.copy(key, { related: true, keptFor: ['Database.example.com'] });
+  expect(later.action(key)).toBe('delete');
+});

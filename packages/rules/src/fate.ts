@@ -32,6 +32,7 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
         policy: source.policy,
         uses: usesToRecord(set.spec, resource, source, copy?.marks.uses),
         related: resource ? undefined : true,
+        keptFor: users?.retainedKinds,
       };
       return { wanted: true, source, resource, marks };
     }

@@ -84,10 +84,11 @@ function planWithoutCopy(given: Case, cause: Cause): Verdict {
   return { step: release(given, `${causes[cause]}, and it has no copy`) };
 }
 
-/** The copy's marks, remembering what its source says now. */
-const marksOf = ({ facts: { source } }: Case, { marks }: Copy): Marks => ({
+/** The copy's marks, remembering what its source says now, and who keeps it. */
+const marksOf = ({ facts: { source, users } }: Case, { marks }: Copy): Marks => ({
   ...marks,
   policy: source?.policy ?? marks.policy,
+  keptFor: users?.retainedKinds,
 });
 
 const mayRelease = ({ facts }: Case): boolean => facts.source?.protected === true && !facts.awaitsRelated;
@@ -110,7 +111,8 @@ function leave(given: Case, copy: Copy, reason: string): Step {
 function spare(given: Case, cause: Cause, copy: Copy): Step {
   const reason = `${causes[cause]}, but the copy of a primary still refers to it`;
   if (given.facts.source?.deletedAt || cause === 'set-deleted') return keep(given, copy, 'retained', reason);
-  return copy.hold ? leave(given, copy, reason) : release(given, reason);
+  const marked = !copy.hold && sameJson(copy.marks.keptFor, given.facts.users?.retainedKinds);
+  return marked ? release(given, reason) : leave(given, copy, reason);
 }
 
 function release({ facts, configuration }: Case, reason: string): Step {

@@ -55,6 +55,8 @@ export function assess(facts: Facts, configuration: Configuration): Assessment {
   }
   if (fate.cause === 'hidden') return stands('hidden', true);
   if (copy.deletedAt) return stands('deleting');
-  if (fate.cause === 'unreferenced' && facts.users?.kept) return stands('retained', !source?.protected);
+  if (fate.cause === 'unreferenced' && facts.users?.kept) {
+    return stands('retained', !source?.protected && sameJson(copy.marks.keptFor, facts.users.retainedKinds));
+  }
   return stands(['vanished', 'deselected', 'kind-deleted'].includes(fate.cause) ? 'stray' : 'deleting');
 }

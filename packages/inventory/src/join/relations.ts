@@ -36,7 +36,7 @@ export class Relations {
   /** Objects that were sent back, by the key of the primary that they record. */
   readonly #returned = new Multimap<Pair>();
 
-  constructor(private readonly shelves: ReadonlyMap<string, Shelf>) {}
+  constructor(readonly shelves: ReadonlyMap<string, Shelf>) {}
 
   /** Records what a pair now refers to. Returns the related objects that this may concern. */
   link(pair: Pair, primary: Primary | undefined): ObjectRef[] {

@@ -1,4 +1,4 @@
-import type { Users } from '@kascade/api';
+import { kindKey, type Users } from '@kascade/api';
 import { matchesLabels } from '@kascade/rules';
 import { mayReferTo, type Referrer, type Relations } from './relations.ts';
 import type { Pair } from './shelf.ts';
@@ -37,15 +37,19 @@ export function leadsTo(relations: Relations, user: Pair, used: Pair): boolean {
 
 /** Counts an object's users, and names the sets of those that want it copied. Undefined if it has none. */
 export function usageOf(relations: Relations, used: Pair): { users: Users; sets: string[] } | undefined {
-  const users: Users = { live: 0, leaving: 0, kept: 0, sample: [] };
+  // A retained primary outlives its set, and with it the watch on its kind. The copy's mark then stands in for it.
+  const retainedKinds = new Set(used.copy?.marks.keptFor?.filter((kind) => !relations.shelves.has(kind)));
+  const users: Users = { live: 0, leaving: 0, kept: retainedKinds.size, sample: [] };
   const sets = new Set<string>();
   for (const user of usersOf(relations, used)) {
     const { state, set } = user.primary;
     if (state === 'gone') continue;
     if (state === 'leaving' && used.primary?.state === 'leaving' && leadsTo(relations, used, user)) continue;
     users[state]++;
+    if (user.copy?.marks.state === 'retained') retainedKinds.add(kindKey(user.object));
     if (state !== 'kept' && set) sets.add(set);
     if (state === 'live' && users.sample.length < MAX_SAMPLE) users.sample.push(user.object);
   }
+  if (retainedKinds.size > 0) users.retainedKinds = [...retainedKinds].sort();
   return users.live + users.leaving + users.kept > 0 ? { users, sets: [...sets] } : undefined;
 }

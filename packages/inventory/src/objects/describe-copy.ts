@@ -125,6 +125,7 @@ export function describeServiceObject(
       policy:
         remembered === undefined ? { labels: metadata.labels } : (readMark(PolicyInput, remembered) ?? DAMAGED_POLICY),
       uses: readMark(Uses, annotations[markKeys.uses]),
+      keptFor: annotations[markKeys.keptFor]?.split(','),
       related: labels[markKeys.relatedLabel] === 'true' || undefined,
       // Whatever else someone wrote there, they meant to keep the copy.
       state: state === undefined || state === 'stray' ? state : 'retained',

@@ -41,7 +41,7 @@ export const linkEntries = (agent: string, object: ObjectRef, place: Place): Mar
   },
 });
 
-export const markEntries = ({ set, state, related, policy, uses }: Marks): MarkEntries => ({
+export const markEntries = ({ set, state, related, policy, uses, keptFor }: Marks): MarkEntries => ({
   labels: {
     [markKeys.setLabel]: set,
     [markKeys.stateLabel]: state,
@@ -50,6 +50,7 @@ export const markEntries = ({ set, state, related, policy, uses }: Marks): MarkE
   annotations: {
     [markKeys.policy]: JSON.stringify(policy),
     [markKeys.uses]: uses && JSON.stringify(uses),
+    [markKeys.keptFor]: keptFor?.join(),
     ...(state !== 'retained' && { [markKeys.retainedFrom]: undefined }),
   },
 });
