@@ -1,6 +1,5 @@
 export { Configuration } from './configuration.ts';
 export {
-  API_VERSION,
   Budget,
   CopySet,
   CopySetSpec,

@@ -15,7 +15,7 @@ const unless = (code: number) => (error: NatsError) => {
 };
 
 /** Makes the agent's streams and queues if they are missing. With `update`, brings existing streams' limits up to date. */
-export async function ensureTopology({ manager, subjects }: Bus, flags: RetentionFlags, update = true): Promise<void> {
+async function ensureTopology({ manager, subjects }: Bus, flags: RetentionFlags, update = true): Promise<void> {
   const limits: Record<StreamName, Partial<StreamConfig>> = {
     configurations: { max_msgs_per_subject: 1 },
     deletions: { max_age: nanos(flags.deletionsMaxAge), max_bytes: flags.deletionsMaxMib * MIB },

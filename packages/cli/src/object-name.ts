@@ -38,7 +38,7 @@ export function matchKind(spelling: string, types: ResourceType[]): ResourceType
 }
 
 /** The source as lists see it: itself, or on kcp all workspaces behind each endpoint. */
-export async function sourceViews({ source, endpointSlice }: Servers): Promise<Client[]> {
+async function sourceViews({ source, endpointSlice }: Servers): Promise<Client[]> {
   if (!endpointSlice) return [source];
   const slice = await source.get({ ...endpointSliceKind, name: endpointSlice });
   if (!slice) throw new Error(`the source has no APIExportEndpointSlice named ${endpointSlice}`);

@@ -1,10 +1,10 @@
-export { Catalog, type Cited, kindsInSpec, type SetEntry } from './join/catalog.ts';
+export { Catalog, kindsInSpec, type SetEntry } from './join/catalog.ts';
 export { Inventory } from './join/inventory.ts';
 export { setOf } from './join/set-of.ts';
-export type { Pair, Shelf } from './join/shelf.ts';
+export type { Shelf } from './join/shelf.ts';
 export { sightOf } from './join/sight.ts';
 export { type View, viewOf } from './join/view.ts';
-export { type Content, contentOf, isReservedKey, ownedDigestOf } from './objects/content.ts';
+export { type Content, contentOf, ownedDigestOf } from './objects/content.ts';
 export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';

@@ -1,4 +1,4 @@
-export { Client, type Collection, type DeleteOptions, type Scope, type Target } from './client.ts';
+export { Client, type DeleteOptions, type Target } from './client.ts';
 export type { ResourceType } from './discovery.ts';
 export { ApiError, hasCode, isUnfit, KindMissingError } from './errors.ts';
 export { follow, mirror, named } from './follow.ts';

@@ -3,5 +3,5 @@ export { fateOf } from './fate.ts';
 export { placeOf } from './naming.ts';
 export { matchesLabels, matchesRule, relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
 export { configurationWarnings, formatOrigin } from './settings.ts';
-export { type Assessment, assess, type Standing } from './standing.ts';
+export { assess, type Standing } from './standing.ts';
 export { usesOf } from './uses.ts';

@@ -11,12 +11,12 @@ export { launchSandbox, neutralEnvironment, stopSandboxIn } from './background/l
 export { KCP_TENANTS } from './background/plan.ts';
 export { shellWord } from './background/shell.ts';
 export { supervise } from './background/supervise.ts';
-export { type ControlPlaneOptions, startControlPlane } from './control-plane.ts';
-export { type Binaries, type EnsureOptions, ensureServers } from './install/ensure-servers.ts';
+export { startControlPlane } from './control-plane.ts';
+export { ensureServers } from './install/ensure-servers.ts';
 export { findKcp, startKcp } from './kcp.ts';
 export { grantExport, type KcpExport, makeExport, makeTenant, type Workspace } from './kcp-export.ts';
-export { type Nats, type NatsOptions, startNats } from './nats.ts';
+export { type Nats, startNats } from './nats.ts';
 export { freePort } from './ports.ts';
-export { type Process, type ProcessOptions, startProcess } from './process.ts';
-export { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts';
-export { type WaitOptions, waitFor } from './wait-for.ts';
+export { type Process, startProcess } from './process.ts';
+export { type Sandbox, startSandbox } from './sandbox.ts';
+export { waitFor } from './wait-for.ts';

@@ -24,7 +24,7 @@ export const news = (reason: string, lead: string, cause: Cause, once?: string):
 });
 
 /** The refusal, or undefined if the request went through. Anything else is thrown. */
-export const refusalOf = (request: Promise<unknown>): Promise<ApiError | undefined> =>
+const refusalOf = (request: Promise<unknown>): Promise<ApiError | undefined> =>
   request.then(
     () => undefined,
     (error) => (isRefusal(error) ? error : Promise.reject(error)),

@@ -12,9 +12,9 @@ export interface Content extends Fields {
 const RESERVED_KEY = /^([^/]*\.)?(kascade\.dev|syncagent\.kcp\.io|internal\.apis\.kcp\.io)\//i;
 const LOCAL_KEYS = new Set([WORKSPACE_ANNOTATION, 'kubectl.kubernetes.io/last-applied-configuration']);
 
-export const isReservedKey = (key: string): boolean => RESERVED_KEY.test(key) || LOCAL_KEYS.has(key);
+const isReservedKey = (key: string): boolean => RESERVED_KEY.test(key) || LOCAL_KEYS.has(key);
 
-export function withoutReserved(entries: Record<string, string> | undefined): Record<string, string> | undefined {
+function withoutReserved(entries: Record<string, string> | undefined): Record<string, string> | undefined {
   const kept = Object.entries(entries ?? {}).filter(([key]) => !isReservedKey(key));
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }

@@ -5,12 +5,7 @@ import { sharedRead } from '../shared-read.ts';
 const MAX_TRIES = 20;
 
 /** The budget after these copies have asked for their DELETE. A copy that has been counted is not counted again. */
-export function spendFrom(
-  budget: Budget | undefined,
-  limit: { max: number; per: string },
-  uids: string[],
-  now: Date,
-): Budget {
+function spendFrom(budget: Budget | undefined, limit: { max: number; per: string }, uids: string[], now: Date): Budget {
   if (budget?.exhausted) return budget;
   const spent = (budget?.spent ?? []).filter(({ at }) => now.getTime() - Date.parse(at) < durationMs(limit.per));
   for (const uid of uids) {

@@ -24,7 +24,7 @@ export async function verifyConfiguration(job: Job): Promise<SetEntry | undefine
 }
 
 /** Throws unless this is the source that the Decision saw, in all that policy reads of it. */
-export function assertSameSource({ agent, facts }: Job, object: KubeObject | undefined): void {
+function assertSameSource({ agent, facts }: Job, object: KubeObject | undefined): void {
   const seen = facts.source;
   if (!object || !seen) {
     if (object || seen) throw new Stale(object ? 'the source is there again' : 'the source has gone');
