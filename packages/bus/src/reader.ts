@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { type JournalEvent, type ObjectRef, objectOf, type Place } from '@kascade/api';
+import { type JournalEvent, type ObjectRef, objectOf } from '@kascade/api';
 import type { MsgRequest, NatsError, StoredMsg, StreamInfo } from 'nats';
 import type { Bus } from './bus.ts';
 import { decodeEvent } from './codec.ts';
@@ -20,7 +20,7 @@ export interface Stored {
 
 export interface Range {
   /** Only this object's subjects are read. A part that is left out matches anything. */
-  object?: Partial<ObjectRef> & Place;
+  object?: Partial<ObjectRef> & { name: string };
   since?: number;
   until?: number;
   /** Waits for new events instead of ending. */
@@ -62,8 +62,8 @@ export class Reader {
     return (messages > 0 ? new Date(first_ts) : new Date()).toISOString();
   }
 
-  /** The first event of each object with this namespace and name, from each stream: one per kind and workspace. */
-  async namesakes(place: Place): Promise<JournalEvent[]> {
+  /** The first event of each object with this name, from each stream. Without a namespace, of all. */
+  async namesakes(place: { namespace?: string; name: string }): Promise<JournalEvent[]> {
     const events: JournalEvent[] = [];
     for (const stream of ['deletions', 'journal'] as const) {
       const { state } = await this.#info(stream, this.bus.subjects.ofObject(stream, '*', place));

@@ -28,10 +28,11 @@ export class Subjects {
   ofObject(
     stream: StreamName,
     type: string,
-    { kind, workspace, namespace, name }: Partial<ObjectRef> & Pick<ObjectRef, 'namespace' | 'name'>,
+    { kind, workspace, namespace, name }: Partial<ObjectRef> & Pick<ObjectRef, 'name'>,
   ): string {
     const token = (text: string | undefined) => (text === undefined ? '*' : digest(text, 4));
-    return `kascade.${this.#agent}.${stream}.${type}.${token(kind?.toLowerCase())}.${token(workspace)}.${digest([namespace, name], 8)}`;
+    const object = [token(kind?.toLowerCase()), token(workspace), token(namespace), digest(name, 8)];
+    return `kascade.${this.#agent}.${stream}.${type}.${object.join('.')}`;
   }
 
   ofEvent = (event: JournalEvent): string =>

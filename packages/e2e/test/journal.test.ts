@@ -199,6 +199,11 @@ describe.concurrent('replay', () => {
 });
 
 describe.concurrent('history', () => {
+  test('finds an object by its name alone', async () => {
+    const found = await history('cm/ledger', '--step', 'delete');
+    expect(found.map(({ outcome }) => outcome.object.namespace)).toContain(namespace);
+  });
+
   test('tells why an object that is gone was deleted', async () => {
     const { stdout } = await onCall(['history', 'cm/ledger', '-n', namespace]);
     const story = [

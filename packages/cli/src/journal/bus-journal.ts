@@ -19,26 +19,28 @@ const only = <T>(values: T[]): T | undefined => (new Set(values).size === 1 ? va
 
 /** The narrowest subjects that hold the object's events. The journal itself says what its kind and workspace are. */
 async function locate(reader: Reader, wanted: Wanted, follow?: boolean): Promise<Range['object']> {
-  const { name, namespaces } = wanted;
+  const { name } = wanted;
   const namesakes: JournalEvent[] = [];
-  for (const namespace of namespaces) {
+  for (const namespace of wanted.namespace ? [wanted.namespace, ''] : [undefined]) {
     const events = await reader.namesakes({ namespace, name });
     namesakes.push(...events);
     const found = events.filter((it) => isSpellingOf(wanted.kind, objectOf(it)) && isWantedWorkspace(wanted, it));
     if (found.length === 0) continue;
     const objects = found.map(objectOf);
     return {
-      namespace,
       name,
+      namespace: only(objects.map((it) => it.namespace)),
       kind: only(objects.map((it) => it.kind)),
       workspace: only(objects.map((it) => it.workspace)),
     };
   }
-  const place = { namespace: namespaces[0], name };
+  const place = { namespace: wanted.namespace, name };
   if (follow) return place;
   const others = [...new Set(namesakes.map((it) => formatObject(objectOf(it))))].slice(0, 5);
   const advice = others.length > 0 ? `it has ${others.join(', ')}` : 'check the name and -n, as they are on the source';
-  throw new Error(`the journal has no ${wanted.kind} ${formatPlace(place)}: ${advice}`);
+  throw new Error(
+    `the journal has no ${wanted.kind} ${formatPlace({ name, namespace: wanted.namespace ?? '' })}: ${advice}`,
+  );
 }
 
 /** The selected events on the bus, each after the configuration that it cites. */

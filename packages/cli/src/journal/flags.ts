@@ -25,7 +25,7 @@ export interface JournalFlags extends Partial<AgentFlags>, BusFlags {
 
 /** Where the journal is, and which part of it to read. */
 export const journalFlags = () => [
-  new Option('-n, --namespace <name>', "the source's namespace (with an object, default: default)"),
+  new Option('-n, --namespace <name>', "the source's namespace (default: all)"),
   new Option('--workspace <name>', "on kcp: the workspace's path or cluster name"),
   new Option('--set <name>', 'only the events of this set'),
   new Option('--since <time>', 'from this time on: an age such as 2h, or 2026-03-01T14:00Z').argParser(parseTime),

@@ -8,8 +8,8 @@ import { isSpellingOf } from './spelling.ts';
 export interface Wanted {
   kind: string;
   name: string;
-  /** Its namespace, then none: without a server, nothing says whether its kind is cluster-scoped. */
-  namespaces: [string, ''];
+  /** Without one, any will do. A cluster-scoped object matches every namespace, as with kubectl. */
+  namespace?: string;
   workspace?: string;
 }
 
@@ -23,7 +23,7 @@ export function selectionOf(flags: JournalFlags & { follow?: boolean }, object?:
   if (since !== undefined && until !== undefined && since > until) throw new Error('--since is later than --until');
   if (object === undefined) return { namespace, workspace, set, since, until, follow };
   const { kind, name } = splitName(object);
-  return { object: { kind, name, namespaces: [namespace ?? 'default', ''], workspace }, set, since, until, follow };
+  return { object: { kind, name, namespace, workspace }, set, since, until, follow };
 }
 
 export function isWantedWorkspace({ workspace }: { workspace?: string }, event: JournalEvent): boolean {
@@ -39,7 +39,7 @@ export function isSelected(selection: Selection, event: JournalEvent): boolean {
   if (!wanted) return (!namespace || namespace === object.namespace) && isWantedWorkspace(selection, event);
   return (
     wanted.name === object.name &&
-    wanted.namespaces.includes(object.namespace) &&
+    (!wanted.namespace || !object.namespace || wanted.namespace === object.namespace) &&
     isSpellingOf(wanted.kind, object) &&
     isWantedWorkspace(wanted, event)
   );
