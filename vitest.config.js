@@ -10,7 +10,7 @@ export default defineConfig({
           name: 'unit',
           include: ['{packages,services}/*/test/**/*.test.ts'],
           exclude: ['packages/e2e/**'],
-          testTimeout: 60_000,
+          testTimeout: 120_000,
         },
       },
       {

@@ -35,6 +35,7 @@ async function podOf(source) {
 const sentPolicies = ({ metadata }) =>
   agentWrites(servers.service, metadata.namespace)
     .filter(({ verb, objectRef }) => verb === 'delete' && objectRef?.name === metadata.name)
+    .filter(({ responseStatus }) => responseStatus?.code !== 409)
     .map(({ requestObject }) => requestObject?.propagationPolicy);
 
 async function expectOrphaned(pod) {

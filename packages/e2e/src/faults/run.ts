@@ -77,7 +77,12 @@ async function runOn(sandbox: Sandbox, options: RunOptions): Promise<Report> {
     progress?.('the load has ended; waiting for the agent to catch up');
     const evidence = await settle(stage, fleet);
     fleet.assertRunning();
-    return judge(evidence);
+    const report = judge(evidence);
+    // A checker that is shown nothing finds nothing. A killed server loses only the lines of requests in flight.
+    if (report.figures.copiesDeleted < load.deletions * 0.9) {
+      throw new Error(`the audit log has ${report.figures.copiesDeleted} DELETEs for ${load.deletions} deletions`);
+    }
+    return report;
   } finally {
     enough.abort();
     await Promise.all([fleet.close(), echo.close()]);
