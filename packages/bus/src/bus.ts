@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { Configuration, digest, type JournalEvent, type Outcome } from '@kascade/api';
 import { type AgentFlags, type BusFlags, type Logger, pause, type ServiceContext } from '@kascade/runtime';
 import {
@@ -22,6 +23,7 @@ export class EventTooLargeError extends Error {}
 /** One agent's view of NATS JetStream. */
 export class Bus extends EventEmitter<{ reconnect: [] }> {
   connected = true;
+  #turn: Promise<void> | undefined;
   private readonly jetstream: JetStreamClient;
 
   /** `connection` and `manager` are for this package's own files. */
@@ -79,6 +81,11 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
   }
 
   async store(subject: string, data: string | Uint8Array): Promise<void> {
+    // What is published in one turn of the event loop goes out in one write.
+    this.#turn ??= setImmediate().then(() => {
+      this.#turn = undefined;
+    });
+    await this.#turn;
     await this.jetstream.publish(subject, data).catch((error: NatsError) => {
       const cause = error.code === '503' ? 'no stream yet; the policy service makes the streams' : error.message;
       throw new Error(`cannot publish to NATS: ${cause}`);

@@ -123,7 +123,9 @@ export class Credentials {
     const tls = [options.ca, options.cert, options.key, options.rejectUnauthorized].join('\n');
     if (this.#pool?.tls !== tls) {
       this.dropIdleConnections();
-      this.#pool = { agent: Object.assign(options.agent as Agent, { keepAlive: true }), tls };
+      // Node names a pool by its certificates too, at a cost on every request. Here they are the same throughout.
+      const getName = ({ host, port }: RequestOptions) => `${host}:${port}`;
+      this.#pool = { agent: Object.assign(options.agent as Agent, { keepAlive: true, getName }), tls };
     }
     return { headers: options.headers as OutgoingHttpHeaders, auth: options.auth, agent: this.#pool.agent };
   }

@@ -1,6 +1,6 @@
 /** Under load a read waits for more callers: a little for each that shared the last one, up to a limit. */
-const GATHER_MS_PER_CALLER = 4;
-const MAX_GATHER_MS = 60;
+const GATHER_MS_PER_CALLER = 10;
+const MAX_GATHER_MS = 120;
 const ENOUGH_CALLERS = 32;
 
 interface Round<Value> {
@@ -12,9 +12,11 @@ interface Round<Value> {
 
 /**
  * Lets many callers share one read, without a cache's staleness: each gets the result of a read that began after
- * it asked. Those who ask while one is under way share the next. A lone caller never waits.
+ * it asked. Those who ask while one is under way share the next. A lone caller never waits, and nobody
+ * does once `atMost` callers, all that there can be, have asked.
  */
-export function sharedRead<Value>(read: () => Promise<Value>): () => Promise<Value> {
+export function sharedRead<Value>(read: () => Promise<Value>, atMost = ENOUGH_CALLERS): () => Promise<Value> {
+  const enough = Math.min(atMost, ENOUGH_CALLERS);
   let running: Promise<unknown> = Promise.resolve();
   let next: Round<Value> | undefined;
   let gatherUntil = 0;
@@ -22,7 +24,7 @@ export function sharedRead<Value>(read: () => Promise<Value>): () => Promise<Val
   const gather = (round: Round<Value>) =>
     new Promise<void>((resolve) => {
       const ms = gatherUntil - performance.now();
-      if (ms <= 0 || round.callers >= ENOUGH_CALLERS) return resolve();
+      if (ms <= 0 || round.callers >= enough) return resolve();
       round.hurry = resolve;
       setTimeout(resolve, ms);
     });
@@ -44,7 +46,7 @@ export function sharedRead<Value>(read: () => Promise<Value>): () => Promise<Val
 
   return () => {
     next ??= open();
-    if (++next.callers >= ENOUGH_CALLERS) next.hurry?.();
+    if (++next.callers >= enough) next.hurry?.();
     return next.result;
   };
 }

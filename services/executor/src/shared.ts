@@ -17,9 +17,11 @@ export function createShared({ source, service }: Sides, flags: ServiceFlags): S
         service.get({ ...configMapKind, namespace, name: DEFAULTS_CONFIG_MAP }),
       ]);
       return new Catalog(flags, sets, defaults);
-    }),
+    }, flags.concurrency),
     readDefinition(definition) {
-      const read = definitions.get(definition.name) ?? sharedRead(() => source.get(definition, { metadataOnly: true }));
+      const read =
+        definitions.get(definition.name) ??
+        sharedRead(() => source.get(definition, { metadataOnly: true }), flags.concurrency);
       definitions.set(definition.name, read);
       return read();
     },

@@ -39,8 +39,10 @@ function viewOfPair(inventory: Inventory, shelf: Shelf, pair: Pair, basics: Basi
   const usage = usageOf(relations, pair);
   const set = setOf(catalog, { object, source, copy }, usage?.sets);
 
-  const draining = !set || set.deleting || !kindsInSpec(set.spec).some((it) => kindKey(it) === kindKey(object));
-  if (shelf.serviceFeed.state === 'missing' && !draining) return undefined;
+  // Where the service cluster lacks the kind, only a set that is letting go of it may act.
+  if (shelf.serviceFeed.state === 'missing' && set && !set.deleting) {
+    if (kindsInSpec(set.spec).some((it) => kindKey(it) === kindKey(object))) return undefined;
+  }
   const selected = set && source && selectingResource(set.spec, object, source.policy.labels);
   const stays = source && !source.deletedAt && !set?.deleting && (selected || usage?.users.live);
   if (!stays && (copy || source?.protected) && !areUsersKnown(inventory, object)) return undefined;
@@ -49,8 +51,12 @@ function viewOfPair(inventory: Inventory, shelf: Shelf, pair: Pair, basics: Basi
   // A copy that was marked as a stray when its source's CRD went is known to have no source.
   const crdDeleted = !workspaces && copy?.marks.state === 'stray';
   const budget = set?.spec.deletionBudget && set.status.budget;
+  // Spelled out, since a spread here is the costliest line of the watcher.
   return viewUnder(inventory, set, {
-    ...basics,
+    object,
+    workspacePath: basics.workspacePath,
+    endpoint: basics.endpoint,
+    source,
     hidden: (unseen && !crdDeleted) || undefined,
     outrun: inventory.outrun.has(pair) || undefined,
     kindTerminating: shelf.terminating || undefined,

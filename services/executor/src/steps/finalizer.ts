@@ -8,7 +8,7 @@ import { copyTarget, type Job, required, Stale, sourceTarget } from '../job.ts';
 async function patchSource(job: Job, metadata: Partial<Metadata>): Promise<void> {
   const resourceVersion = metadata.resourceVersion ?? verifiedSource(job).metadata.resourceVersion;
   const patch = { metadata: { ...metadata, resourceVersion } };
-  const source = await job.source.patch(sourceTarget(job), patch, { fieldManager: MARKS_MANAGER });
+  const source = await job.source.patch(sourceTarget(job), patch, { fieldManager: MARKS_MANAGER, lenient: true });
   required(job.verified, 'source').source = source;
   const gone = source.metadata.deletionTimestamp && metadata.finalizers?.length === 0;
   job.left.source = gone ? null : source.metadata.resourceVersion;
