@@ -86,6 +86,15 @@ describe('the fault checker', () => {
       'a source whose DELETE outran its finalizer': {
         onSource: [created(0), deleted(1000, { final: true }), finalized(1002)],
       },
+      'that, followed by a namesake that came and went without the finalizer': {
+        onSource: [
+          created(0),
+          deleted(1000, { final: true }),
+          finalized(1002),
+          created(1050, {}, second),
+          deleted(1060, { final: true }),
+        ],
+      },
       'a DELETE that its preconditions stopped': {
         onSource: [created(0)],
         onCopy: [copied(100), removed(1200, {}, { code: 409 })],

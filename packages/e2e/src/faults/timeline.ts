@@ -45,7 +45,7 @@ function after(state: SourceState | undefined, request: Request): SourceState | 
   return finalizers === null ? { ...state, phase: 'gone', abandoned: true, ...span } : { ...state, ...written(state) };
 }
 
-const protectsDuring = (request: Request, { received, completed }: Request) =>
+const protectsDuring = (request: Request, { received, completed }: Pick<Request, 'received' | 'completed'>) =>
   succeeded(request) &&
   Boolean(request.body?.metadata?.finalizers?.length) &&
   request.received < completed &&
@@ -56,9 +56,17 @@ export function timelineOf(requests: Request[]): SourceState[] {
   const states: SourceState[] = [];
   for (const request of requests) {
     const last = states.at(-1);
-    const next = after(last, request);
+    let next = after(last, request);
     if (!next) continue;
-    if (request.final) next.outran = requests.some((other) => protectsDuring(other, request));
+    if (request.final) {
+      // A source that came and went without ever getting the finalizer does not change what its predecessor is owed.
+      const ended = states.findLastIndex(({ phase }) => phase === 'gone');
+      const previous = states[ended];
+      const life = { received: states[ended + 1]?.from ?? 0, completed: request.completed };
+      const unseen = !requests.some((other) => protectsDuring(other, life));
+      if (previous?.outran && unseen) next = { ...previous, from: next.from, until: next.until };
+      else next.outran = requests.some((other) => protectsDuring(other, request));
+    }
     if (last) last.until = request.completed;
     states.push(next);
   }
