@@ -22,6 +22,22 @@ test.concurrent("a refused value is quoted to the tenant, and not in the step's 
   expect(message).toMatch(/422 Invalid \(fields: spec\.zone\)$/);
 });
 
+test.concurrent('content that is nested too deep is reported, and its source can still be deleted', async () => {
+  const plot = await Plot.open(stage, { syncOptions: ['Force=always', 'Replace=always'] });
+  const source = plot.store('db');
+  const { uid } = (await plot.copy(source)).metadata;
+  const patch = `{"spec":{"deep":${'['.repeat(9000)}${']'.repeat(9000)}}}`;
+  const args = ['patch', 'store', 'db', '-n', plot.name, '--type=merge', '-p', patch];
+  expect(await stage.kubectl('source', args)).toMatchObject({ code: 0 });
+  const { message } = await waitFor('a failure', async () => (await stage.status(plot.name)).failures?.[0]);
+  expect(message).toBe('its content is nested more than 200 levels deep');
+  expect((await stage.service.get(source))?.metadata.uid).toBe(uid);
+
+  await stage.source.delete(source);
+  await stage.source.gone(source);
+  expect(await stage.service.get(source)).toBeUndefined();
+});
+
 test.concurrent('a copy is not deleted for a replacement that a POST takes and an apply does not', async () => {
   const plot = await Plot.open(stage, { syncOptions: ['Force=always'] }, [deploymentKind]);
   const source = deployment({ name: 'web', namespace: plot.name });

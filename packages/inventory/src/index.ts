@@ -4,7 +4,7 @@ export { setOf } from './join/set-of.ts';
 export type { Shelf } from './join/shelf.ts';
 export { sightOf } from './join/sight.ts';
 export { type View, viewOf } from './join/view.ts';
-export { type Content, contentOf, ownedDigestOf } from './objects/content.ts';
+export { type Content, contentToWrite, ownedDigestOf } from './objects/content.ts';
 export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';

@@ -2,7 +2,7 @@ import { kindKey, linkKeys, type Marks, markKeys, type Place } from '@kascade/ap
 import {
   CONTENT_MANAGER,
   type Content,
-  contentOf,
+  contentToWrite,
   generatedPaths,
   joinEntries,
   linkEntries,
@@ -37,7 +37,7 @@ export function desiredCopy(job: Job, place: Place, marks: Marks, existing?: Kub
     [linkKeys.workspacePath]: existing?.metadata.annotations?.[linkKeys.workspacePath],
   };
   const entries = joinEntries(linkEntries(job.agent, object, place), markEntries(marks), { annotations });
-  return manifestOf(object, place, contentOf(kindKey(object), verifiedSource(job)), entries);
+  return manifestOf(object, place, contentToWrite(kindKey(object), verifiedSource(job)), entries);
 }
 
 /** Changes only that very object, as it was read. */

@@ -1,5 +1,6 @@
 import { digest, linkKeys, markKeys, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Fields, isFields, type KubeObject } from '@kascade/kube';
+import { clipped, isDeeperThan, MAX_DEPTH } from './depth.ts';
 import { generatedPaths, type Path, withField } from './generated.ts';
 import { CONTENT_MANAGER, ownedPart } from './ownership.ts';
 
@@ -49,6 +50,13 @@ export function contentOf(kind: string, object: KubeObject): Content {
     (content, path) => withField(content, path, undefined),
     stripped,
   );
+}
+
+/** As {@link contentOf}, for a write: it throws unless the content is whole. */
+export function contentToWrite(kind: string, object: KubeObject): Content {
+  const content = contentOf(kind, clipped(object));
+  if (isDeeperThan(MAX_DEPTH, content)) throw new Error(`its content is nested more than ${MAX_DEPTH} levels deep`);
+  return content;
 }
 
 /**

@@ -12,6 +12,7 @@ import {
 } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
 import { contentOf, ownedDigestOf, statusDigestOf } from './content.ts';
+import { clipped } from './depth.ts';
 import { referencesOf } from './describe-source.ts';
 import { valueAt } from './generated.ts';
 import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
@@ -76,9 +77,10 @@ function linkOf(kind: KindRef, object: KubeObject): Occupant['link'] {
 export function describeServiceObject(
   agent: string,
   kind: KindRef,
-  object: KubeObject,
+  whole: KubeObject,
   options: DescribeOptions = {},
 ): ServiceObject {
+  const object = clipped(whole);
   const { metadata } = object;
   const { labels = {}, annotations = {} } = metadata;
   const link = linkOf(kind, object);

@@ -13,6 +13,7 @@ import {
 } from '@kascade/api';
 import { isFields, type KubeObject, type Metadata } from '@kascade/kube';
 import { contentOf, statusDigestOf } from './content.ts';
+import { clipped } from './depth.ts';
 import { allocationsOf, valueAt } from './generated.ts';
 import { readMark } from './marks.ts';
 
@@ -57,12 +58,8 @@ export function ownFinalizers(agent: string, { finalizers = [], annotations }: M
 }
 
 /** Reduces an object on the source side to what policy may know of it. */
-export function describeSource(
-  agent: string,
-  kind: KindRef,
-  object: KubeObject,
-  paths: readonly string[] = [],
-): Source {
+export function describeSource(agent: string, kind: KindRef, whole: KubeObject, paths: readonly string[] = []): Source {
+  const object = clipped(whole);
   const { metadata } = object;
   const key = kindKey(kind);
   const content = contentOf(key, object);

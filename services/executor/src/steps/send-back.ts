@@ -1,5 +1,5 @@
 import { digest, kindKey, markKeys } from '@kascade/api';
-import { CONTENT_MANAGER, contentOf } from '@kascade/inventory';
+import { CONTENT_MANAGER, contentToWrite } from '@kascade/inventory';
 import { copyTarget, type Ending, type Job, required, Stale, sourceTarget } from '../job.ts';
 import { manifestOf, withPreconditions } from '../manifest.ts';
 import { isRefusal, news } from '../refusal.ts';
@@ -15,7 +15,7 @@ export async function sendBack(job: Job): Promise<Ending> {
   const { object } = job.facts;
   const offer = required(job.facts.return?.offer, 'offer');
   const original = await job.service.get(copyTarget(job, offer.place));
-  const content = original?.metadata.uid === offer.uid ? contentOf(kindKey(object), original) : undefined;
+  const content = original?.metadata.uid === offer.uid ? contentToWrite(kindKey(object), original) : undefined;
   if (!content || digest(content) !== offer.digest) throw new Stale('the original has changed');
 
   const manifest = manifestOf(object, object, content, {

@@ -1,0 +1,20 @@
+/** Deeper content is not copied. A server accepts 10,000 levels, which is more than the stack holds. */
+export const MAX_DEPTH = 200;
+/** Leaves room for the managedFields of content that is just within the limit. */
+const CLIP_DEPTH = 2 * MAX_DEPTH;
+
+export const isDeeperThan = (depth: number, value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child)));
+
+function cut(depth: number, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth === 0) return {};
+  if (Array.isArray(value)) return value.map((item) => cut(depth - 1, item));
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, cut(depth - 1, child)]));
+}
+
+/** The object without what lies far past the limit, so that even such a one can be described, and so be released. */
+export const clipped = <Value>(object: Value): Value =>
+  isDeeperThan(CLIP_DEPTH, object) ? (cut(CLIP_DEPTH, object) as Value) : object;
