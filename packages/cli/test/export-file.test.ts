@@ -85,6 +85,13 @@ describe.concurrent('damage is reported by line, and the rest is replayed', () =
   });
 });
 
+test('history shows what a damaged file has, and exits with 2', async () => {
+  const history = (given: string[]) => runKascade(['history', '--file', '-'], { input: given.join('\n') });
+  const [whole, cut] = await Promise.all([history(lines), history(lines.slice(0, -1))]);
+  expect(whole.code).toBe(0);
+  expect(cut).toEqual({ code: 2, stdout: whole.stdout, stderr: expect.stringContaining('cut off') });
+});
+
 describe.concurrent('replay refuses', () => {
   test.each([
     [
@@ -94,6 +101,8 @@ describe.concurrent('replay refuses', () => {
       'has format 2, and this version reads up to 1',
     ],
     ['a file that is no export', ['kind: CopySet'], [], 'is no export'],
+    ['a set that no event is of', lines, ['--set', 'other'], 'no event matches'],
+    ['an object that no event is of', lines, ['--object', 'job/other'], 'no event matches'],
     ['a time without a zone', lines, ['--since', '2026-03-01T14:00'], 'with its zone'],
   ])('%s', async (_, given, args, message) => {
     expect(await replay(given, ...args)).toEqual({ code: 3, stderr: expect.stringContaining(message) });

@@ -1,8 +1,10 @@
 import { pipeline } from 'node:stream/promises';
 import { InvalidArgumentError, Option } from 'commander';
 import { command } from '../command.ts';
+import type { Problem } from '../journal/findings.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
 import type { HistoryOptions } from '../journal/history.ts';
+import { oneLine } from '../journal/wording.ts';
 import { outputFlag } from '../output.ts';
 
 const steps = 'create update replace recreate delete hold keep release adopt mark status send-back withdraw none';
@@ -11,6 +13,11 @@ function parseSteps(text: string, earlier: string[] = []): string[] {
   const given = text.split(',').map((step) => step.trim().toLowerCase());
   if (given.every((step) => steps.split(' ').includes(step))) return [...earlier, ...given];
   throw new InvalidArgumentError(`choose from: ${steps}`);
+}
+
+function reportDamage({ where, problem }: Problem): void {
+  console.error(`kascade: ${where}: ${oneLine(problem)}`);
+  process.exitCode = 2;
 }
 
 export const historyCommand = () =>
@@ -25,6 +32,7 @@ export const historyCommand = () =>
       outputFlag(),
     ],
     examples: ['history job/backup -n team-a', 'history --set databases --step delete,recreate --since 2h'],
+    exitCodes: '0 shown; 1 error; 2 shown, but some of the journal is damaged',
   })
     .argument('[object]', 'KIND/NAME, as on the source')
     .action(async (object: string | undefined, flags: JournalFlags & HistoryOptions & { file?: string }) => {
@@ -35,6 +43,6 @@ export const historyCommand = () =>
         if (horizon && Date.parse(horizon) > (flags.since ?? 0)) {
           console.error(`The journal begins at ${horizon}. Before that, only deletion history is kept.\n`);
         }
-        await pipeline(historyOf(entries, flags), process.stdout, { end: false });
+        await pipeline(historyOf(entries, flags, reportDamage), process.stdout, { end: false });
       });
     });

@@ -31,6 +31,10 @@ async function run(file: string | undefined, flags: Flags): Promise<number> {
     }
   }).finally(shown.done);
   whatIf?.finish();
+  // A misspelled name must not pass for a journal without differences. A quiet hour may.
+  const named = flags.object ?? flags.set ?? flags.namespace ?? flags.workspace;
+  if (named !== undefined && replay.events === 0 && replay.damage.count === 0)
+    throw new Error('no event matches: check --object, --set, --namespace, --workspace and the times');
   if (whatIf?.decisions === 0 && replay.damage.count === 0) {
     throw new Error(
       `no Decision here is of a set named ${whatIf.set.metadata.name}: check metadata.name and the filters`,

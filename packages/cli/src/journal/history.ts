@@ -1,7 +1,7 @@
 import type { Entry } from './entry.ts';
 import { type Episode, Episodes, stepOf } from './episodes.ts';
+import type { Problem } from './findings.ts';
 import { Timeline } from './timeline.ts';
-import { oneLine } from './wording.ts';
 
 export interface HistoryOptions {
   output: 'table' | 'json';
@@ -17,22 +17,32 @@ const namesOf = (episode: Episode) => [
   episode.outcome?.result === 'held' ? 'hold' : undefined,
 ];
 
-async function* episodesOf(entries: AsyncIterable<Entry>, timeline: Timeline): AsyncGenerator<Episode> {
+type OnDamage = (problem: Problem) => void;
+
+async function* episodesOf(
+  entries: AsyncIterable<Entry>,
+  timeline: Timeline,
+  onDamage: OnDamage,
+): AsyncGenerator<Episode> {
   const episodes = new Episodes();
   for await (const entry of entries) {
     if (entry.type === 'event') yield* episodes.take(entry.event);
     else if (entry.type === 'configuration') timeline.configurations.set(entry.digest, entry.configuration);
-    else console.error(`kascade: ${entry.where}: ${oneLine(entry.problem)}`);
+    else onDamage(entry);
   }
   yield* episodes.finish();
 }
 
 /** The text of a history, piece by piece. As JSON it is one array, or with `follow` one episode a line. */
-export async function* historyOf(entries: AsyncIterable<Entry>, options: HistoryOptions): AsyncGenerator<string> {
+export async function* historyOf(
+  entries: AsyncIterable<Entry>,
+  options: HistoryOptions,
+  onDamage: OnDamage,
+): AsyncGenerator<string> {
   const { output, step, follow } = options;
   const timeline = new Timeline(options);
   let shown = 0;
-  for await (const episode of episodesOf(entries, timeline)) {
+  for await (const episode of episodesOf(entries, timeline, onDamage)) {
     if (step && !namesOf(episode).some((name) => name && step.includes(name))) continue;
     if (output === 'table') yield timeline.draw(episode);
     else yield follow ? `${JSON.stringify(episode)}\n` : `${shown > 0 ? ',' : '['}\n${JSON.stringify(episode)}`;
