@@ -76,6 +76,26 @@ describe.concurrent('a SyncRequest', () => {
     expect(plot.sent('delete', source)).toHaveLength(1);
   });
 
+  test('to force fails if the old copy goes and the new one cannot be made', async () => {
+    const plot = await Plot.open(stage);
+    const source = plot.store('db');
+    await plot.copy(source);
+    await stage.service.patch(source, { metadata: { finalizers: ['example.com/slow'] } });
+    await stage.source.patch(source, { spec: { zone: 'b' } });
+    await plot.counts({ failing: 1 });
+    const ended = stage.request({ set: plot.name, force: true });
+    await stage.service.until(source, (it) => it.metadata.deletionTimestamp);
+
+    const quota = { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'none', namespace: plot.name } };
+    const hard = { 'count/stores.example.com': '0' };
+    await stage.service.apply({ ...quota, spec: { hard } });
+    await stage.service.patch(quota, { status: { hard, used: hard } }, 'status');
+    const probe = () => stage.service.client.create(plot.store('probe'), { dryRun: true }).catch(String);
+    await expect.poll(probe).toContain('exceeded quota');
+    await stage.service.patch(source, { metadata: { finalizers: null } });
+    expect(await ended).toMatchObject({ phase: 'Failed', done: 0, failed: 1 });
+  });
+
   test('to replace, under Replace=if-immutable-fields-updated, re-creates the immutable change alone', async () => {
     const spec = { syncOptions: ['Replace=if-immutable-fields-updated'] };
     const plot = await Plot.open(stage, spec);

@@ -24,10 +24,19 @@ const SET_GRACE_MS = 3000;
 type Ending = SyncRequestStatus['results'][number];
 const blank = { total: 0, done: 0, held: 0, skipped: 0, failed: 0, results: [], pending: [] };
 
+interface Notes {
+  /** When the request was first seen. */
+  since: number;
+  /** By object: those that ended without the step that it asked for. */
+  endings: Map<string, Ending & { target: string }>;
+  /** By target: the key of the object that it stood for. */
+  objects: Map<string, string>;
+}
+
 /** Records each SyncRequest's targets, then its progress. */
 export class RequestReporter {
-  /** By a request's UID: when it was first seen, and the objects that ended without the step it asked for. */
-  readonly #notes = new Map<string, { since: number; endings: Map<string, Ending & { target: string }> }>();
+  /** By a request's UID. */
+  readonly #notes = new Map<string, Notes>();
 
   constructor(
     private readonly service: Client,
@@ -67,11 +76,8 @@ export class RequestReporter {
     }
   }
 
-  #notesOn({ object }: OpenRequest) {
-    const notes = this.#notes.get(object.metadata.uid) ?? {
-      since: Date.now(),
-      endings: new Map<string, Ending & { target: string }>(),
-    };
+  #notesOn({ object }: OpenRequest): Notes {
+    const notes = this.#notes.get(object.metadata.uid) ?? { since: Date.now(), endings: new Map(), objects: new Map() };
     this.#notes.set(object.metadata.uid, notes);
     return notes;
   }
@@ -89,9 +95,16 @@ export class RequestReporter {
     return found;
   }
 
+  /** A re-create changes an object's target as the old copy goes, and is not done until there is a new one. */
+  #lackingCopy(key: string | undefined): Unrest | undefined {
+    const unrest = this.ledger.restless.get(key ?? '');
+    const facts = unrest?.standing === 'pending' && viewOf(this.tracker.inventory, unrest.object)?.facts;
+    return facts && !facts.return && !facts.copy ? unrest : undefined;
+  }
+
   #statusOf(request: OpenRequest): SyncRequestStatus | undefined {
     const { spec, status } = request;
-    const { since, endings } = this.#notesOn(request);
+    const { since, endings, objects } = this.#notesOn(request);
     const set = this.tracker.inventory.catalog.get(spec.set);
     const fail = (message: string): SyncRequestStatus => ({
       ...(status ?? blank),
@@ -118,6 +131,7 @@ export class RequestReporter {
           `${outOfSync.size} objects are out of sync, and a request takes ${MAX_REQUEST_TARGETS}: narrow it with a selector`,
         );
       }
+      for (const [target, { object }] of outOfSync) objects.set(target, objectKey(object));
       const pending = [...outOfSync.keys()];
       return conclude({ ...blank, total: pending.length, pending }, false);
     }
@@ -125,8 +139,9 @@ export class RequestReporter {
     const ended = new Map([...endings.values()].map(({ target, ...ending }) => [target, ending]));
     const next = { ...status, held: 0, pending: [] as string[], results: [...status.results] };
     for (const target of status.pending) {
-      const ending = ended.get(target);
-      const unrest = outOfSync.get(target);
+      const lacking = outOfSync.has(target) ? undefined : this.#lackingCopy(objects.get(target));
+      const ending = ended.get(target) ?? failureOf(lacking);
+      const unrest = outOfSync.get(target) ?? lacking;
       if (ending) {
         next[ending.result]++;
         if (next.results.length < MAX_RESULTS) next.results.push(ending);
@@ -140,6 +155,9 @@ export class RequestReporter {
     return conclude(next, set.spec.suspend === true);
   }
 }
+
+const failureOf = (unrest: Unrest | undefined): Ending | undefined =>
+  unrest?.failure ? { object: formatObject(unrest.object), result: 'failed', message: unrest.failure } : undefined;
 
 function conclude(counts: Omit<SyncRequestStatus, 'phase' | 'message'>, suspended: boolean): SyncRequestStatus {
   const { total, done, held, skipped, failed, pending } = counts;
