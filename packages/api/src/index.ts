@@ -36,6 +36,7 @@ export {
   SET_FINALIZER,
   SYNCAGENT_FINALIZER,
   sourceKeys,
+  WATCHER_LABEL,
   WORKSPACE_ANNOTATION,
 } from './keys.ts';
 export { Hold, type Marks, PolicyInput, ReturnMarks, Use } from './marks.ts';

@@ -38,6 +38,8 @@ export const markKeys = {
   returnedFor: 'kascade.dev/returned-for',
 } as const;
 
+/** On a watcher replica's Lease: its agent. */
+export const WATCHER_LABEL = 'kascade.dev/watcher-of';
 export const SET_FINALIZER = 'kascade.dev/drain';
 export const SYNCAGENT_FINALIZER = 'syncagent.kcp.io/cleanup';
 export const WORKSPACE_ANNOTATION = 'kcp.io/cluster';

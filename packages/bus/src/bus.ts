@@ -12,9 +12,9 @@ import {
 } from 'nats';
 import { decodeEvent } from './codec.ts';
 import { connectionOptions } from './connection.ts';
+import { ifMissing } from './errors.ts';
 import { type Queue, Subjects } from './subjects.ts';
 
-const NO_MESSAGE = 10_037;
 const MAX_OBSERVATION_BYTES = 384 * 1024;
 
 /** Trying again will not help. */
@@ -100,9 +100,7 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
   async loadConfiguration(hash: string): Promise<Configuration | undefined> {
     const stored = await this.manager.streams
       .getMessage(this.subjects.stream('configurations'), { last_by_subj: this.subjects.configuration(hash) })
-      .catch((error: NatsError) => {
-        if (error.api_error?.err_code !== NO_MESSAGE) throw error;
-      });
+      .catch(ifMissing('message'));
     const { data } = Configuration.safeParse(stored?.json());
     return data && digest(data) === hash ? data : undefined;
   }

@@ -3,10 +3,9 @@ import { type JournalEvent, type ObjectRef, objectOf } from '@kascade/api';
 import type { MsgRequest, NatsError, StoredMsg, StreamInfo } from 'nats';
 import type { Bus } from './bus.ts';
 import { decodeEvent } from './codec.ts';
+import { lacks } from './errors.ts';
 import type { StreamName } from './subjects.ts';
 
-const NO_MESSAGE = 10_037;
-const NO_STREAM = 10_059;
 const BATCH = 128;
 const POLL_MS = 250;
 
@@ -125,7 +124,7 @@ export class Reader {
     const name = this.bus.subjects.stream(stream);
     return this.bus.manager.streams
       .getMessage(name, request)
-      .catch((error: NatsError) => (error.api_error?.err_code === NO_MESSAGE ? undefined : fail(name, error)));
+      .catch((error: NatsError) => (lacks('message', error) ? undefined : fail(name, error)));
   }
 
   #info(stream: StreamName, subjects?: string): Promise<StreamInfo> {
@@ -137,7 +136,7 @@ export class Reader {
 }
 
 function fail(stream: string, error: NatsError): never {
-  if (error.api_error?.err_code === NO_STREAM) throw new Error(`NATS has no stream ${stream}: check --agent`);
+  if (lacks('stream', error)) throw new Error(`NATS has no stream ${stream}: check --agent`);
   throw new Error(`cannot read the stream ${stream}: ${error.code === '503' ? 'JetStream is off' : error.message}`);
 }
 

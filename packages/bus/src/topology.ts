@@ -1,18 +1,13 @@
 import { type RetentionFlags, repeat, type ServiceContext } from '@kascade/runtime';
-import { AckPolicy, type NatsError, nanos, type StreamConfig } from 'nats';
+import { AckPolicy, nanos, type StreamConfig } from 'nats';
 import type { Bus } from './bus.ts';
+import { ifMissing } from './errors.ts';
 import { type Queue, queues, type StreamName } from './subjects.ts';
 
 /** An event whose worker has been silent for this long goes to another. */
 export const ACK_WAIT_MS = 6000;
 
-const NO_STREAM = 10_059;
-const NO_CONSUMER = 10_014;
 const MIB = 2 ** 20;
-
-const unless = (code: number) => (error: NatsError) => {
-  if (error.api_error?.err_code !== code) throw error;
-};
 
 /** Makes the agent's streams and queues if they are missing. With `update`, brings existing streams' limits up to date. */
 async function ensureTopology({ manager, subjects }: Bus, flags: RetentionFlags, update = true): Promise<void> {
@@ -29,12 +24,12 @@ async function ensureTopology({ manager, subjects }: Bus, flags: RetentionFlags,
       num_replicas: flags.natsReplicas,
       duplicate_window: nanos(1000),
     };
-    if (!(await manager.streams.info(name).catch(unless(NO_STREAM)))) await manager.streams.add({ name, ...config });
+    if (!(await manager.streams.info(name).catch(ifMissing('stream')))) await manager.streams.add({ name, ...config });
     else if (update) await manager.streams.update(name, config);
   }
   const journal = subjects.stream('journal');
   for (const queue of Object.keys(queues) as Queue[]) {
-    if (await manager.consumers.info(journal, queue).catch(unless(NO_CONSUMER))) continue;
+    if (await manager.consumers.info(journal, queue).catch(ifMissing('consumer'))) continue;
     await manager.consumers.add(journal, {
       durable_name: queue,
       filter_subject: subjects.ofType('journal', queues[queue]),

@@ -1,4 +1,5 @@
-import { groupOf, kindKey, type ObjectRef, WORKSPACE_ANNOTATION } from '@kascade/api';
+import { groupOf, kindKey, type ObjectRef } from '@kascade/api';
+import { bindingKind, describeBinding } from '@kascade/inventory';
 import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, type ResourceType } from '@kascade/kube';
 import type { ObjectFlags } from './object-flags.ts';
 import { type ServedTypes, servedTypes } from './served-types.ts';
@@ -10,8 +11,6 @@ interface Servers {
   service?: Client;
   endpointSlice?: string;
 }
-
-const bindingKind = { apiVersion: 'apis.kcp.io/v1alpha2', kind: 'APIBinding' };
 
 export function splitName(text: string): { kind: string; name: string } {
   const [kind, name, ...rest] = text.split('/');
@@ -60,9 +59,11 @@ async function findKind(spelling: string, clients: Client[]): Promise<ResourceTy
 /** A cluster name stands as it is, since its workspace may be gone. A path is looked up among the APIBindings. */
 async function clusterNameOf(workspace: string, views: Client[]): Promise<string> {
   if (!workspace.includes(':')) return workspace;
-  const bindings = await Promise.all(views.map((view) => view.list(bindingKind, { metadataOnly: true })));
-  const found = bindings.flat().find(({ metadata }) => metadata.annotations?.['kcp.io/path'] === workspace);
-  const name = found?.metadata.annotations?.[WORKSPACE_ANNOTATION];
+  const bindings = await Promise.all(views.map((view) => view.list(bindingKind)));
+  const name = bindings
+    .flat()
+    .map(describeBinding)
+    .find((binding) => binding?.path === workspace)?.workspace;
   if (!name) throw new Error(`no workspace ${workspace} binds the APIExport: if it is gone, give its cluster name`);
   return name;
 }

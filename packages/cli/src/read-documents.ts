@@ -57,9 +57,11 @@ export function parseDocuments(text: string, file: string): FileDocument[] {
   });
 }
 
+export const fileName = (path: string): string => (path === '-' ? 'standard input' : path);
+
 /** The objects in a YAML or JSON file, or for `-` on standard input. There is at least one. */
 export async function readDocuments(path: string): Promise<FileDocument[]> {
-  const file = path === '-' ? 'standard input' : path;
+  const file = fileName(path);
   const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: Error) => {
     throw new Error(`cannot read ${file}: ${error.message}`);
   });

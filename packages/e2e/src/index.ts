@@ -1,5 +1,5 @@
-export { type AuditEntry, agentWrites, readAudit } from './audit.ts';
-export { Cluster, type Named, targetOf } from './cluster.ts';
+export { agentWrites, readAudit } from './audit.ts';
+export { Cluster, targetOf } from './cluster.ts';
 export { ENTRY, runKascade, runProgram } from './command.ts';
 export * from './manifests.ts';
 export { startProxy } from './proxy.ts';

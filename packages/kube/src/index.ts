@@ -4,4 +4,12 @@ export { ApiError, hasCode, isUnfit, KindMissingError } from './errors.ts';
 export { follow, mirror, named } from './follow.ts';
 export { parseJson, stringifyJson } from './json.ts';
 export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace } from './kcp.ts';
-export { type Fields, isFields, type KubeObject, type ManagedFields, type Manifest, type Metadata } from './object.ts';
+export {
+  type Fields,
+  isFields,
+  type KubeObject,
+  leaseKind,
+  type ManagedFields,
+  type Manifest,
+  type Metadata,
+} from './object.ts';

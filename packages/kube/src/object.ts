@@ -37,3 +37,5 @@ export interface Manifest extends Fields {
 
 export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const leaseKind = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' } as const;

@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Credentials } from './credentials.ts';
 import { parseJson } from './json.ts';
@@ -84,15 +85,8 @@ const retryAfterMs = (reply: IncomingMessage): number => Math.min(Number(reply.h
 
 /** The parsed body, or undefined if it is not JSON. */
 export async function readBody(reply: IncomingMessage): Promise<unknown> {
-  const text = await new Promise<string>((resolve, reject) => {
-    let read = '';
-    reply.on('data', (chunk) => {
-      read += chunk;
-    });
-    reply.on('end', () => resolve(read));
-    reply.on('error', reject);
-  });
-  return reply.headers['content-type']?.includes('json') && text ? parseJson(text) : undefined;
+  const body = await text(reply);
+  return reply.headers['content-type']?.includes('json') && body ? parseJson(body) : undefined;
 }
 
 /** The JSON lines of a watch. A last line that is cut off is dropped. */

@@ -4,6 +4,7 @@ import { fateOf, isStatusBehind } from './fate.ts';
 import { planKeeping } from './keeping.ts';
 import { planRemoval } from './removal.ts';
 import { planReturn } from './returning.ts';
+import { policyOf } from './selection.ts';
 import { resolveSettings } from './settings.ts';
 
 /** The steps after which source and copy are both still there, and still a pair. */
@@ -18,7 +19,7 @@ function verdictOn(given: Case): Verdict {
 
 /** The policy. It is pure: the policy service, `explain`, `plan` and `replay` all get their answers here. */
 export function decide(facts: Facts, configuration: Configuration): Plan {
-  const policy = facts.source?.policy ?? facts.copy?.marks.policy ?? {};
+  const policy = policyOf(facts) ?? {};
   const { settings, warnings } = resolveSettings(configuration, facts.object, policy);
   if (configuration.set?.spec.suspend) {
     return { step: { action: 'none', reason: 'the set is suspended' }, syncStatus: false, settings, warnings: [] };

@@ -1,9 +1,11 @@
 import {
   type CopySetSpec,
+  type Facts,
   type KindRef,
   kindKey,
   type LabelSelector,
   type ObjectRef,
+  type PolicyInput,
   type Relation,
   type Resource,
   type RuleSelector,
@@ -42,6 +44,13 @@ export function matchesRule(selector: RuleSelector, object: ObjectRef, labels: L
     matchesLabels({ matchLabels: selector.matchLabels }, labels)
   );
 }
+
+/** What policy reads of a source. Once the source has vanished, its copy's record stands in. */
+export const policyOf = ({ source, copy }: Pick<Facts, 'source' | 'copy'>): PolicyInput | undefined =>
+  source?.policy ?? copy?.marks.policy;
+
+export const matchesFacts = (selector: RuleSelector, facts: Facts): boolean =>
+  matchesRule(selector, facts.object, policyOf(facts)?.labels);
 
 export const resourcesOfKind = (spec: CopySetSpec, kind: KindRef): Resource[] =>
   spec.resources.filter((resource) => resource.kind === kind.kind && kindKey(resource) === kindKey(kind));

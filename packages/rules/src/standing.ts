@@ -25,6 +25,10 @@ export interface Assessment {
   atRest: boolean;
 }
 
+/** The standings that a SyncRequest applies to. */
+export const isOutOfSync = (standing: Standing): boolean =>
+  ['pending', 'conflict', 'held', 'stray', 'retained'].includes(standing);
+
 export function assess(facts: Facts, configuration: Configuration): Assessment {
   const { source, copy, occupant } = facts;
   const stands = (standing: Standing, atRest = false): Assessment => ({ standing, atRest });

@@ -9,6 +9,7 @@ import {
   type MarkEntries,
   markEntries,
   ownedPart,
+  SYNCAGENT_MANAGER,
   valueAt,
   withField,
 } from '@kascade/inventory';
@@ -51,7 +52,7 @@ export const withPreconditions = (
 
 /** A PUT sends the whole object, so it must carry along what is the copy's own: others' metadata, and generated fields. */
 export function asReplacement(manifest: Manifest, existing: KubeObject): Manifest {
-  const owned = ownedPart(existing, CONTENT_MANAGER, 'api-syncagent').metadata as Content['metadata'];
+  const owned = ownedPart(existing, CONTENT_MANAGER, SYNCAGENT_MANAGER).metadata as Content['metadata'];
   const merged = (field: 'labels' | 'annotations') => {
     const others = Object.entries(existing.metadata[field] ?? {}).filter(
       ([key]) => owned?.[field]?.[key] === undefined,

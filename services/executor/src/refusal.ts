@@ -1,27 +1,13 @@
 import { groupOf } from '@kascade/api';
 import { allocationsOf, CONTENT_MANAGER, withField } from '@kascade/inventory';
-import { ApiError, hasCode, isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
-import type { Ending, Job } from './job.ts';
+import { type ApiError, hasCode, isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
+import type { Job } from './job.ts';
 import { asReplacement, withPreconditions } from './manifest.ts';
 
 const dryRun = { fieldManager: CONTENT_MANAGER, dryRun: true };
 
 /** The server looked at the request and said no. Apply answers 500 to a wrong type or an unknown field. */
 export const isRefusal = (error: unknown): error is ApiError => hasCode(error, 400, 403, 413, 422) || isUnfit(error);
-
-/** Why a step is taken or ends: Kascade's own reason, or an error. */
-export type Cause = string | Error;
-
-const wordsOf = (cause: Cause): string => (typeof cause === 'string' ? cause : cause.message);
-
-/** For an Outcome, which carries no content. */
-export const summaryOf = (cause: Cause): string => (cause instanceof ApiError ? cause.summary : wordsOf(cause));
-
-/** The same news for the Outcome and for the tenant, who wrote the content and so gets the server's own words. */
-export const news = (reason: string, lead: string, cause: Cause, once?: string): Pick<Ending, 'message' | 'event'> => ({
-  message: `${lead}${summaryOf(cause)}`,
-  event: { reason, message: `${lead}${wordsOf(cause)}`, once },
-});
 
 /** The refusal, or undefined if the request went through. Anything else is thrown. */
 const refusalOf = (request: Promise<unknown>): Promise<ApiError | undefined> =>

@@ -9,10 +9,7 @@ export function isDrained(inventory: Inventory, set: SetEntry, kind: string): bo
   const shelf = inventory.shelves.get(kind);
   const { workspaces } = inventory;
   if (!shelf || (workspaces && (!workspaces.listed || workspaces.unlisted.size > 0))) return false;
-  if (
-    ![shelf.serviceFeed, ...shelf.sourceFeeds.values()].every(({ state }) => state === 'listed' || state === 'missing')
-  )
-    return false;
+  if (!shelf.feeds.every(({ state }) => state === 'listed' || state === 'missing')) return false;
 
   for (const { object, source, copy } of shelf.pairs) {
     if (!copy) {

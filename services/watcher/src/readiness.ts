@@ -19,18 +19,12 @@ function* problemsOf({ inventory, troubles }: Tracker, set: SetEntry): Iterable<
   for (const [key, kind] of set.kinds) {
     const shelf = inventory.shelves.get(key);
     if (!shelf) continue;
-    const feeds = [
-      ...[...shelf.sourceFeeds.values()].map((feed) => ['source', feed] as const),
-      ['service cluster', shelf.serviceFeed] as const,
-    ];
-    for (const [side, feed] of feeds) {
+    for (const { side, state, message } of shelf.gaps) {
       const advice =
         side === 'source' && inventory.workspaces
           ? ' (does the APIExport export it, or have a permission claim for it?)'
           : '';
-      if (feed.state === 'missing')
-        yield ['KindMissing', `the ${side} has no kind ${kind.kind} in ${shelf.kind.apiVersion}${advice}`];
-      if (feed.state === 'failed') yield ['ListFailed', `${key} cannot be listed on the ${side}: ${feed.problem}`];
+      yield state === 'missing' ? ['KindMissing', `${message}${advice}`] : ['ListFailed', message];
     }
     if (!kindsInSpec(set.spec).some((it) => kindKey(it) === key)) continue;
     if (shelf.kind.apiVersion !== kind.apiVersion) {

@@ -9,12 +9,11 @@ import {
 } from '@kascade/api';
 import { type Tracker, viewOf } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
-import { matchesRule, type Standing } from '@kascade/rules';
+import { isOutOfSync, matchesFacts } from '@kascade/rules';
 import type { Ledger, Unrest } from './ledger.ts';
 import { patchOwn } from './patch-own.ts';
 import { type OpenRequest, type Requests, targetOf } from './requests.ts';
 
-const OUT_OF_SYNC: readonly Standing[] = ['pending', 'conflict', 'held', 'stray', 'retained'];
 const MAX_RESULTS = 20;
 /** Lets the watches show what was changed just before the request was made. */
 const SETTLE_MS = 300;
@@ -86,11 +85,8 @@ export class RequestReporter {
   #outOfSync({ spec }: OpenRequest): Map<string, Unrest> {
     const found = new Map<string, Unrest>();
     for (const unrest of this.ledger.restlessIn(spec.set)) {
-      const view = OUT_OF_SYNC.includes(unrest.standing) && viewOf(this.tracker.inventory, unrest.object);
-      if (!view) continue;
-      const { facts } = view;
-      const labels = (facts.source?.policy ?? facts.copy?.marks.policy)?.labels;
-      if (!spec.selector || matchesRule(spec.selector, facts.object, labels)) found.set(targetOf(view), unrest);
+      const view = isOutOfSync(unrest.standing) && viewOf(this.tracker.inventory, unrest.object);
+      if (view && (!spec.selector || matchesFacts(spec.selector, view.facts))) found.set(targetOf(view), unrest);
     }
     return found;
   }
@@ -114,11 +110,7 @@ export class RequestReporter {
     });
     if (!set) return Date.now() - since > SET_GRACE_MS ? fail(`there is no CopySet named ${spec.set}`) : undefined;
 
-    const feeds = [...set.kinds.keys()].flatMap((kind) => {
-      const shelf = this.tracker.inventory.shelves.get(kind);
-      return shelf ? [shelf.serviceFeed, ...shelf.sourceFeeds.values()] : [];
-    });
-    const failed = feeds.find((feed) => feed.state === 'failed');
+    const failed = this.tracker.inventory.feedsOf(set).find((feed) => feed.state === 'failed');
     // Objects that cannot be seen must not be counted as done.
     if (failed && 'problem' in failed)
       return status ? undefined : fail(`what is out of sync cannot be told: ${failed.problem}`);

@@ -40,13 +40,8 @@ export class SetReporter {
     if (!set.protected && !set.deleting && !set.spec.suspend)
       return patch({ metadata: { finalizers: [...finalizers, SET_FINALIZER] } });
 
-    const { shelves } = this.tracker.inventory;
-    const feeds = [...set.kinds.keys()].flatMap((key) => [
-      shelves.get(key)?.serviceFeed,
-      ...(shelves.get(key)?.sourceFeeds.values() ?? []),
-    ]);
     if (
-      feeds.some((feed) => feed?.state === 'pending') ||
+      this.tracker.inventory.feedsOf(set).some((feed) => feed.state === 'pending') ||
       (this.tracker.inventory.workspaces?.listed === false && !this.tracker.settled)
     )
       return;

@@ -1,11 +1,10 @@
-import { digest, type ObjectRef } from '@kascade/api';
-import { type Client, hasCode, type KubeObject, mirror } from '@kascade/kube';
+import { digest, type ObjectRef, WATCHER_LABEL } from '@kascade/api';
+import { type Client, hasCode, type KubeObject, leaseKind, mirror } from '@kascade/kube';
 import { repeat, type ServiceContext } from '@kascade/runtime';
 
 const SHARD_COUNT = 256;
 const RENEW_MS = 2000;
 const LEASE_SECONDS = 8;
-const leaseKind = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 
 /** By workspace and namespace, so that an object and its related objects meet in one replica. */
 const shardOf = ({ workspace, namespace }: ObjectRef) => Number.parseInt(digest([workspace, namespace], 1), 16);
@@ -47,7 +46,7 @@ export class Shards {
     const collection = { ...leaseKind, namespace: flags.agentNamespace };
     const onTrouble = (error: Error) => log.warn({ error: error.message }, 'cannot keep the lease');
     const client = this.service.with({ signal });
-    const labels = { 'kascade.dev/watcher-of': flags.agent };
+    const labels = { [WATCHER_LABEL]: flags.agent };
 
     const renew = async () => {
       if (!this.canPublish()) return;
@@ -67,9 +66,8 @@ export class Shards {
     };
 
     await Promise.all([
-      mirror(
-        { client, collection, labelSelector: `kascade.dev/watcher-of=${flags.agent}`, signal, onTrouble },
-        (leases) => this.#see(leases),
+      mirror({ client, collection, labelSelector: `${WATCHER_LABEL}=${flags.agent}`, signal, onTrouble }, (leases) =>
+        this.#see(leases),
       ),
       repeat(RENEW_MS, signal, renew, onTrouble),
       repeat(500, signal, async () => this.#divide(), onTrouble),

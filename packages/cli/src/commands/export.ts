@@ -2,8 +2,8 @@ import { pipeline } from 'node:stream/promises';
 import { command } from '../command.ts';
 import type { Entry } from '../journal/entry.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
-import { counted, oneLine } from '../journal/wording.ts';
 import { progress } from '../output.ts';
+import { counted, oneLine } from '../wording.ts';
 
 /** Shows progress, and what cannot be exported. */
 async function* reporting(entries: AsyncIterable<Entry>): AsyncGenerator<Entry> {

@@ -4,8 +4,8 @@ import { command } from '../command.ts';
 import type { Problem } from '../journal/findings.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
 import type { HistoryOptions } from '../journal/history.ts';
-import { oneLine } from '../journal/wording.ts';
 import { outputFlag } from '../output.ts';
+import { oneLine } from '../wording.ts';
 
 const steps = 'create update replace recreate delete hold keep release adopt mark status send-back withdraw none';
 

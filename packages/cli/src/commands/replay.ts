@@ -2,8 +2,8 @@ import { flag, integer } from '@kascade/runtime';
 import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
-import { counted } from '../journal/wording.ts';
 import { type OutputFlags, outputFlag, print, printable, progress } from '../output.ts';
+import { counted } from '../wording.ts';
 
 interface Flags extends JournalFlags, OutputFlags {
   with?: string;
@@ -19,7 +19,7 @@ async function run(file: string | undefined, flags: Flags): Promise<number> {
   const { drawReplay, summarizeReplay } = await import('../journal/replay-report.ts');
   const { selectionOf } = await import('../journal/selection.ts');
   const { WhatIf } = await import('../journal/what-if.ts');
-  const { readSet } = await import('../journal/read-set.ts');
+  const { readSet } = await import('../read-sets.ts');
 
   const whatIf = flags.with === undefined ? undefined : new WhatIf(await readSet(flags.with, flags.set), flags.limit);
   const replay = new Replay(flags.limit, whatIf);

@@ -1,7 +1,7 @@
 import { type Call, type Deletion, type Fallback, formatPlace, type Hold, type Step, type StepOf } from '@kascade/api';
 
 /** What a step comes to, without its reasons. Two steps with the same `text` do the same to an object. */
-export interface Effect {
+export interface EffectWords {
   /** For "12 deletions". */
   noun: string;
   /** For "would have been held". */
@@ -13,20 +13,20 @@ export interface Effect {
 
 const heldSteps = { prune: 'deletion', delete: 'deletion', replace: 'PUT', recreate: 're-create', adopt: 'adoption' };
 
-const held = ({ step, propagation }: Hold): Effect => ({
+const held = ({ step, propagation }: Hold): EffectWords => ({
   noun: `held ${heldSteps[step]}`,
   instead: 'been held',
   text: `hold the ${step}${propagation ? ` (${propagation})` : ''}`,
   holds: heldSteps[step],
 });
 
-const deleting = (verb: string, noun: string, { propagation }: Deletion): Effect => ({
+const deleting = (verb: string, noun: string, { propagation }: Deletion): EffectWords => ({
   noun,
   instead: `been sent as "${verb} (${propagation})"`,
   text: `${verb} (${propagation})`,
 });
 
-export function effectOfWay(way: Fallback | StepOf<'update'>['first']): Effect {
+export function effectOfWay(way: Fallback | StepOf<'update'>['first']): EffectWords {
   switch (way.way) {
     case 'apply':
       return { noun: 'update', instead: 'been applied', text: 'apply' };
@@ -41,7 +41,7 @@ export function effectOfWay(way: Fallback | StepOf<'update'>['first']): Effect {
   }
 }
 
-export function effectOf(step: Step): Effect {
+export function effectOf(step: Step): EffectWords {
   switch (step.action) {
     case 'none':
     case 'mark':

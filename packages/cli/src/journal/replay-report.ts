@@ -1,8 +1,8 @@
 import { colour, table } from '../output.ts';
+import { counted, nameOf, oneLine } from '../wording.ts';
 import type { Difference, Findings } from './findings.ts';
 import type { Replay } from './replay.ts';
 import type { WhatIf } from './what-if.ts';
-import { counted, nameOf, oneLine } from './wording.ts';
 
 const MAX_FIELDS = 6;
 

@@ -1,10 +1,10 @@
 import type { Call, Configuration, Decision, Outcome, Settings } from '@kascade/api';
 import { formatOrigin } from '@kascade/rules';
 import { colour } from '../output.ts';
+import { counted, nameOf, oneLine } from '../wording.ts';
 import { effectOf, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Episode, stepOf } from './episodes.ts';
 import { describeFacts } from './seen.ts';
-import { counted, nameOf, oneLine } from './wording.ts';
 
 type Row = [label: string, text: string | undefined];
 

@@ -1,56 +1,37 @@
 import {
+  type Budget,
   type Configuration,
   type CopySet,
-  type CopySetSpec,
   type Decision,
   digest,
-  durationMs,
   type Outcome,
   objectKey,
   type Plan,
   sameJson,
 } from '@kascade/api';
-import { decide } from '@kascade/rules';
-import { type Effect, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
+import { covers, decide, spendFrom } from '@kascade/rules';
+import { type EffectWords, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Difference, Findings } from './findings.ts';
 import { Recent } from './recent.ts';
 
-/** A budget that the recorded run did not have. Nobody approves in a what-if, so once it is spent it stays spent. */
-class ImaginedBudget {
-  #spent: { uid?: string; at: number }[] = [];
-  #exhausted = false;
-
-  constructor(private readonly limit: NonNullable<CopySetSpec['deletionBudget']>) {}
-
-  allows({ observation }: Decision): boolean {
-    const [uid, at] = [observation.facts.copy?.uid, Date.parse(observation.at)];
-    if (this.#spent.some((it) => it.uid === uid)) return true;
-    if (this.#exhausted) return false;
-    this.#spent = this.#spent.filter((it) => at - it.at < durationMs(this.limit.per));
-    this.#exhausted = this.#spent.length >= this.limit.max;
-    if (!this.#exhausted) this.#spent.push({ uid, at });
-    return !this.#exhausted;
-  }
-}
-
 const MAX_OPEN_UPDATES = 8192;
 
-type Fallback = ReturnType<typeof fallbackTaken>;
+type Taken = ReturnType<typeof fallbackTaken>;
 
 /** The way that an update takes, first or after a refusal. */
-const wayOf = ({ step }: Plan, fallback: Fallback) => {
+const wayOf = ({ step }: Plan, fallback: Taken) => {
   if (step.action !== 'update') return undefined;
   return fallback && step.first.way !== 'recreate' ? step[fallback] : step.first;
 };
 
 /** `ifRefused` means that the other way of writing passed its dry run, so a plan that starts that way is not refused. */
-function fallbackFor({ step }: Plan, { step: recorded }: Plan, taken: Fallback): Fallback {
+function fallbackFor({ step }: Plan, { step: recorded }: Plan, taken: Taken): Taken {
   const startsOtherwise =
     step.action === 'update' && recorded.action === 'update' && step.first.way !== recorded.first.way;
   return taken === 'ifRefused' && startsOtherwise ? undefined : taken;
 }
 
-function effectAfter(plan: Plan, fallback: Fallback): Effect {
+function effectAfter(plan: Plan, fallback: Taken): EffectWords {
   const way = wayOf(plan, fallback);
   const effect = way ? effectOfWay(way) : effectOf(plan.step);
   const alone = plan.syncStatus && plan.step.action === 'none';
@@ -59,7 +40,7 @@ function effectAfter(plan: Plan, fallback: Fallback): Effect {
     : effect;
 }
 
-function reasonAfter(plan: Plan, fallback: Fallback): string {
+function reasonAfter(plan: Plan, fallback: Taken): string {
   const way = wayOf(plan, fallback);
   if (way?.way === 'hold') return way.hold.reason;
   if (way?.way === 'report') return way.advice;
@@ -74,15 +55,15 @@ export class WhatIf {
   readonly #totals = new Map<string, { noun: string; instead: string; objects: number }>();
   readonly #counted = new Recent<true>();
   /** Updates whose Outcome will say whether a fallback mattered. */
-  readonly #updates = new Map<string, (fallback: Fallback) => void>();
-  readonly #budget: ImaginedBudget | undefined;
+  readonly #updates = new Map<string, (fallback: Taken) => void>();
+  /** Under a limit that the recorded run did not have. Nobody approves in a what-if, so once spent it stays spent. */
+  #budget: Budget | undefined;
 
   constructor(
     readonly set: CopySet,
     limit: number,
   ) {
     this.changes = new Findings(limit);
-    this.#budget = set.spec.deletionBudget && new ImaginedBudget(set.spec.deletionBudget);
   }
 
   /** Largest first. */
@@ -98,7 +79,7 @@ export class WhatIf {
   decision(where: string, decision: Decision, configuration: Configuration): void {
     if (configuration.set?.name !== this.set.metadata.name) return;
     this.decisions++;
-    const compare = (fallback: Fallback) => this.#compare(where, decision, configuration, fallback);
+    const compare = (fallback: Taken) => this.#compare(where, decision, configuration, fallback);
     if (decision.plan.step.action === 'update') this.#updates.set(decision.id, compare);
     else compare(undefined);
     if (this.#updates.size > MAX_OPEN_UPDATES) this.#settle(this.#updates.keys().next().value ?? '', undefined);
@@ -113,25 +94,26 @@ export class WhatIf {
     for (const id of this.#updates.keys()) this.#settle(id, undefined);
   }
 
-  #settle(id: string, fallback: Fallback): void {
+  #settle(id: string, fallback: Taken): void {
     this.#updates.get(id)?.(fallback);
     this.#updates.delete(id);
   }
 
-  #plan(decision: Decision, recorded: Configuration, fallback: Fallback): Plan {
+  #plan(decision: Decision, recorded: Configuration, fallback: Taken): Plan {
     const { spec } = this.set;
-    const { facts } = decision.observation;
+    const { facts, at } = decision.observation;
     const configuration = { ...recorded, set: recorded.set && { ...recorded.set, spec } };
-    if (!this.#budget || sameJson(spec.deletionBudget, recorded.set?.spec.deletionBudget)) {
+    if (!spec.deletionBudget || sameJson(spec.deletionBudget, recorded.set?.spec.deletionBudget)) {
       return decide(facts, configuration);
     }
     const plan = decide({ ...facts, budgetExhausted: false }, configuration);
     const step = wayOf(plan, fallbackFor(plan, decision.plan, fallback)) ?? plan.step;
-    const spends = 'deletion' in step && step.deletion.budget === 'spend';
-    return spends && !this.#budget.allows(decision) ? decide({ ...facts, budgetExhausted: true }, configuration) : plan;
+    if (!facts.copy || !('deletion' in step) || step.deletion.budget !== 'spend') return plan;
+    this.#budget = spendFrom(this.#budget, spec.deletionBudget, [facts.copy.uid], new Date(at));
+    return covers(this.#budget, facts.copy.uid) ? plan : decide({ ...facts, budgetExhausted: true }, configuration);
   }
 
-  #compare(where: string, decision: Decision, configuration: Configuration, fallback: Fallback): void {
+  #compare(where: string, decision: Decision, configuration: Configuration, fallback: Taken): void {
     const plan = this.#plan(decision, configuration, fallback);
     const met = fallbackFor(plan, decision.plan, fallback);
     const [was, would] = [effectAfter(decision.plan, fallback), effectAfter(plan, met)];

@@ -6,10 +6,11 @@ import { assess } from '@kascade/rules';
 import type { ObjectFlags } from '../object-flags.ts';
 import { resolveObject } from '../object-name.ts';
 import { progress } from '../output.ts';
+import { counted } from '../wording.ts';
 import { amend } from './amend.ts';
 import { type Held, holdOf, holdTable } from './holds.ts';
 import { inParallel } from './in-parallel.ts';
-import { count, line, objectTable, paragraphs } from './layout.ts';
+import { line, objectTable, paragraphs } from './layout.ts';
 import { type OperatorFlags, requireSet, survey, surveyObject, viewsOf } from './survey.ts';
 
 export type ApproveFlags = OperatorFlags & ObjectFlags & { set?: string; all?: boolean; yes?: boolean };
@@ -74,8 +75,8 @@ export async function approve(name: string | undefined, flags: ApproveFlags): Pr
   if (asking && (flags.output === 'json' || !process.stdout.isTTY)) console.error(`${holdTable(holds)}\n`);
   if (!flags.yes && !asking) return { consent: 'not-asked', holds };
   const deleting = holds.filter(({ propagation }) => propagation).length;
-  const stake = deleting > 0 ? ` This deletes ${count(deleting, 'copy', 'copies')}.` : '';
-  if (asking && !(await confirm(`Approve ${count(holds.length, 'hold')}?${stake}`)))
+  const stake = deleting > 0 ? ` This deletes ${counted(deleting, 'copy', 'copies')}.` : '';
+  if (asking && !(await confirm(`Approve ${counted(holds.length, 'hold')}?${stake}`)))
     return { consent: 'refused', holds };
 
   const results: ApprovalReport['holds'] = [...holds];
@@ -98,6 +99,6 @@ export function renderApproval({ consent, holds }: ApprovalReport): string {
   const missed = holds.filter(({ problem }) => problem);
   return paragraphs(
     objectTable(missed, ['NOT APPROVED'], ({ problem = '' }) => [line(problem)]),
-    `Approved ${holds.length - missed.length} of ${count(holds.length, 'hold')}.`,
+    `Approved ${holds.length - missed.length} of ${counted(holds.length, 'hold')}.`,
   );
 }

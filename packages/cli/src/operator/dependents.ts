@@ -1,10 +1,10 @@
 import { type KindRef, kindKey, type Place, type Propagation } from '@kascade/api';
+import { Multimap } from '@kascade/inventory';
 
 export interface Owned extends KindRef, Place {
   uid: string;
   owners: { kind: string; name: string; uid: string; blockOwnerDeletion?: boolean }[];
   finalizers: string[];
-  deletedAt?: string;
 }
 
 export interface Dependent extends KindRef, Place {
@@ -31,26 +31,22 @@ export function effectivePropagation(
 }
 
 /** Objects by the UID of each of their owners. */
-export function byOwner(owned: Owned[]): Map<string, Owned[]> {
-  const index = new Map<string, Owned[]>();
+export function byOwner(owned: Owned[]): Multimap<Owned> {
+  const index = new Multimap<Owned>();
   const label = ({ kind, namespace, name }: Owned) => `${kind} ${namespace} ${name}`;
   for (const object of owned.toSorted((a, b) => (label(a) < label(b) ? -1 : 1))) {
-    for (const { uid } of object.owners)
-      index
-        .set(uid, index.get(uid) ?? [])
-        .get(uid)
-        ?.push(object);
+    for (const { uid } of object.owners) index.add(uid, object);
   }
   return index;
 }
 
 /** The tree below an object. As with the garbage collector, a dependent goes only when all its owners take it along. */
-export function dependentsOf(root: string, index: Map<string, Owned[]>, cascades: boolean): Dependent[] {
+export function dependentsOf(root: string, index: Multimap<Owned>, cascades: boolean): Dependent[] {
   const going = new Set<string>();
   const cascading = new Set(cascades ? [root] : []);
   // A Set visits what is added during the walk.
   for (const owner of cascading) {
-    for (const { uid, owners, finalizers } of index.get(owner) ?? []) {
+    for (const { uid, owners, finalizers } of index.get(owner)) {
       if (!owners.every((it) => cascading.has(it.uid))) continue;
       going.add(uid);
       if (!finalizers.includes('orphan')) cascading.add(uid);
@@ -65,7 +61,7 @@ export function dependentsOf(root: string, index: Map<string, Owned[]>, cascades
     return `it is also owned by ${others.join(', ')}`;
   };
   const below = (owner: string): Dependent[] =>
-    (index.get(owner) ?? [])
+    [...index.get(owner)]
       .filter(({ uid }) => !drawn.has(uid) && drawn.add(uid))
       .map((object) => {
         const { apiVersion, kind, namespace, name, uid, finalizers } = object;
@@ -76,11 +72,11 @@ export function dependentsOf(root: string, index: Map<string, Owned[]>, cascades
 }
 
 /** The objects that a foreground deletion waits for, at any depth. */
-export function blockersOf(root: string, index: Map<string, Owned[]>): Owned[] {
+export function blockersOf(root: string, index: Multimap<Owned>): Owned[] {
   const blockers = new Map<string, Owned>();
   const waiting = new Set([root]);
   for (const owner of waiting) {
-    for (const object of index.get(owner) ?? []) {
+    for (const object of index.get(owner)) {
       if (object.uid === root || !object.owners.some((it) => it.uid === owner && it.blockOwnerDeletion)) continue;
       blockers.set(object.uid, object);
       waiting.add(object.uid);

@@ -2,9 +2,10 @@ import { CopySetStatus, copySetKind, formatObject, groupOf, type ObjectRef, SET_
 import { connectSides, type Inventory, ownFinalizers, type Sides, sightOf } from '@kascade/inventory';
 import { allWorkspaces, type Client, type KubeObject, oneWorkspace } from '@kascade/kube';
 import { colour, progress } from '../output.ts';
+import { counted } from '../wording.ts';
 import { amend } from './amend.ts';
 import { inParallel } from './in-parallel.ts';
-import { count, line, paragraphs, section } from './layout.ts';
+import { line, paragraphs, section } from './layout.ts';
 import { type OperatorFlags, survey } from './survey.ts';
 
 interface DetachReport {
@@ -132,8 +133,8 @@ export function renderDetach({ sets, released, copies, unreached }: DetachReport
   const more = unreached.length > MAX_LINES ? [`and ${unreached.length - MAX_LINES} more, which -o json lists`] : [];
   return paragraphs(
     [
-      `Suspended ${count(sets.length, 'set')}: ${names(sets)}.`,
-      `Released ${count(released, 'source')}, and kept ${count(copies, 'copy', 'copies')}.`,
+      `Suspended ${counted(sets.length, 'set')}: ${names(sets)}.`,
+      `Released ${counted(released, 'source')}, and kept ${counted(copies, 'copy', 'copies')}.`,
       ...(kept.length > 0 ? [`These sets keep their finalizer for now: ${names(kept)}.`] : []),
     ].join('\n'),
     section('Not reached', [...unreached.slice(0, MAX_LINES).map(line), ...more].join('\n')),

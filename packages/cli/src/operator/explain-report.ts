@@ -1,6 +1,7 @@
-import { formatObject, formatPlace } from '@kascade/api';
+import { formatPlace } from '@kascade/api';
 import { formatOrigin } from '@kascade/rules';
 import { colour, table } from '../output.ts';
+import { nameOf } from '../wording.ts';
 import type { Dependent } from './dependents.ts';
 import type { Explanation } from './explain.ts';
 import { argumentsOf, line, paragraphs, section, shortName, warningLines } from './layout.ts';
@@ -42,7 +43,7 @@ function verdict({ copy, onDelete, object }: Explanation): string {
 export function renderExplanation(it: Explanation): string {
   const { object, copy, now, related } = it;
   const summary = [
-    colour.bold(line(formatObject({ ...object, workspace: it.workspacePath ?? object.workspace }))),
+    colour.bold(nameOf(it)),
     `  Set:     ${it.set && it.standing !== 'unmanaged' ? line(it.set) : 'none selects it'}`,
     `  Source:  ${it.source}`,
     `  Copy:    ${copy ? line(formatPlace(copy)) : 'none'} (${it.standing})`,

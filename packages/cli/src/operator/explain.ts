@@ -4,11 +4,12 @@ import { assess, type Standing } from '@kascade/rules';
 import type { ObjectFlags } from '../object-flags.ts';
 import { resolveObject } from '../object-name.ts';
 import { byOwner, type Dependent, dependentsOf, effectivePropagation } from './dependents.ts';
-import { type Effect, type Forecast, Forecaster, suppose } from './forecast.ts';
+import { type Effect, type Forecast, Forecaster } from './forecast.ts';
 import { type About, about } from './layout.ts';
 import { listOwned } from './owned.ts';
 import { type Related, relatedTo } from './related.ts';
 import { type OperatorFlags, surveyObject } from './survey.ts';
+import { suppose } from './what-if.ts';
 
 export interface Explanation extends About {
   set?: string;

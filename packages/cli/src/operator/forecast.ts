@@ -1,21 +1,10 @@
-import {
-  durationMs,
-  type Facts,
-  type Fallback,
-  type Hold,
-  kindKey,
-  type Plan,
-  type Propagation,
-  type Settings,
-  type StepOf,
-} from '@kascade/api';
-import type { Inventory, SetEntry, View } from '@kascade/inventory';
-import { assess, decide } from '@kascade/rules';
-import { colour } from '../output.ts';
-import { type About, about, line, objectTable } from './layout.ts';
+import type { Budget, Facts, Fallback, Hold, Plan, Propagation, Settings, StepOf } from '@kascade/api';
+import type { View } from '@kascade/inventory';
+import { assess, covers, decide, spendFrom } from '@kascade/rules';
+import { type About, about } from './layout.ts';
 
 /** What a step comes to, gravest first. */
-const effects = [
+export const effects = [
   'delete',
   'recreate',
   'withdraw',
@@ -105,16 +94,9 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
   }
 }
 
-/** The DELETEs that count against a set's budget now. */
-export function spentOf({ spec, status }: SetEntry): string[] {
-  const { spent = [], exhausted } = status.budget ?? {};
-  const windowMs = durationMs(spec.deletionBudget?.per ?? '');
-  return spent.filter(({ at }) => exhausted || Date.now() - Date.parse(at) < windowMs).map(({ uid }) => uid);
-}
-
 /** Puts views to the policy one after another, and spends each set's deletion budget as the executor would. */
 export class Forecaster {
-  readonly #spent = new Map<string, Set<string>>();
+  readonly #budgets = new Map<string, Budget>();
 
   forecast(view: View): Forecast {
     const plan = this.#decide(view);
@@ -134,38 +116,8 @@ export class Forecaster {
     const way = plan.step.action === 'update' ? plan.step.first : plan.step;
     const limit = set?.spec.deletionBudget;
     if (!limit || !facts.copy || !('deletion' in way) || way.deletion.budget !== 'spend') return plan;
-    const spent = this.#spent.get(set.name) ?? new Set(spentOf(set));
-    this.#spent.set(set.name, spent);
-    if (spent.size >= limit.max && !spent.has(facts.copy.uid))
-      return decide({ ...facts, budgetExhausted: true }, configuration);
-    spent.add(facts.copy.uid);
-    return plan;
+    const budget = spendFrom(this.#budgets.get(set.name) ?? set.status.budget, limit, [facts.copy.uid], new Date());
+    this.#budgets.set(set.name, budget);
+    return covers(budget, facts.copy.uid) ? plan : decide({ ...facts, budgetExhausted: true }, configuration);
   }
 }
-
-/** Makes the inventory show a copy as gone or as retained, so that what follows for related objects can be asked. */
-export function suppose(inventory: Inventory, { object }: About, fate: 'gone' | 'retained'): void {
-  const shelf = inventory.shelves.get(kindKey(object));
-  const copy = inventory.find(object)?.copy;
-  if (!shelf || !copy) return;
-  const kept = { copy: { ...copy, marks: { ...copy.marks, state: 'retained' as const } }, of: object };
-  inventory.putServiceObject(shelf, copy.place, fate === 'gone' ? undefined : kept);
-}
-
-function paintEffect({ effect, deletes, propagation }: Forecast): string {
-  if (deletes) return colour.red(effect === 'delete' || effect === 'recreate' ? `${effect} (${propagation})` : effect);
-  return ['hold', 'stray', 'conflict', 'retain', 'replace'].includes(effect) ? colour.yellow(effect) : effect;
-}
-
-export const gravestFirst = (forecasts: Forecast[]): Forecast[] =>
-  forecasts.toSorted((a, b) => effects.indexOf(a.effect) - effects.indexOf(b.effect));
-
-export const forecastTable = (forecasts: Forecast[]): string =>
-  objectTable(forecasts, ['EFFECT', 'WHY'], (row) => [paintEffect(row), line(row.reason)]);
-
-/** `2 delete, 1 hold`. */
-export const tally = (forecasts: Forecast[]): string =>
-  effects
-    .map((effect) => [forecasts.filter((it) => it.effect === effect).length, effect] as const)
-    .flatMap(([n, effect]) => (n > 0 ? `${n} ${effect === 'none' ? 'left alone' : effect}` : []))
-    .join(', ');

@@ -1,9 +1,5 @@
-import type { RuleSelector } from '@kascade/api';
 import type { SetEntry, View } from '@kascade/inventory';
-import { assess, matchesRule } from '@kascade/rules';
-
-export const matchesView = (selector: RuleSelector, { facts }: View): boolean =>
-  matchesRule(selector, facts.object, (facts.source?.policy ?? facts.copy?.marks.policy)?.labels);
+import { assess, matchesFacts } from '@kascade/rules';
 
 /** The indexes of a set's rules that match none of its objects: often a misspelt name. */
 export function idleRules({ name, spec }: SetEntry, views: View[]): number[] {
@@ -11,7 +7,7 @@ export function idleRules({ name, spec }: SetEntry, views: View[]): number[] {
     ({ set, facts, configuration }) => set?.name === name && assess(facts, configuration).standing !== 'unmanaged',
   );
   const rules = spec.garbageCollect?.rules ?? [];
-  return rules.flatMap(({ selector }, index) => (own.some((view) => matchesView(selector, view)) ? [] : index));
+  return rules.flatMap(({ selector }, index) => (own.some(({ facts }) => matchesFacts(selector, facts)) ? [] : index));
 }
 
 export const describeIdleRule = ({ spec }: SetEntry, index: number): string =>

@@ -1,5 +1,6 @@
 import type { ObjectRef } from '@kascade/api';
-import { colour, printable, table } from '../output.ts';
+import { colour, table } from '../output.ts';
+import { oneLine } from '../wording.ts';
 
 /** An object in a report. */
 export interface About {
@@ -11,11 +12,8 @@ export const about = ({ object, workspacePath }: About): About => ({ object, wor
 
 const MAX_LINE = 400;
 
-/** Others' words, safe for a terminal and on one line. A refusal can quote a whole spec, which only JSON shows. */
-export const line = (text: string): string =>
-  printable(text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text).replaceAll('\n', ' ');
-
-export const count = (n: number, one: string, many = `${one}s`): string => `${n} ${n === 1 ? one : many}`;
+/** One line of limited length. A refusal can quote a whole spec, which only JSON shows. */
+export const line = (text: string): string => oneLine(text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text);
 
 /** As a command takes it: `job/backup`. */
 export const shortName = ({ kind, name }: { kind: string; name: string }): string =>

@@ -24,18 +24,9 @@ export async function listOwned(client: Client, namespace: string): Promise<{ ow
     await client
       .listPages({ apiVersion, kind, namespace }, { metadataOnly: true }, (items) => {
         for (const { metadata } of items) {
-          const { name, uid, ownerReferences: owners, finalizers = [], deletionTimestamp: deletedAt } = metadata;
+          const { name, uid, ownerReferences: owners, finalizers = [] } = metadata;
           if (owners?.length)
-            owned.push({
-              apiVersion,
-              kind,
-              namespace: metadata.namespace ?? '',
-              name,
-              uid,
-              owners,
-              finalizers,
-              deletedAt,
-            });
+            owned.push({ apiVersion, kind, namespace: metadata.namespace ?? '', name, uid, owners, finalizers });
         }
       })
       .catch((error: Error) => unlisted.push(error.message));

@@ -1,13 +1,14 @@
-import { CopySet, copySetKind, kindKey, objectKey, type Settings } from '@kascade/api';
+import { type CopySet, kindKey, objectKey, type Settings } from '@kascade/api';
 import { Catalog, connectSides, type Inventory, kindsInSpec, type SetEntry } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
 import { assess, configurationWarnings } from '@kascade/rules';
-import { z } from 'zod';
 import { table } from '../output.ts';
-import { type FileDocument, readDocuments } from '../read-documents.ts';
-import { type Effect, type Forecast, forecastTable, gravestFirst, tally } from './forecast.ts';
+import { readSets } from '../read-sets.ts';
+import { counted } from '../wording.ts';
+import type { Effect, Forecast } from './forecast.ts';
+import { forecastTable, gravestFirst, tally } from './forecast-report.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
-import { type About, about, count, line, paragraphs, section, shortName, warningLines } from './layout.ts';
+import { type About, about, line, paragraphs, section, shortName, warningLines } from './layout.ts';
 import { missingKinds, type OperatorFlags, survey, viewsOf } from './survey.ts';
 import { forecastWithRelated } from './what-if.ts';
 
@@ -30,38 +31,19 @@ interface PlanReport {
 /** States that last. An object that is in one already is no change. */
 const lasting: readonly Effect[] = ['hold', 'stray', 'conflict'];
 
-function parseSet({ value, at }: FileDocument, agentNamespace: string): CopySet {
-  const { data, error } = CopySet.safeParse(value);
-  if (error) {
-    const lines = error.issues.map((issue) => {
-      const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
-      return `${at(path)}: ${z.core.toDotPath(path)}: ${issue.message}`;
-    });
-    throw new Error(lines.join('\n'));
+async function readDrafts(file: string, agentNamespace: string): Promise<{ drafts: CopySet[]; ignored: string[] }> {
+  const { sets, others } = await readSets(file);
+  for (const { set, at } of sets) {
+    const { namespace = agentNamespace } = set.metadata;
+    if (namespace !== agentNamespace)
+      throw new Error(
+        `${at(['metadata', 'namespace'])}: the agent reads sets in ${agentNamespace}, not in ${namespace}: change it, or pass --agent-namespace`,
+      );
   }
-  const { namespace = agentNamespace } = data.metadata;
-  if (namespace === agentNamespace) return data;
-  throw new Error(
-    `${at(['metadata', 'namespace'])}: the agent reads sets in ${agentNamespace}, not in ${namespace}: change it, or pass --agent-namespace`,
-  );
-}
-
-async function readSets(file: string, agentNamespace: string): Promise<{ sets: CopySet[]; ignored: string[] }> {
-  const sets: CopySet[] = [];
-  const ignored: string[] = [];
-  for (const document of await readDocuments(file)) {
-    const { kind } = document.value;
-    if (String(kind).toLowerCase() !== copySetKind.kind.toLowerCase()) {
-      ignored.push(`${document.at()}: this ${kind ?? 'document'} is not part of the plan`);
-      continue;
-    }
-    const set = parseSet(document, agentNamespace);
-    if (sets.some(({ metadata }) => metadata.name === set.metadata.name))
-      throw new Error(`${document.at()}: a second CopySet named ${set.metadata.name}`);
-    sets.push(set);
-  }
-  if (sets.length === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no CopySet`);
-  return { sets, ignored };
+  return {
+    drafts: sets.map(({ set }) => set),
+    ignored: others.map(({ value, at }) => `${at()}: this ${value.kind ?? 'document'} is not part of the plan`),
+  };
 }
 
 /** The cluster's sets once these are applied. A changed set remembers the kinds that it had, as its status would. */
@@ -111,7 +93,7 @@ function settingChanges(pairs: [Forecast, Forecast][]): SettingChange[] {
 
 /** What applying the sets in a file would do to the live objects. It only reads. */
 export async function plan(file: string, flags: OperatorFlags): Promise<PlanReport> {
-  const { sets: drafts, ignored } = await readSets(file, flags.agentNamespace);
+  const { drafts, ignored } = await readDrafts(file, flags.agentNamespace);
   const sides = connectSides(flags);
   const names = drafts.map(({ metadata }) => metadata.name);
   const isDrafted = (name: string | undefined) => names.includes(name ?? '');
@@ -162,6 +144,6 @@ export function renderPlan({ sets, changes, unchanged, settings, warnings }: Pla
     section(`What would follow from ${title}`, forecastTable(changes) || 'No object would change.'),
     rows.length > 0 && section('Settings that would change', table(['SETTING', 'FROM', 'TO', 'OBJECTS'], rows)),
     warningLines(warnings),
-    `Plan: ${tally(changes) || 'no step'}; ${count(unchanged, 'object')} unchanged. Nothing was written.`,
+    `Plan: ${tally(changes) || 'no step'}; ${counted(unchanged, 'object')} unchanged. Nothing was written.`,
   );
 }

@@ -1,7 +1,8 @@
 import { colour, table } from '../output.ts';
+import { counted } from '../wording.ts';
 import type { SlowDeletion } from './deletions.ts';
 import { holdTable } from './holds.ts';
-import { age, count, line, objectTable, paragraphs, section, warningLines } from './layout.ts';
+import { age, line, objectTable, paragraphs, section, warningLines } from './layout.ts';
 import type { Noted, SetReport, StatusReport } from './status.ts';
 
 const MAX_ROWS = 20;
@@ -69,7 +70,7 @@ export function renderStatus({ agentNamespace, watchers, sets }: StatusReport): 
   const warnings = sets.flatMap(({ name, ready, message, counts, warnings }) =>
     [
       ...(ready ? [] : [message]),
-      ...(counts.hidden > 0 ? [`the sources of ${count(counts.hidden, 'copy', 'copies')} cannot be seen`] : []),
+      ...(counts.hidden > 0 ? [`the sources of ${counted(counts.hidden, 'copy', 'copies')} cannot be seen`] : []),
       ...warnings,
     ].map((warning) => `${name}: ${warning}`),
   );

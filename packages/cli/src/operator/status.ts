@@ -1,9 +1,8 @@
-import { formatObject } from '@kascade/api';
+import { formatObject, WATCHER_LABEL } from '@kascade/api';
 import { connectSides, type Inventory, type SetEntry, type View } from '@kascade/inventory';
-import type { Client } from '@kascade/kube';
-import { assess, configurationWarnings, decide, type Standing } from '@kascade/rules';
+import { type Client, leaseKind } from '@kascade/kube';
+import { assess, configurationWarnings, decide, type Standing, spendFrom } from '@kascade/rules';
 import { addBlockers, type SlowDeletion, slowDeletionOf } from './deletions.ts';
-import { spentOf } from './forecast.ts';
 import { type Held, holdOf } from './holds.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
 import { type About, about } from './layout.ts';
@@ -38,10 +37,7 @@ export interface StatusReport {
 const LEASE_SLACK_MS = 10_000;
 
 async function countWatchers(service: Client, { agent, agentNamespace: namespace }: OperatorFlags): Promise<number> {
-  const leases = await service.list(
-    { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', namespace },
-    { labelSelector: `kascade.dev/watcher-of=${agent}` },
-  );
+  const leases = await service.list({ ...leaseKind, namespace }, { labelSelector: `${WATCHER_LABEL}=${agent}` });
   return leases.filter(({ spec }) => {
     const { renewTime = '', leaseDurationSeconds = 0 } = spec as { renewTime?: string; leaseDurationSeconds?: number };
     return Date.parse(renewTime) + leaseDurationSeconds * 1000 + LEASE_SLACK_MS > Date.now();
@@ -88,7 +84,11 @@ function reportOn(set: SetEntry, all: View[], inventory: Inventory): SetReport {
       retained: standing('retained').length,
       hidden: standing('hidden').length,
     },
-    budget: limit && { ...limit, spent: spentOf(set).length, exhausted: set.status.budget?.exhausted === true },
+    budget: limit && {
+      ...limit,
+      spent: spendFrom(set.status.budget, limit, [], new Date()).spent.length,
+      exhausted: set.status.budget?.exhausted === true,
+    },
     holds: views.flatMap((view) => holdOf(view) ?? []),
     deletions: views
       .flatMap((view) => slowDeletionOf(view, inventory) ?? [])

@@ -26,12 +26,7 @@ interface SurveyOptions {
 function* gapsOf({ inventory, troubles }: Tracker, { concerns = () => true }: SurveyOptions): Iterable<string> {
   yield* troubles.values();
   for (const key of new Set(inventory.catalog.sets.filter(concerns).flatMap(({ kinds }) => [...kinds.keys()]))) {
-    const shelf = inventory.shelves.get(key);
-    for (const feed of shelf?.sourceFeeds.values() ?? []) {
-      if (feed.state === 'failed') yield `${key} cannot be listed on the source: ${feed.problem}`;
-    }
-    if (shelf?.serviceFeed.state === 'failed')
-      yield `${key} cannot be listed on the service cluster: ${shelf.serviceFeed.problem}`;
+    for (const { state, message } of inventory.shelves.get(key)?.gaps ?? []) if (state === 'failed') yield message;
   }
 }
 
@@ -45,7 +40,7 @@ async function untilSettled(tracker: Tracker, options: SurveyOptions, signal: Ab
       if (gaps[0] && !options.onGap) throw new Error(gaps[0]);
       if (tracker.settled) return gaps.forEach((gap) => void options.onGap?.(gap));
       const waiting = [...tracker.inventory.shelves]
-        .filter(([, shelf]) => [shelf.serviceFeed, ...shelf.sourceFeeds.values()].some((it) => it.state === 'pending'))
+        .filter(([, shelf]) => shelf.feeds.some((it) => it.state === 'pending'))
         .map(([key]) => key);
       meter.update(`listing ${waiting.join(', ') || 'the sets'}`);
       await pause(20, signal);
@@ -99,16 +94,8 @@ export function viewsOf(inventory: Inventory): View[] {
 
 /** One line for each kind of a set that a side does not serve. */
 export function missingKinds({ shelves }: Inventory, kinds: Iterable<string>): string[] {
-  return [...kinds].flatMap((key) => {
-    const shelf = shelves.get(key);
-    if (!shelf) return [];
-    const onSource = [...shelf.sourceFeeds.values()].some(({ state }) => state === 'missing');
-    const sides = [
-      ...(onSource ? ['source'] : []),
-      ...(shelf.serviceFeed.state === 'missing' ? ['service cluster'] : []),
-    ];
-    return sides.map((side) => `the ${side} has no kind ${shelf.kind.kind} in ${shelf.kind.apiVersion}`);
-  });
+  const gaps = [...kinds].flatMap((key) => shelves.get(key)?.gaps ?? []);
+  return [...new Set(gaps.flatMap(({ state, message }) => (state === 'missing' ? message : [])))];
 }
 
 export function requireSet({ catalog, identity }: Inventory, name: string): SetEntry {

@@ -10,10 +10,10 @@ import {
 } from '@kascade/api';
 import { Catalog, connectSides, type SetEntry } from '@kascade/inventory';
 import { Client, type KubeObject, type Target } from '@kascade/kube';
-import { assess } from '@kascade/rules';
+import { assess, isOutOfSync, matchesFacts } from '@kascade/rules';
 import { colour, progress, table } from '../output.ts';
-import { type Forecast, forecastTable, gravestFirst, tally } from './forecast.ts';
-import { matchesView } from './idle-rules.ts';
+import type { Forecast } from './forecast.ts';
+import { forecastTable, gravestFirst, tally } from './forecast-report.ts';
 import { line, paragraphs } from './layout.ts';
 import { missingKinds, type OperatorFlags, requireSet, survey, viewsOf } from './survey.ts';
 import { forecastWithRelated } from './what-if.ts';
@@ -56,8 +56,8 @@ export async function previewSync(name: string, flags: SyncFlags): Promise<{ set
     for (const problem of missingKinds(inventory, entry.kinds.keys())) console.error(`Warning: ${line(problem)}`);
     const targets = viewsOf(inventory).filter((view) => {
       const { standing, atRest } = assess(view.facts, view.configuration);
-      const outOfSync = !atRest && standing !== 'synced' && standing !== 'deleting';
-      return view.set?.name === set && outOfSync && (!selector || matchesView(selector, view));
+      const outOfSync = !atRest && isOutOfSync(standing);
+      return view.set?.name === set && outOfSync && (!selector || matchesFacts(selector, view.facts));
     });
     const asked = targets.map((view) => ({ ...view, facts: { ...view.facts, request: { name: '', ...requested } } }));
     return { set, changes: gravestFirst([...forecastWithRelated(inventory, asked).values()]) };

@@ -1,6 +1,16 @@
-import { objectKey } from '@kascade/api';
+import { kindKey, objectKey } from '@kascade/api';
 import { type Inventory, type View, viewOf } from '@kascade/inventory';
-import { type Forecast, Forecaster, suppose } from './forecast.ts';
+import { type Forecast, Forecaster } from './forecast.ts';
+import type { About } from './layout.ts';
+
+/** Makes the inventory show a copy as gone or as retained, so that what follows for related objects can be asked. */
+export function suppose(inventory: Inventory, { object }: About, fate: 'gone' | 'retained'): void {
+  const shelf = inventory.shelves.get(kindKey(object));
+  const copy = inventory.find(object)?.copy;
+  if (!shelf || !copy) return;
+  const kept = { copy: { ...copy, marks: { ...copy.marks, state: 'retained' as const } }, of: object };
+  inventory.putServiceObject(shelf, copy.place, fate === 'gone' ? undefined : kept);
+}
 
 /**
  * Forecasts the views, then what follows for related objects once the copies of their primaries are deleted or

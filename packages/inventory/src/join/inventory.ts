@@ -9,13 +9,13 @@ import {
   sameJson,
 } from '@kascade/api';
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
-import { type AgentIdentity, Catalog } from './catalog.ts';
+import { type AgentIdentity, Catalog, type SetEntry } from './catalog.ts';
 import { Multimap } from './multimap.ts';
 import { OutrunSources } from './outrun.ts';
 import { primaryOf } from './primary.ts';
 import { Relations } from './relations.ts';
 import { setOf } from './set-of.ts';
-import { type Pair, Shelf } from './shelf.ts';
+import { type Feed, type Pair, Shelf } from './shelf.ts';
 import { sightOf, type Workspaces } from './sight.ts';
 
 export const placeKey = (kind: KindRef, place: Place): string => `${kindKey(kind)} @${formatPlace(place)}`;
@@ -66,6 +66,11 @@ export class Inventory {
 
   find(object: ObjectRef): Pair | undefined {
     return this.shelves.get(kindKey(object))?.find(object);
+  }
+
+  /** The lists of every kind of a set, on both sides. */
+  feedsOf({ kinds }: SetEntry): Feed[] {
+    return [...kinds.keys()].flatMap((key) => this.shelves.get(key)?.feeds ?? []);
   }
 
   /** Undefined takes the source away. */

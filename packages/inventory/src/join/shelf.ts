@@ -1,4 +1,4 @@
-import type { Copy, KindRef, ObjectRef, Occupant, Source } from '@kascade/api';
+import { type Copy, type KindRef, kindKey, type ObjectRef, type Occupant, type Source } from '@kascade/api';
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
 import type { Primary } from './primary.ts';
 
@@ -63,6 +63,24 @@ export class Shelf {
   terminating = false;
 
   constructor(public kind: KindRef) {}
+
+  get feeds(): Feed[] {
+    return [...this.sourceFeeds.values(), this.serviceFeed];
+  }
+
+  /** Why the kind cannot be seen in full: a line for each list that failed, or whose side lacks the kind. */
+  get gaps(): { side: string; state: 'missing' | 'failed'; message: string }[] {
+    const { kind, apiVersion } = this.kind;
+    return this.feeds.flatMap((feed) => {
+      if (!('problem' in feed)) return [];
+      const side = feed === this.serviceFeed ? 'service cluster' : 'source';
+      const message =
+        feed.state === 'missing'
+          ? `the ${side} has no kind ${kind} in ${apiVersion}`
+          : `${kindKey(this.kind)} cannot be listed on the ${side}: ${feed.problem}`;
+      return { side, state: feed.state, message };
+    });
+  }
 
   refOf({ workspace, namespace, name }: SourceName): ObjectRef {
     return { apiVersion: this.kind.apiVersion, kind: this.kind.kind, workspace, namespace, name };

@@ -1,23 +1,19 @@
-import { kindKey, type Users } from '@kascade/api';
-import { matchesLabels } from '@kascade/rules';
+import { type Facts, kindKey, type Users } from '@kascade/api';
+import { matchesLabels, policyOf } from '@kascade/rules';
 import { mayReferTo, type Referrer, type Relations } from './relations.ts';
 import type { Pair } from './shelf.ts';
 
 const MAX_SAMPLE = 8;
 
+/** Whether a primary refers to a source-origin object, by its name or its labels. */
+export const uses = ({ primary }: Pair, used: Pick<Facts, 'object' | 'source' | 'copy'>): boolean =>
+  primary?.uses.some(
+    (use) => mayReferTo(use, used.object) && (!use.selector || matchesLabels(use.selector, policyOf(used)?.labels)),
+  ) === true;
+
 /** The primaries that use a source-origin object, in whatever state. */
-export function usersOf(relations: Relations, used: Pair): Referrer[] {
-  const labels = (used.source?.policy ?? used.copy?.marks.policy)?.labels;
-  return relations
-    .referrersOf(used.object)
-    .filter(
-      (referrer) =>
-        referrer !== used &&
-        referrer.primary.uses.some(
-          (use) => mayReferTo(use, used.object) && (!use.selector || matchesLabels(use.selector, labels)),
-        ),
-    );
-}
+export const usersOf = (relations: Relations, used: Pair): Referrer[] =>
+  relations.referrersOf(used.object).filter((referrer) => referrer !== used && uses(referrer, used));
 
 /**
  * Whether `user` uses `used`, directly or through others. Primaries can refer to each other in a ring, and must not

@@ -1,8 +1,9 @@
 import { digest, linkKeys, markKeys, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Fields, isFields, type KubeObject } from '@kascade/kube';
 import { clipped, isDeeperThan, MAX_DEPTH } from './depth.ts';
-import { generatedPaths, type Path, withField } from './generated.ts';
+import { generatedPaths } from './generated.ts';
 import { CONTENT_MANAGER, ownedPart } from './ownership.ts';
+import { type Path, withField } from './paths.ts';
 
 /** What a copy shares with its source. */
 export interface Content extends Fields {

@@ -14,9 +14,9 @@ import type { KubeObject } from '@kascade/kube';
 import { contentOf, ownedDigestOf, statusDigestOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { referencesOf } from './describe-source.ts';
-import { valueAt } from './generated.ts';
 import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
-import { CONTENT_MANAGER, entriesOf, fieldSetOf } from './ownership.ts';
+import { CONTENT_MANAGER, entriesOf, fieldSetOf, SYNCAGENT_MANAGER } from './ownership.ts';
+import { valueAt } from './paths.ts';
 
 /** Where a source is, less its kind. */
 export interface SourceName {
@@ -52,7 +52,7 @@ const DAMAGED_POLICY = { syncOptions: `${markKeys.policy} is damaged` };
 /** An operator may put labels that a tenant chose on the objects that it makes and owns. Those are no link. */
 function isMadeByOperator(object: KubeObject): boolean {
   if (!object.metadata.ownerReferences?.length) return false;
-  const written = fieldSetOf(entriesOf(object, CONTENT_MANAGER, MARKS_MANAGER, 'api-syncagent'));
+  const written = fieldSetOf(entriesOf(object, CONTENT_MANAGER, MARKS_MANAGER, SYNCAGENT_MANAGER));
   return !valueAt(written, ['f:metadata', 'f:labels', `f:${linkKeys.agentLabel}`]);
 }
 

@@ -14,8 +14,9 @@ import {
 import { isFields, type KubeObject, type Metadata } from '@kascade/kube';
 import { contentOf, statusDigestOf } from './content.ts';
 import { clipped } from './depth.ts';
-import { allocationsOf, valueAt } from './generated.ts';
+import { allocationsOf } from './generated.ts';
 import { readMark } from './marks.ts';
+import { valueAt } from './paths.ts';
 
 const MAX_SETTING_LENGTH = 1024;
 const MAX_REFERENCES = 100;

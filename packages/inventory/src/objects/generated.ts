@@ -1,10 +1,6 @@
 import { type Fields, isFields, type KubeObject } from '@kascade/kube';
 import { ownedPart } from './ownership.ts';
-
-export type Path = (string | number)[];
-
-export const valueAt = (value: unknown, path: Path): unknown =>
-  path.reduce<unknown>((at, key) => (typeof at === 'object' && at !== null ? (at as Fields)[key] : undefined), value);
+import { type Path, valueAt } from './paths.ts';
 
 const specOf = (object: Fields): Fields => (isFields(object.spec) ? object.spec : {});
 const portsOf = (object: Fields) => (specOf(object).ports ?? []) as Fields[];
@@ -61,14 +57,3 @@ const byKind: Record<string, (object: KubeObject) => Path[]> = {
 /** The fields that this object's own server and controllers generated. They mean nothing on another cluster. */
 export const generatedPaths = (kind: string, object: KubeObject): Path[] =>
   Object.hasOwn(byKind, kind) ? (byKind[kind]?.(object) ?? []) : [];
-
-/** A copy of `value` with one field set, or removed if `field` is undefined. An object that this empties goes too. */
-export function withField<Value>(value: Value, [key, ...rest]: Path, field: unknown): Value {
-  if (key === undefined) return field as Value;
-  if (field === undefined && valueAt(value, [key, ...rest]) === undefined) return value;
-  const child = withField(valueAt(value, [key]), rest, field);
-  if (Array.isArray(value)) return value.map((item, index) => (index === key ? child : item)) as Value;
-  const { [key]: _replaced, ...others } = (value ?? {}) as Fields;
-  const emptied = field === undefined && isFields(child) && Object.keys(child).length === 0;
-  return (child === undefined || emptied ? others : { ...others, [key]: child }) as Value;
-}

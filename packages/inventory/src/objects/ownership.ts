@@ -3,6 +3,7 @@ import { type Fields, isFields, type KubeObject, type ManagedFields } from '@kas
 
 /** The field manager under which Kascade writes content. Marks alone are written under another. */
 export const CONTENT_MANAGER = 'kascade';
+export const SYNCAGENT_MANAGER = 'api-syncagent';
 
 /** The union of some entries' field sets, in the form of `fieldsV1`. */
 export function fieldSetOf(entries: ManagedFields[]): Fields {

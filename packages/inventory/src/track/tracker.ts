@@ -35,7 +35,7 @@ export class Tracker {
   /** The sets are known, and every list has either come in or failed. */
   get settled(): boolean {
     const { shelves, workspaces } = this.inventory;
-    const feeds = [...shelves.values()].flatMap((shelf) => [shelf.serviceFeed, ...shelf.sourceFeeds.values()]);
+    const feeds = [...shelves.values()].flatMap((shelf) => shelf.feeds);
     const workspacesSettled = workspaces?.listed !== false || this.troubles.has('slice');
     return (
       Boolean(this.#sets && this.#defaults) && workspacesSettled && feeds.every(({ state }) => state !== 'pending')

@@ -4,7 +4,7 @@ import { Client, type Manifest } from '@kascade/kube';
 import { installDefinitions, prepareServiceCluster, serviceNames, startReplica } from '../agent.ts';
 import { makeExport, makeTenant } from '../kcp-export.ts';
 import type { Sandbox } from '../sandbox.ts';
-import { KCP_TENANTS, type Plan } from './plan.ts';
+import { KCP_TENANTS, type SandboxPlan } from './plan.ts';
 import { writeEnv } from './shell.ts';
 
 const AGENT_NAMESPACE = 'kascade-system';
@@ -46,7 +46,7 @@ async function furnishKcp({ dir, source, service }: Sandbox): Promise<Record<str
 }
 
 /** Turns bare servers into a working installation: Kascade's kinds, `dir/env`, and the services. */
-export async function furnish(sandbox: Sandbox, plan: Plan, progress: (line: string) => void): Promise<void> {
+export async function furnish(sandbox: Sandbox, plan: SandboxPlan, progress: (line: string) => void): Promise<void> {
   const { dir, entry } = plan;
   await prepareServiceCluster(Client.from(sandbox.service), AGENT_NAMESPACE);
   if (plan.kcp) progress('Making an APIExport and its tenants');

@@ -3,7 +3,7 @@ import { on, once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { askSupervisor } from './control.ts';
-import type { Plan, Report } from './plan.ts';
+import type { Report, SandboxPlan } from './plan.ts';
 
 /** A sandbox under a supervisor of its own. It ends with this process, unless it is kept. */
 export interface Launched {
@@ -19,7 +19,7 @@ export const neutralEnvironment = (): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^KASCADE_(?!CACHE_DIR$|LOG_LEVEL$)/.test(name)));
 
 /** Refuses a directory whose files would be overwritten, or whose data belongs to the other kind of source. */
-function claimDirectory({ dir, kcp }: Plan): void {
+function claimDirectory({ dir, kcp }: SandboxPlan): void {
   if (dir.includes(delimiter)) throw new Error(`${dir} has a "${delimiter}", which PATH and KUBECONFIG cannot hold`);
   const record = join(dir, 'source-kind');
   const kind = kcp ? 'kcp' : 'kubernetes';
@@ -34,7 +34,7 @@ function claimDirectory({ dir, kcp }: Plan): void {
   writeFileSync(record, kind);
 }
 
-export function launchSandbox(plan: Plan): Launched {
+export function launchSandbox(plan: SandboxPlan): Launched {
   const { dir, entry } = plan;
   claimDirectory(plan);
   const logFile = join(dir, 'logs', 'supervisor.log');

@@ -1,5 +1,5 @@
 /** What `up` asks of a supervisor. */
-export interface Plan {
+export interface SandboxPlan {
   /** Absolute. */
   dir: string;
   /** The `kascade` script. */
@@ -13,7 +13,7 @@ export interface Plan {
 /** What a supervisor tells the process that started it. */
 export type Report =
   | { type: 'progress'; line: string }
-  | { type: 'up'; plan: Plan; already: boolean }
+  | { type: 'up'; plan: SandboxPlan; already: boolean }
   | { type: 'failed'; message: string };
 
 export const KCP_TENANTS = ['team-a', 'team-b'];

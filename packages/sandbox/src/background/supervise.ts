@@ -5,7 +5,7 @@ import { stopProcesses } from '../process.ts';
 import { startSandbox } from '../sandbox.ts';
 import { askSupervisor, takeOrders } from './control.ts';
 import { furnish } from './furnish.ts';
-import type { Plan, Report } from './plan.ts';
+import type { Report, SandboxPlan } from './plan.ts';
 
 /** Resolves once the report is sent, or if nobody listens any more. */
 const report = (message: Report) => new Promise((resolve) => process.send?.(message, resolve));
@@ -20,7 +20,7 @@ function guardAgainstOrphans(): void {
  * The body of the detached process that owns a sandbox. It stops when it is told to, and also when the process that
  * started it goes away without having sent a message, which is the order to stay.
  */
-export async function supervise(plan: Plan): Promise<void> {
+export async function supervise(plan: SandboxPlan): Promise<void> {
   const { dir } = plan;
   const stopping = new AbortController();
   const stop = async (code: number): Promise<never> => {

@@ -1,20 +1,9 @@
-import { type Budget, CopySetSpec, CopySetStatus, copySetKind, durationMs } from '@kascade/api';
+import { type Budget, CopySetSpec, CopySetStatus, copySetKind } from '@kascade/api';
 import { type Client, hasCode } from '@kascade/kube';
+import { covers, spendFrom } from '@kascade/rules';
 import { sharedRead } from '../shared-read.ts';
 
 const MAX_TRIES = 20;
-
-/** The budget after these copies have asked for their DELETE. A copy that has been counted is not counted again. */
-function spendFrom(budget: Budget | undefined, limit: { max: number; per: string }, uids: string[], now: Date): Budget {
-  if (budget?.exhausted) return budget;
-  const spent = (budget?.spent ?? []).filter(({ at }) => now.getTime() - Date.parse(at) < durationMs(limit.per));
-  for (const uid of uids) {
-    if (spent.some((entry) => entry.uid === uid)) continue;
-    if (spent.length >= limit.max) return { spent, exhausted: true };
-    spent.push({ uid, at: now.toISOString() });
-  }
-  return { spent, exhausted: false };
-}
 
 /** Counts DELETEs in each set's status by compare-and-swap, so that the limit holds across replicas and restarts. */
 export class Budgets {
@@ -31,7 +20,7 @@ export class Budgets {
     const round = this.#rounds.get(set) ?? { uids, write: sharedRead(() => this.#write(set, uids.splice(0))) };
     this.#rounds.set(set, round);
     round.uids.push(uid);
-    return (await round.write())?.spent.some((entry) => entry.uid === uid) === true;
+    return covers(await round.write(), uid);
   }
 
   async #write(name: string, uids: string[]): Promise<Budget | undefined> {

@@ -11,7 +11,7 @@ import {
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Ending, Job } from '../job.ts';
 import { desiredCopy } from '../manifest.ts';
-import { isRefusal, news } from '../refusal.ts';
+import { refusedAs } from '../news.ts';
 import { protect } from './finalizer.ts';
 
 /**
@@ -59,7 +59,6 @@ export async function create(job: Job, step: StepOf<'create'>): Promise<Ending> 
     await makeCopy(job, desiredCopy(job, step.place, step.marks));
     return { result: 'done', message: `created ${formatPlace(step.place)}` };
   } catch (error) {
-    if (!isRefusal(error)) throw error;
-    return { result: 'refused', ...news('CreateRefused', '', error) };
+    return refusedAs('CreateRefused', error);
   }
 }

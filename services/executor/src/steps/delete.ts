@@ -5,7 +5,7 @@ import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
 import { verify, verifyAgain } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required, Stale } from '../job.ts';
-import { isRefusal, news, summaryOf } from '../refusal.ts';
+import { refusedAs, summaryOf } from '../news.ts';
 import { release } from './finalizer.ts';
 
 /** Older checks than this are made again before a DELETE. */
@@ -58,8 +58,7 @@ export async function remove(job: Job, step: StepOf<'delete'>): Promise<Ending> 
   try {
     gone = await deleteCopy(job, step.deletion, copy.resourceVersion);
   } catch (error) {
-    if (!isRefusal(error)) throw error;
-    return { result: 'refused', ...news('DeleteRefused', '', error) };
+    return refusedAs('DeleteRefused', error);
   }
   const deleted = `deleted ${formatPlace(copy.place)} (${step.deletion.propagation})`;
   if (!gone || !step.release) return { result: 'done', message: gone ? deleted : `${deleted}; it is terminating` };

@@ -11,7 +11,7 @@ import {
 import type { KubeObject } from '@kascade/kube';
 import { verifiedSource } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required } from '../job.ts';
-import { type Cause, news } from '../refusal.ts';
+import { type Cause, news } from '../news.ts';
 import { protect, release } from './finalizer.ts';
 
 const targetOf = ({ facts }: Job) => required(facts.copy ?? facts.occupant, 'copy');

@@ -2,13 +2,7 @@ import { digest, kindKey, markKeys } from '@kascade/api';
 import { CONTENT_MANAGER, contentToWrite } from '@kascade/inventory';
 import { copyTarget, type Ending, type Job, required, Stale, sourceTarget } from '../job.ts';
 import { manifestOf, withPreconditions } from '../manifest.ts';
-import { isRefusal, news } from '../refusal.ts';
-
-/** Tells the tenant of a refusal, which is often theirs to lift: a quota, a claim, or an immutable object. */
-function refusedAs(reason: string, error: unknown): Ending {
-  if (!isRefusal(error)) throw error;
-  return { result: 'refused', ...news(reason, '', error) };
-}
+import { refusedAs } from '../news.ts';
 
 /** Copies a service-origin object to the source side. It is a PUT, since an apply through kcp never removes a field. */
 export async function sendBack(job: Job): Promise<Ending> {

@@ -1,10 +1,11 @@
 import type { Deletion, Fallback, StepOf } from '@kascade/api';
-import { CONTENT_MANAGER, entriesOf, fieldSetOf, MARKS_MANAGER } from '@kascade/inventory';
+import { CONTENT_MANAGER, entriesOf, fieldSetOf, MARKS_MANAGER, SYNCAGENT_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject, Manifest } from '@kascade/kube';
 import { readSameCopy } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required } from '../job.ts';
 import { asReplacement, desiredCopy, withPreconditions } from '../manifest.ts';
-import { assertAuthorized, type Cause, diagnose, isRefusal, news, objectionToCreating, summaryOf } from '../refusal.ts';
+import { type Cause, news, refusedAs, summaryOf } from '../news.ts';
+import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { protect } from './finalizer.ts';
@@ -19,7 +20,7 @@ interface Update {
 
 /** An apply removes only fields that an apply wrote. So those of a PUT, or of api-syncagent, are made to look so. */
 async function foldOwnership(job: Job, copy: KubeObject): Promise<KubeObject> {
-  const own = entriesOf(copy, CONTENT_MANAGER, 'api-syncagent');
+  const own = entriesOf(copy, CONTENT_MANAGER, SYNCAGENT_MANAGER);
   if (own.every(({ manager, operation }) => manager === CONTENT_MANAGER && operation === 'Apply')) return copy;
   const { managedFields = [], resourceVersion, namespace = '', name } = copy.metadata;
   const folded = { ...own[0], manager: CONTENT_MANAGER, operation: 'Apply', fieldsV1: fieldSetOf(own) };
@@ -45,8 +46,7 @@ async function recreate(update: Update, deletion: Deletion, cause: Cause): Promi
   try {
     gone = await deleteCopy(job, deletion, copy.metadata.resourceVersion);
   } catch (error) {
-    if (!isRefusal(error)) throw error;
-    return { result: 'refused', action: 'recreate', ...news('DeleteRefused', '', error) };
+    return { ...refusedAs('DeleteRefused', error), action: 'recreate' };
   }
   const lead = `deleted the copy (${deletion.propagation}) to re-create it: `;
   const ending: Ending = { result: 'done', action: 'recreate', ...news('Recreated', lead, cause, copy.metadata.uid) };

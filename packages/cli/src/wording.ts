@@ -1,10 +1,10 @@
 import { formatObject, type ObjectRef } from '@kascade/api';
-import { printable } from '../output.ts';
+import { printable } from './output.ts';
 
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
 
-/** Recorded text on one line, so that it cannot pass for a line of the output's own. */
+/** Others' words, safe for a terminal and on one line, so that they cannot pass for a line of the output's own. */
 export const oneLine = (text: string): string => printable(text.replace(/\s*\n\s*/g, ' '));
 
 /** A workspace goes by its path where that is known. */
