@@ -28,7 +28,7 @@
 {{- $root := index . 0 }}
 {{- if eq (index . 1) "watcher" }}
 {{- include "kascade.kindRules" (list $root "list, watch" "list, watch") }}
-{{- include "kascade.definitionRule" (list $root "list, watch") }}
+{{- include "kascade.definitionRule" (list $root "get, list, watch") }}
 {{- else }}
 {{- include "kascade.kindRules" (list $root "get, patch" "get, create, update, delete") }}
 {{- range $root.Values.kinds }}
@@ -44,7 +44,7 @@
 {{/* kcp grants verbs on all of an export's content, not kind by kind. Takes (list $ SERVICE). */}}
 {{- define "kascade.kcpRules" -}}
 {{- $values := (index . 0).Values }}
-{{- $slice := list "list" "watch" }}
+{{- $slice := list "get" "list" "watch" }}
 {{- $content := list "get" "list" "watch" }}
 {{- if eq (index . 1) "executor" }}
 {{- $slice = list "get" }}

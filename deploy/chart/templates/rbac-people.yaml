@@ -6,6 +6,7 @@ kind: Role
 rules:
 - { apiGroups: [kascade.dev], resources: [copysets, syncrequests], verbs: [get, list, watch] }
 - { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [get, list, watch] }
+- { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list] }
 - { apiGroups: [""], resources: [secrets], resourceNames: [kascade-nats-reader], verbs: [get] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -13,7 +14,7 @@ kind: Role
 {{ include "kascade.metadata" (list $ "request") }}
 rules:
 - { apiGroups: [kascade.dev], resources: [copysets], verbs: [get, list, watch] }
-- { apiGroups: [kascade.dev], resources: [syncrequests], verbs: [get, list, watch, create] }
+- { apiGroups: [kascade.dev], resources: [syncrequests], verbs: [get, list, watch, create, delete] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

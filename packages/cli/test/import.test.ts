@@ -188,6 +188,8 @@ test.each([
   ['object.reference.regex', published(related({ reference: { path: 'spec.a', regex: { replacement: 'b' } } }))],
   ['object.selector.matchLabels', published(related({ selector: { matchLabels: { a: '{{ .ClusterName }}' } } }))],
   ['related[0].resource', published(related({ reference: { path: 'spec.a' } }, { kind: undefined, resource: 'keys' }))],
+  ['related[0].kind', published(related({ reference: { path: 'spec.a' } }, { kind: 'Certificate' }))],
+  ['related[0].group', published(related({ reference: { path: 'spec.a' } }, { group: 'example.com', kind: 'Secret' }))],
 ])('import fails on %s', (field, document) => expect(() => from(document)).toThrow(`${field}: `));
 
 test('one failure names the fields of every document, by line', () => {

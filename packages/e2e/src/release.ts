@@ -91,11 +91,15 @@ export class Release {
   /** A client with a service's rights on one side. */
   async clientOf(side: 'source' | 'service', service: string): Promise<Client> {
     const account = side === 'source' ? `kascade-${this.stage.agent}-${service}` : `kascade-${service}`;
+    return Client.from({ kubeconfig: await this.kubeconfigOf(side, account) });
+  }
+
+  async kubeconfigOf(side: 'source' | 'service', account: string): Promise<string> {
     const config = JSON.parse(tokenFileKubeconfig(this.stage.servers[side]));
     config.users[0].user = { token: await this.token(side, account) };
     const kubeconfig = join(this.dir, uniqueName('kubeconfig'));
     writeFileSync(kubeconfig, JSON.stringify(config));
-    return Client.from({ kubeconfig });
+    return kubeconfig;
   }
 
   /** Hands the Pods new tokens for both sides, and revokes all earlier ones. */

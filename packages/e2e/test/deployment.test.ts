@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { finalizerOf, sourceKeys } from '@kascade/api';
+import { finalizerOf, sourceKeys, syncRequestKind } from '@kascade/api';
 import { decodeEvent } from '@kascade/bus';
+import { Client } from '@kascade/kube';
 import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { CHART } from '../src/chart.ts';
@@ -141,6 +142,50 @@ describe('the installed agent', () => {
     }
     for (const { logFile } of release.kubelet.processes.values())
       expect(readFileSync(logFile, 'utf8')).not.toMatch(/violation/i);
+  });
+
+  test('answers a person who has the roles that the docs name', async () => {
+    const { agent, agentNamespace } = stage;
+    const subjects = [{ kind: 'ServiceAccount', name: 'person', namespace: agentNamespace }];
+    const bind = (side, kind, name) =>
+      stage[side].apply({
+        apiVersion: 'rbac.authorization.k8s.io/v1',
+        kind: `${kind}Binding`,
+        metadata: { name: `person-${name}`, ...(kind === 'Role' && { namespace: agentNamespace }) },
+        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind, name },
+        subjects,
+      });
+    for (const side of ['source', 'service'])
+      await stage[side].apply({
+        apiVersion: 'v1',
+        kind: 'ServiceAccount',
+        metadata: { name: 'person', namespace: agentNamespace },
+      });
+    await bind('source', 'ClusterRole', `kascade-source:${agent}:watcher`);
+    await bind('service', 'ClusterRole', `kascade:${agentNamespace}:approve`);
+    await bind('service', 'Role', 'kascade-view');
+    await bind('service', 'Role', 'kascade-request');
+    const env = {
+      KASCADE_SOURCE_KUBECONFIG: await release.kubeconfigOf('source', 'person'),
+      KASCADE_KUBECONFIG: await release.kubeconfigOf('service', 'person'),
+    };
+    const run = (...args) => stage.kascade([...args, '-o', 'json'], { env });
+
+    const source = database({ name: 'asked', namespace, annotations: options('Prune=confirm') });
+    await stage.source.apply(source);
+    await stage.service.until(source);
+    await stage.source.delete(source);
+    await stage.held(source);
+    const status = await run('status', 'main');
+    expect(status.stderr).not.toMatch(/forbidden/i);
+    expect(JSON.parse(status.stdout)).toMatchObject({ watchers: 1, sets: [{ counts: { held: 1 } }] });
+    expect(await run('approve', 'database/asked', '-n', namespace, '--yes')).toMatchObject({ code: 0 });
+    await stage.source.gone(source);
+
+    const { request } = JSON.parse((await run('sync', 'main')).stdout);
+    const target = { ...syncRequestKind, namespace: agentNamespace, name: request };
+    await Client.from({ kubeconfig: env.KASCADE_KUBECONFIG }).delete(target, {});
+    await stage.service.gone(target);
   });
 
   test('exposes every metric that an alert reads', async () => {

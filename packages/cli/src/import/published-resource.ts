@@ -73,12 +73,16 @@ function relationOf(related: Related, naming: string | undefined, refuse: Refuse
   if (reference?.startsWith('metadata.name') && naming !== 'same') {
     refuse(['object', 'reference', 'path'], 'it differs between source and copy, and a related object keeps its name');
   }
-  const kind = related.kind ?? (group ? undefined : relatedKinds.get(resource));
+  const kind = related.kind ?? relatedKinds.get(resource);
+  if (group || !kind || ![...relatedKinds.values()].includes(kind)) {
+    const field = group ? 'group' : related.kind ? 'kind' : 'resource';
+    refuse([field], 'only a Secret or a ConfigMap is imported. Remove it, and add it to the set by hand');
+  }
   return {
     name: identifier,
     origin: origin === 'kcp' ? 'source' : origin,
     apiVersion: 'v1',
-    kind: kind ?? refuse(['resource'], 'the file does not give its kind. Remove it, and add it to the set by hand'),
+    kind,
     reference,
     selector,
     // api-syncagent removes the copy of a kcp-origin object with its primary, whatever `cleanup` says.

@@ -6,7 +6,8 @@ import { createSources } from './load.ts';
 import { withSite } from './site.ts';
 
 const ADDED_MS = 50;
-const CONCURRENCY = 8;
+/** Low enough that three executors leave two cores idle for part of the time. */
+const CONCURRENCY = 4;
 
 /** Three executors against one, where the API's latency is the limit and not the machine. */
 export const executors: Measure = {
@@ -26,7 +27,7 @@ export const executors: Measure = {
         Agent.use(
           site,
           async (agent) => {
-            const count = size(300) * replicas;
+            const count = size(250) * replicas;
             for (let index = 0; index < replicas; index++)
               await agent.stage.start('executor', { name: `executor-${index}`, env });
             delay(false);
