@@ -5,7 +5,7 @@ export const shellWord = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 /** What a shell may hold from another agent, and would turn commands away from the sandbox. */
-const FOREIGN = ['CONTEXT', 'ENDPOINT_SLICE']
+const FOREIGN = ['CONTEXT', 'ENDPOINT_SLICE', 'WORKSPACE', 'NAMESPACE']
   .concat(['CREDS', 'USER', 'PASSWORD_FILE', 'CA', 'CERT', 'KEY'].map((name) => `NATS_${name}`))
   .map((name) => `KASCADE_${name}`);
 
