@@ -57,11 +57,22 @@ export async function verify(job: Job): Promise<void> {
   job.verified = { at, set, source };
 }
 
-/** As {@link verify}, after that was slow. The source comes last, so that a slow service cluster cannot age its read. */
-export async function verifyAgain(job: Job): Promise<void> {
-  const at = Date.now();
-  const set = await verifyConfiguration(job);
-  job.verified = { at, set, source: await verifySource(job) };
+/** A DELETE does not go out on an older answer. */
+export const FRESH_MS = 1000;
+const isOld = (at: number) => Date.now() - at > FRESH_MS;
+
+/** Repeats {@link verify} if it is old by now. The slower API is asked first, so that it cannot age the other's answer. */
+export async function keepVerified(job: Job): Promise<void> {
+  if (!isOld(job.verified?.at ?? 0)) return;
+  let set = await verifyConfiguration(job);
+  let at = Date.now();
+  const source = await verifySource(job);
+  if (isOld(at)) {
+    at = Date.now();
+    set = await verifyConfiguration(job);
+    if (isOld(at)) throw new Error('both APIs take over a second to answer, so no check is fresh enough for a DELETE');
+  }
+  job.verified = { at, set, source };
 }
 
 export const verifiedSource = (job: Job): KubeObject => required(job.verified?.source, 'source');

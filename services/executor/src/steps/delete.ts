@@ -3,13 +3,10 @@ import type { DeleteOptions } from '@kascade/kube';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
-import { verify, verifyAgain } from '../guards/stale-step.ts';
+import { FRESH_MS, keepVerified, verify } from '../guards/stale-step.ts';
 import { copyTarget, type Ending, type Job, required, Stale } from '../job.ts';
 import { refusedAs, summaryOf } from '../news.ts';
 import { release } from './finalizer.ts';
-
-/** Older checks than this are made again before a DELETE. */
-const FRESH_MS = 1000;
 
 const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy']> = {
   background: 'Background',
@@ -38,7 +35,7 @@ export async function deleteCopy(job: Job, deletion: Deletion, resourceVersion: 
   // A second DELETE could change the propagation of the first.
   if (deletedAt) throw new Stale('the copy is terminating');
   await countAgainstBudget(job, deletion, uid);
-  if (Date.now() - (job.verified?.at ?? 0) > FRESH_MS) await verifyAgain(job);
+  await keepVerified(job);
 
   const options = { propagationPolicy: policies[deletion.propagation], preconditions: { uid, resourceVersion } };
   // A DELETE that was throttled is not sent again on the same checks: a new Decision makes its own.
