@@ -148,16 +148,19 @@ describe.concurrent('faults of an API server', () => {
     expect(await stage.service.get(map)).toBeUndefined();
   });
 
-  test('a throttled request is not repeated before its Retry-After', async ({ onTestFinished }) => {
-    const { stage, proxies, map } = await scene(onTestFinished);
-    const times: number[] = [];
-    proxies.service.intercept((request) => {
-      if (!isDelete(request) || times.push(performance.now()) > 2) return undefined;
-      return { status: 429, headers: { 'retry-after': '2' }, body: status(429, 'TooManyRequests') };
-    });
-    await stage.source.delete(map);
-    await stage.source.gone(map);
-    // A lower bound, which a slow machine cannot break.
-    expect(times.slice(1).map((time, index) => time - times[index] > 1990)).toEqual([true, true]);
-  });
+  test.for([429, 503])(
+    'a request that got %i is not repeated before its Retry-After',
+    async (code, { onTestFinished }) => {
+      const { stage, proxies, map } = await scene(onTestFinished);
+      const times: number[] = [];
+      proxies.service.intercept((request) => {
+        if (!isDelete(request) || times.push(performance.now()) > 2) return undefined;
+        return { status: code, headers: { 'retry-after': '2' }, body: status(code, 'TryLater') };
+      });
+      await stage.source.delete(map);
+      await stage.source.gone(map);
+      // A lower bound, which a slow machine cannot break.
+      expect(times.slice(1).map((time, index) => time - times[index] > 1990)).toEqual([true, true]);
+    },
+  );
 });

@@ -67,13 +67,16 @@ async function send(credentials: Credentials, request: HttpRequest): Promise<Inc
 
 /**
  * Sends a request and returns the reply with its body unread. A 429 is waited out for as long as Retry-After says,
- * and the caller keeps its slot meanwhile, so a throttling server slows the whole agent down.
+ * and the caller keeps its slot meanwhile, so a throttling server slows the whole agent down. A 5xx may have been
+ * carried out, so it is not sent again: its Retry-After holds the caller back.
  */
 export async function open(credentials: Credentials, request: HttpRequest): Promise<IncomingMessage> {
   for (let tries = 1; ; tries++) {
     const reply = await send(credentials, request);
     const throttled = reply.statusCode === 429;
     if (reply.statusCode === 401) credentials.reject();
+    if ((reply.statusCode ?? 0) >= 500 && reply.headers['retry-after'])
+      await sleep(retryAfterMs(reply), undefined, { signal: request.signal });
     if (!throttled && (reply.statusCode !== 401 || tries > 1)) return reply;
     reply.resume();
     if (throttled) await sleep(retryAfterMs(reply), undefined, { signal: request.signal });
