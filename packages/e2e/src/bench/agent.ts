@@ -8,6 +8,9 @@ const spec = { resources: [itemKind] };
 
 /** Kascade on a site: three processes with their default settings, and one set that copies every Item. */
 export class Agent {
+  /** The lists of Items that the benchmark has made, to see a drain end. */
+  polls = 0;
+
   private constructor(
     readonly site: Site,
     readonly stage: Stage,
@@ -39,6 +42,7 @@ export class Agent {
 
   /** As the service cluster counts them. */
   async copies(): Promise<number> {
+    this.polls++;
     const { items, metadata } = JSON.parse(
       await this.site.clients.service.send('GET', `${this.site.servers.service.url}${ITEMS}/items?limit=1`),
     );
@@ -71,6 +75,9 @@ export class Agent {
 
   async untilEmpty(): Promise<void> {
     await untilNoneLeft(() => this.copies());
-    await untilNoneLeft(async () => (await this.site.allSources.list(itemKind, { metadataOnly: true })).length);
+    await untilNoneLeft(async () => {
+      this.polls++;
+      return (await this.site.allSources.list(itemKind, { metadataOnly: true })).length;
+    });
   }
 }

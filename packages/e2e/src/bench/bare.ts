@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Agent, request } from 'node:https';
+import { Agent, type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { Side } from '../servers.ts';
 
@@ -11,7 +11,9 @@ export class Bare {
     side: Pick<Side, 'tls'>,
     private readonly token: string,
   ) {
-    this.#agent = new Agent({ keepAlive: true, ca: readFileSync(side.tls.certFile) });
+    // Node would name the pool by its certificate, at a cost on every request.
+    const getName = ({ host, port }: RequestOptions) => `${host}:${port}`;
+    this.#agent = Object.assign(new Agent({ keepAlive: true, ca: readFileSync(side.tls.certFile) }), { getName });
   }
 
   send(method: string, url: string, body?: object): Promise<string> {

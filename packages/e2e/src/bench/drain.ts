@@ -15,8 +15,10 @@ async function race(site: Site, count: number, concurrency: Rates, countRequests
     const items = await createSources(site, count);
     const createMs = await agent.drainCreationsMs(count);
     await agent.queueDeletions(items);
+    agent.polls = 0;
     const drain = () => agent.drainDeletionsMs();
     const [deleteMs, requests] = countRequests ? await countingRequests(site, drain) : [await drain(), {}];
+    const { polls } = agent;
 
     await agent.suspend();
     const singles = await createSources(site, SINGLES);
@@ -31,6 +33,7 @@ async function race(site: Site, count: number, concurrency: Rates, countRequests
       create: (count / createMs) * 1000,
       delete: (count / deleteMs) * 1000,
       oneMs: await oneAtATimeMs(site, singles),
+      polls,
       ...requests,
     };
   });
@@ -63,15 +66,22 @@ export const drain: Measure = {
   sample: sampler({ tenants: 10 }, 5000),
   figures(median) {
     const per = (name: string) => median(name) / median('count');
+    const reads = per('itemReads') - per('polls');
     return [
       rate(`Draining ${median('count')} deletions`, median('delete'), median('floorDelete')),
       rate(`Draining ${median('count')} creations`, median('create'), median('floorCreate')),
       latency('One deletion', median('oneMs'), median('floorOneMs'), 3),
       {
         measure: 'Requests per deletion',
-        result: `${per('itemWrites').toFixed(2)} writes, ${per('itemReads').toFixed(2)} reads, ${per('shared').toFixed(2)} shared`,
-        value: per('itemWrites') + per('itemReads') + per('shared'),
+        result: `${per('itemWrites').toFixed(2)} writes, ${reads.toFixed(2)} reads, ${per('shared').toFixed(2)} shared`,
+        value: per('itemWrites') + reads + per('shared'),
         target: { atMost: 3 },
+      },
+      {
+        measure: 'Writes per deletion',
+        result: 'to sources and copies',
+        value: per('itemWrites'),
+        target: { atMost: 2 },
       },
     ];
   },

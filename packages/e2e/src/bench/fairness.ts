@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sourceKeys } from '@kascade/api';
 import { Agent } from './agent.ts';
 import { inParallel } from './bare.ts';
@@ -11,8 +10,8 @@ import { timeMs, untilNoneLeft } from './timing.ts';
 const deletionMs = (site: Site, item: Item) =>
   timeMs(async () => {
     await deleteSources(site, [item]);
-    while (await site.allSources.get({ ...itemKind, namespace: item.tenant.namespace, name: item.name }))
-      await sleep(5);
+    const target = { ...itemKind, namespace: item.tenant.namespace, name: item.name };
+    await untilNoneLeft(async () => ((await site.allSources.get(target)) ? 1 : 0));
   });
 
 /** Gives a copy a dependent that never goes, so that its foreground deletion stays blocked. */
@@ -60,13 +59,13 @@ export const fairness: Measure = {
         for (const [index, item] of neighbours.entries()) {
           const besideBlockedMs = await deletionMs(site, item);
           const stillBlocked = (await agent.copies()) - (runs - index - 1);
+          if (stillBlocked !== blocked) throw new Error(`only ${stillBlocked} of ${blocked} deletions stayed blocked`);
           onSample({
             queued,
             blocked,
             backlogMs,
             besideQueuedMs: beside[index] ?? Number.NaN,
             besideBlockedMs,
-            stillBlocked,
           });
         }
       }),
@@ -79,10 +78,10 @@ export const fairness: Measure = {
       target: { atMost: 0.05 },
     },
     {
-      measure: `One deletion beside ${median('blocked')} blocked: the share still blocked after it`,
+      measure: `One deletion beside ${median('blocked')} blocked, in seconds`,
       result: `${median('besideBlockedMs').toFixed(0)} ms`,
-      value: median('stillBlocked') / median('blocked'),
-      target: { atLeast: 1 },
+      value: median('besideBlockedMs') / 1000,
+      target: { atMost: 1 },
     },
   ],
 };

@@ -14,7 +14,7 @@ export interface Figure {
 export interface Measure {
   /** Takes `runs` samples. `size` scales a number of objects. */
   sample(options: { runs: number; size(count: number): number; onSample(sample: Sample): void }): Promise<void>;
-  figures(median: (name: string) => number): Figure[];
+  figures(median: (name: string) => number, samples: Sample[]): Figure[];
 }
 
 export const isMet = ({ value, target }: Figure): boolean =>

@@ -1,10 +1,11 @@
 import { inParallel } from './bare.ts';
 import { createSources, deleteSources, type Item, oneAtATimeMs } from './load.ts';
 import type { Site } from './site.ts';
-import { timeMs } from './timing.ts';
+import { median, timeMs } from './timing.ts';
 
 const CONCURRENCIES = [8, 16, 32, 64];
 const PROBE_SIZE = 500;
+const PROBES = 3;
 
 export interface Rates {
   create: number;
@@ -34,11 +35,15 @@ export async function floorRates(site: Site, count: number, concurrency: Rates):
 /** The concurrency at which the floor is fastest, for each direction. The first round only warms the servers. */
 export async function bestConcurrency(site: Site): Promise<Rates> {
   await floorRates(site, PROBE_SIZE, { create: 32, delete: 32 });
-  const tried: { level: number; rates: Rates }[] = [];
-  for (const level of CONCURRENCIES)
-    tried.push({ level, rates: await floorRates(site, PROBE_SIZE, { create: level, delete: level }) });
+  const tried = CONCURRENCIES.map((level) => ({ level, probes: [] as Rates[] }));
+  for (let round = 0; round < PROBES; round++) {
+    for (const { level, probes } of tried)
+      probes.push(await floorRates(site, PROBE_SIZE, { create: level, delete: level }));
+  }
   const best = (direction: keyof Rates) =>
-    tried.reduce((a, b) => (b.rates[direction] > a.rates[direction] ? b : a)).level;
+    tried
+      .map(({ level, probes }) => ({ level, rate: median(probes.map((probe) => probe[direction])) }))
+      .reduce((a, b) => (b.rate > a.rate ? b : a)).level;
   return { create: best('create'), delete: best('delete') };
 }
 

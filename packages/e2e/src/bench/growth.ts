@@ -22,19 +22,25 @@ function heapProbe(site: Site): Record<string, string> {
   return { NODE_OPTIONS: `--expose-gc --import=data:text/javascript;base64,${btoa(script)}` };
 }
 
-async function watcherHeap({ site, stage }: Agent, objects: number): Promise<number> {
-  await untilNoneLeft(async () => objects - (await stage.metric('watcher', 'kascade_objects', 'standing="synced"')));
+const untilSynced = (agent: Agent, objects: number) =>
+  untilNoneLeft(async () => objects - (await agent.standing('synced')));
+
+async function watcherHeap(agent: Agent, objects: number): Promise<number> {
+  const { site, stage } = agent;
+  await untilSynced(agent, objects);
   rmSync(heapFile(site), { force: true });
   stage.replicas.get('watcher')?.signal('SIGUSR2');
   return waitFor('the heap size', () => Number(readFileSync(heapFile(site), 'utf8')));
 }
 
-async function restart({ site, stage }: Agent) {
+async function restart(agent: Agent, objects: number) {
+  const { site, stage } = agent;
   await stage.stop('watcher');
   const list = (side: 'source' | 'service') => site.clients[side].list(`${site.servers[side].url}${ITEMS}/items`);
   const listMs = await timeMs(() => Promise.all([list('source'), list('service')]));
   const [readyMs, { itemWrites }] = await countingRequests(site, async () => {
     const ms = await timeMs(() => stage.start('watcher'));
+    await untilSynced(agent, objects);
     await sleep(IDLE_MS);
     return ms;
   });
@@ -63,7 +69,7 @@ export const growth: Measure = {
       const small = await cycle(agent, few, undefined);
       const big = await cycle(agent, many, undefined, async () => ({
         heap: await watcherHeap(agent, many),
-        ...(await restart(agent)),
+        ...(await restart(agent, many)),
       }));
       const { heap = Number.NaN, ...restarted } = big.found ?? {};
       onSample({
@@ -81,7 +87,7 @@ export const growth: Measure = {
     for (let count = 0; count < runs; count++)
       await withSite({ tenants: 10 }, (site) => Agent.use(site, run, heapProbe(site)));
   },
-  figures: (median) => [
+  figures: (median, samples) => [
     ...(['Create', 'Delete'] as const).map((direction) => ({
       measure: `Time to ${direction.toLowerCase()} one of ${median('many')}, against one of ${median('few')}`,
       result: `${median(`many${direction}Ms`).toFixed(2)} ms; ${median(`few${direction}Ms`).toFixed(2)} ms`,
@@ -102,8 +108,8 @@ export const growth: Measure = {
     },
     {
       measure: 'Writes of that restart',
-      result: 'to sources and copies',
-      value: median('restartWrites'),
+      result: 'to sources and copies, in the worst run',
+      value: Math.max(...samples.map(({ restartWrites = Number.NaN }) => restartWrites)),
       target: { atMost: 0 },
     },
   ],

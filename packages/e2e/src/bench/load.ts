@@ -1,9 +1,10 @@
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { follow } from '@kascade/kube';
 import { uniqueName } from '../stage.ts';
 import { inParallel } from './bare.ts';
 import { itemKind, type Site, type Tenant } from './site.ts';
-import { median, timeMs } from './timing.ts';
+import { GIVE_UP_MS, median, timeMs } from './timing.ts';
 
 const CONCURRENCY = 32;
 
@@ -38,7 +39,7 @@ export const deleteSources = (site: Site, items: Item[]): Promise<void> =>
 /** The median time from a source's DELETE until a watch shows it gone, one at a time. `finish` is what an agent does. */
 export async function oneAtATimeMs(site: Site, items: Item[], finish?: (item: Item) => Promise<void>): Promise<number> {
   const stop = new AbortController();
-  const waiting = new Map<string, () => void>();
+  const removals = new EventEmitter();
   await new Promise<unknown>((onList, onTrouble) =>
     follow({
       client: site.allSources,
@@ -49,14 +50,14 @@ export async function oneAtATimeMs(site: Site, items: Item[], finish?: (item: It
       onList,
       onTrouble,
       onPut() {},
-      onRemove: (name) => waiting.get(name)?.(),
+      onRemove: (name) => removals.emit(name),
     }),
   );
   try {
     const times = [];
     for (const item of items) {
       await sleep(50);
-      const gone = new Promise<void>((resolve) => waiting.set(item.name, resolve));
+      const gone = once(removals, item.name, { signal: AbortSignal.timeout(GIVE_UP_MS) });
       times.push(await timeMs(() => Promise.all([deleteSources(site, [item]).then(() => finish?.(item)), gone])));
     }
     return median(times);

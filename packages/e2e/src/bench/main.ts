@@ -38,7 +38,7 @@ for (const name of chosen) {
       console.error(`${name}: run ${taken.length} of ${flags.runs}: ${values.join(' ')}`);
     },
   });
-  figures.push(...measures[name].figures((key) => median(taken.map((sample) => sample[key] ?? Number.NaN))));
+  figures.push(...measures[name].figures((key) => median(taken.map((sample) => sample[key] ?? Number.NaN)), taken));
 }
 
 const table = new Table({

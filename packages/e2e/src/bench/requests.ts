@@ -3,13 +3,14 @@ import type { Site } from './site.ts';
 export interface RequestCounts {
   itemReads: number;
   itemWrites: number;
-  /** Of the sets, the defaults and the CRD, which many steps share; and the sets' status and the leases. */
+  /** Of the sets, the defaults and the CRD, which many steps share; and of all else that the agent may ask for. */
   shared: number;
 }
 
-const SHARED = /resource="(copysets|configmaps|customresourcedefinitions)"|resource="leases".*verb="APPLY"/;
+const SHARED =
+  /resource="(copysets|syncrequests|configmaps|customresourcedefinitions|events|namespaces)"|resource="leases".*verb="APPLY"/;
 
-/** The API servers' own counts. Lists of Items are left out: the benchmark makes those, to see the end. */
+/** The API servers' own counts. The reads include the benchmark's polls. */
 async function countRequests({ clients, servers }: Site): Promise<RequestCounts> {
   const pages = await Promise.all(
     (['source', 'service'] as const).map((side) => clients[side].send('GET', `${servers[side].url}/metrics`)),
@@ -19,8 +20,8 @@ async function countRequests({ clients, servers }: Site): Promise<RequestCounts>
     if (!line.startsWith('apiserver_request_total{') || line.includes('verb="WATCH"')) continue;
     const value = Number(line.split(' ').at(-1));
     if (SHARED.test(line)) counts.shared += value;
-    else if (line.includes('resource="items"') && !line.includes('verb="LIST"')) {
-      counts[line.includes('verb="GET"') ? 'itemReads' : 'itemWrites'] += value;
+    else if (line.includes('resource="items"')) {
+      counts[/verb="(GET|LIST)"/.test(line) ? 'itemReads' : 'itemWrites'] += value;
     }
   }
   return counts;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const GIVE_UP_MS = 600_000;
+export const GIVE_UP_MS = 600_000;
 
 export async function timeMs(task: () => Promise<unknown>): Promise<number> {
   const started = performance.now();
