@@ -228,7 +228,8 @@ test.concurrent('after detach, with everything stopped, sources delete freely an
   const rest = await own.kascade(['detach', '-o', 'json']);
   expect({ code: rest.code, ...JSON.parse(rest.stdout) }).toMatchObject({ code: 0, released: 1, copies: 4 });
   expect(await own.service.get(own.set('all'))).toBeUndefined();
-  expect((await own.kascade(['detach'])).code).toBe(0);
+  // With no set left it cannot tell a finished detach from a wrong namespace.
+  expect(await own.kascade(['detach'])).toMatchObject({ code: 2, stdout: expect.stringContaining('no CopySet') });
   expect((await own.source.get(sources[0]))?.metadata.finalizers).toEqual(others);
   await own.source.patch(sources[0], { metadata: { finalizers: null } });
   await Promise.all(sources.slice(0, 3).map(own.source.delete));
