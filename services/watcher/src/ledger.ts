@@ -8,7 +8,8 @@ export interface Unrest {
   set: string | undefined;
   standing: Standing;
   deletedAt: string | undefined;
-  /** The message of its last Outcome, if that was a refusal or a failure. */
+  copyUid: string | undefined;
+  /** The message of its last Outcome, if that was a refusal or a failure, and no copy has come or gone since. */
   failure?: string;
   /** The SyncRequest under which it was last held. */
   request?: string;
@@ -40,13 +41,15 @@ export class Ledger {
 
     if (!view || atRest) this.restless.delete(key);
     else {
-      const { object, source } = view.facts;
+      const { object, source, copy } = view.facts;
+      const before = this.restless.get(key);
       this.restless.set(key, {
-        ...this.restless.get(key),
+        ...(before?.copyUid === copy?.uid ? before : undefined),
         object,
         set,
         standing,
         deletedAt: source?.deletedAt,
+        copyUid: copy?.uid,
       });
     }
     return atRest;
