@@ -8,7 +8,8 @@ export function spendFrom(
   now: Date,
 ): Budget {
   if (budget?.exhausted) return budget;
-  const spent = (budget?.spent ?? []).filter(({ at }) => now.getTime() - Date.parse(at) < durationMs(limit.per));
+  const windowStart = now.getTime() - durationMs(limit.per);
+  const spent = (budget?.spent ?? []).filter(({ at }) => Date.parse(at) > windowStart);
   for (const uid of uids) {
     if (spent.some((entry) => entry.uid === uid)) continue;
     if (spent.length >= limit.max) return { spent, exhausted: true };
