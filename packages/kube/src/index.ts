@@ -1,7 +1,6 @@
 export { Client, type DeleteOptions, type Target } from './client.ts';
 export type { ResourceType } from './discovery.ts';
 export { ApiError, hasCode, isUnfit, KindMissingError } from './errors.ts';
-export { follow, mirror, named } from './follow.ts';
 export { parseJson, stringifyJson } from './json.ts';
 export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace } from './kcp.ts';
 export {
@@ -13,3 +12,4 @@ export {
   type Manifest,
   type Metadata,
 } from './object.ts';
+export { mirror, named, runReflector } from './reflector.ts';

@@ -3,10 +3,10 @@ import type { Sides } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import type { ServiceContext } from '@kascade/runtime';
 import { Events } from './events.ts';
-import type { Ending, Job } from './job.ts';
+import type { Execution, StepResult } from './execution.ts';
 import { exposeMetrics } from './metrics.ts';
 import { outcomeOf } from './outcome.ts';
-import { endingOf, perform } from './perform.ts';
+import { perform, resultOfError } from './perform.ts';
 import { createShared } from './shared.ts';
 import { sourceClients } from './workspaces.ts';
 
@@ -39,10 +39,10 @@ export function createExecutor(
     const scoped = (client: Client, side: Call['side']) =>
       client.with({ deadline, onCall: (call) => record.calls.push({ side, ...call }) });
 
-    let ending: Ending;
+    let stepResult: StepResult;
     try {
       const source = scoped(await sourceClientOf(facts), 'source');
-      const job: Job = {
+      const execution: Execution = {
         agent: flags.agent,
         decision,
         facts,
@@ -51,19 +51,20 @@ export function createExecutor(
         service: scoped(sides.service, 'service'),
         left: record.left,
       };
-      ending = await perform(job);
-      const once = decision.plan.step.action === 'create' && ending.result === 'done' ? job.left.copy : undefined;
+      stepResult = await perform(execution);
+      const once =
+        decision.plan.step.action === 'create' && stepResult.result === 'done' ? execution.left.copy : undefined;
       const warnings = decision.plan.warnings.flatMap((warning) =>
         warning.reason !== 'CopyLost' ? [warning] : once ? [{ ...warning, once }] : [],
       );
       await Promise.all(
-        [...warnings, ...(ending.event ? [ending.event] : [])].map((event) => events.raise(job, event)),
+        [...warnings, ...(stepResult.event ? [stepResult.event] : [])].map((event) => events.raise(execution, event)),
       );
     } catch (error) {
-      ending = endingOf(error);
+      stepResult = resultOfError(error);
     }
 
-    const outcome = outcomeOf(decision, ending, record);
+    const outcome = outcomeOf(decision, stepResult, record);
     const { action, result, message } = outcome;
     count(decision, outcome);
     log[levels[result]](

@@ -1,7 +1,7 @@
 import { digest, formatObject } from '@kascade/api';
 import { hasCode } from '@kascade/kube';
 import type { Logger } from '@kascade/runtime';
-import type { Ending, Job } from './job.ts';
+import type { Execution, StepResult } from './execution.ts';
 
 const TIMEOUT_MS = 3000;
 /** Half of a server's default time to live for Events. */
@@ -14,12 +14,15 @@ export class Events {
 
   constructor(private readonly log: Logger) {}
 
-  async raise(job: Job, { reason, message, once, normal }: NonNullable<Ending['event']>): Promise<void> {
-    const { facts, agent } = job;
+  async raise(
+    execution: Execution,
+    { reason, message, once, normal }: NonNullable<StepResult['event']>,
+  ): Promise<void> {
+    const { facts, agent } = execution;
     const offer = facts.return?.offer;
     const { apiVersion, kind, namespace, name } = offer?.marks.primary ?? facts.object;
     const uid = offer?.primaryUid ?? facts.source?.uid;
-    // The same news has the same name, so it is raised once however often the step is tried.
+    // The same message has the same name, so it is raised once however often the step is tried.
     const eventName = `kascade.${digest([agent, uid, reason, message, once])}`;
     if (!uid || Date.now() - (this.#raisedAt.get(eventName) ?? 0) < REMEMBER_MS) return;
 
@@ -38,10 +41,10 @@ export class Events {
       lastTimestamp: now,
     };
     try {
-      await job.source.with({ signal: AbortSignal.timeout(TIMEOUT_MS), deadline: undefined }).create(event);
+      await execution.source.with({ signal: AbortSignal.timeout(TIMEOUT_MS), deadline: undefined }).create(event);
     } catch (error) {
       const fields = {
-        correlationId: job.decision.id,
+        correlationId: execution.decision.id,
         object: formatObject(facts.object),
         error: (error as Error).message,
       };

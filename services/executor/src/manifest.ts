@@ -14,8 +14,8 @@ import {
   withField,
 } from '@kascade/inventory';
 import type { KubeObject, Manifest } from '@kascade/kube';
+import { type Execution, required } from './execution.ts';
 import { verifiedSource } from './guards/stale-step.ts';
-import { type Job, required } from './job.ts';
 
 /** Content with an address and Kascade's entries. */
 export function manifestOf(
@@ -30,15 +30,15 @@ export function manifestOf(
 }
 
 /** The copy as it should be. `existing` is the copy that it updates or replaces. */
-export function desiredCopy(job: Job, place: Place, marks: Marks, existing?: KubeObject): Manifest {
-  const { object, source } = job.facts;
+export function desiredCopy(execution: Execution, place: Place, marks: Marks, existing?: KubeObject): Manifest {
+  const { object, source } = execution.facts;
   const annotations = {
     [markKeys.digest]: required(source, 'source').digest,
     // api-syncagent wrote this on an adopted copy, and operators may read it.
     [linkKeys.workspacePath]: existing?.metadata.annotations?.[linkKeys.workspacePath],
   };
-  const entries = joinEntries(linkEntries(job.agent, object, place), markEntries(marks), { annotations });
-  return manifestOf(object, place, contentToWrite(kindKey(object), verifiedSource(job)), entries);
+  const entries = joinEntries(linkEntries(execution.agent, object, place), markEntries(marks), { annotations });
+  return manifestOf(object, place, contentToWrite(kindKey(object), verifiedSource(execution)), entries);
 }
 
 /** Changes only that very object, as it was read. */

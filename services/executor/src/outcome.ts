@@ -1,5 +1,5 @@
 import { type Call, type Decision, EVENT_FORMAT, type Outcome } from '@kascade/api';
-import type { Ending } from './job.ts';
+import type { StepResult } from './execution.ts';
 
 const HISTORIC = ['delete', 'recreate', 'replace', 'keep', 'release', 'adopt', 'withdraw'];
 /** Of an object whose passes keep failing, only the first are deletion history. */
@@ -8,24 +8,24 @@ const HISTORIC_ATTEMPTS = 3;
 /** A DELETE that got no answer, or a gateway's, may have gone through. */
 const mayHaveDeleted = ({ method, code }: Call) => method === 'DELETE' && (code < 300 || code === 502 || code === 504);
 
-function isDeletionHistory({ observation }: Decision, action: string, ending: Ending, calls: Call[]): boolean {
-  if (ending.result === 'held') return !ending.repeated;
+function isDeletionHistory({ observation }: Decision, action: string, stepResult: StepResult, calls: Call[]): boolean {
+  if (stepResult.result === 'held') return !stepResult.repeated;
   if (calls.some(mayHaveDeleted)) return true;
-  return HISTORIC.includes(action) && (ending.result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
+  return HISTORIC.includes(action) && (stepResult.result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
 }
 
 export function outcomeOf(
   decision: Decision,
-  ending: Ending,
+  stepResult: StepResult,
   record: { startedAt: Date; calls: Call[]; left: Outcome['left'] },
 ): Outcome {
   const { facts, set } = decision.observation;
   const { step, syncStatus } = decision.plan;
-  const { result, message, retry } = ending;
+  const { result, message, retry } = stepResult;
   // An update that sent a DELETE came to a re-create, also if it then ended in an error.
   const recreates = step.action === 'update' && record.calls.some(({ method }) => method === 'DELETE');
   const planned = step.action === 'none' && syncStatus ? 'status' : step.action;
-  const action = ending.action ?? (recreates ? 'recreate' : planned);
+  const action = stepResult.action ?? (recreates ? 'recreate' : planned);
   return {
     type: 'outcome',
     v: EVENT_FORMAT,
@@ -44,7 +44,7 @@ export function outcomeOf(
     left: record.left,
     // A PUT is as routine as an apply, unless it needed approval.
     decision:
-      isDeletionHistory(decision, action, ending, record.calls) && (action !== 'replace' || facts.copy?.approved)
+      isDeletionHistory(decision, action, stepResult, record.calls) && (action !== 'replace' || facts.copy?.approved)
         ? decision
         : undefined,
   };

@@ -1,68 +1,68 @@
 import type { Step } from '@kascade/api';
 import { hasCode } from '@kascade/kube';
+import { type Execution, Stale, type StepResult } from './execution.ts';
 import { verify, verifyConfiguration } from './guards/stale-step.ts';
-import { type Ending, type Job, Stale } from './job.ts';
-import { summaryOf } from './news.ts';
+import { summaryOf } from './messages.ts';
 import { isRefusal } from './refusal.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
-import { assertNoCopy, release, verifyByProtecting } from './steps/finalizer.ts';
+import { assertNoCopy, removeFinalizer, verifyByAddingFinalizer } from './steps/finalizer.ts';
 import { adopt, hold, keep, mark } from './steps/mark.ts';
 import { sendBack, withdraw } from './steps/send-back.ts';
 import { sendStatusBack } from './steps/status.ts';
 import { update } from './steps/update.ts';
 
-async function performStep(job: Job, step: Step): Promise<Ending> {
-  const { syncStatus, warnings } = job.decision.plan;
-  if (step.action === 'delete') return remove(job, step);
-  const { source } = job.facts;
+async function performStep(execution: Execution, step: Step): Promise<StepResult> {
+  const { syncStatus, warnings } = execution.decision.plan;
+  if (step.action === 'delete') return remove(execution, step);
+  const { source } = execution.facts;
   // A retry reads the source instead, so that one that is written to all the time still gets its copy.
-  const isNew = step.action === 'create' && source && !source.protected && job.decision.observation.attempt === 0;
-  if (isNew) await verifyByProtecting(job, source);
-  else if (step.action !== 'none' || syncStatus) await verify(job);
-  else if (warnings.length > 0) await verifyConfiguration(job);
+  const isNew = step.action === 'create' && source && !source.protected && execution.decision.observation.attempt === 0;
+  if (isNew) await verifyByAddingFinalizer(execution, source);
+  else if (step.action !== 'none' || syncStatus) await verify(execution);
+  else if (warnings.length > 0) await verifyConfiguration(execution);
 
   switch (step.action) {
     case 'none':
       return { result: 'nothing', message: step.reason };
     case 'create':
-      return create(job, step);
+      return create(execution, step);
     case 'update':
-      return update(job, step);
+      return update(execution, step);
     case 'mark':
-      return mark(job, step);
+      return mark(execution, step);
     case 'hold':
-      return hold(job, step);
+      return hold(execution, step);
     case 'adopt':
-      return adopt(job, step);
+      return adopt(execution, step);
     case 'keep':
-      return keep(job, step);
+      return keep(execution, step);
     case 'release':
-      if (step.vacant) await assertNoCopy(job, step.vacant);
-      await release(job);
+      if (step.vacant) await assertNoCopy(execution, step.vacant);
+      await removeFinalizer(execution);
       return { result: 'done', message: `released the source: ${step.reason}` };
     case 'send-back':
-      return sendBack(job);
+      return sendBack(execution);
     case 'withdraw':
-      return withdraw(job);
+      return withdraw(execution);
   }
 }
 
 /** A precondition that a server finds broken is as stale as one that a guard does. */
-export function endingOf(error: unknown): Ending {
+export function resultOfError(error: unknown): StepResult {
   const message = summaryOf(error as Error);
   if (error instanceof Stale || hasCode(error, 404, 409)) return { result: 'stale', message };
   return { result: isRefusal(error) ? 'refused' : 'failed', message };
 }
 
 /** Carries out a plan: its step, then the status. */
-export async function perform(job: Job): Promise<Ending> {
-  const { step, syncStatus } = job.decision.plan;
-  const ending = await performStep(job, step);
-  if (!syncStatus || ending.action === 'recreate') return ending;
-  const alone = ending.result === 'nothing';
-  return sendStatusBack(job).then(
-    () => (alone ? { result: 'done', message: 'sent the status back' } : ending),
-    (error) => (alone ? endingOf(error) : { ...ending, retry: true }),
+export async function perform(execution: Execution): Promise<StepResult> {
+  const { step, syncStatus } = execution.decision.plan;
+  const stepResult = await performStep(execution, step);
+  if (!syncStatus || stepResult.action === 'recreate') return stepResult;
+  const alone = stepResult.result === 'nothing';
+  return sendStatusBack(execution).then(
+    () => (alone ? { result: 'done', message: 'sent the status back' } : stepResult),
+    (error) => (alone ? resultOfError(error) : { ...stepResult, retry: true }),
   );
 }

@@ -1,7 +1,7 @@
 import { groupOf } from '@kascade/api';
 import { allocationsOf, CONTENT_MANAGER, withField } from '@kascade/inventory';
 import { type ApiError, hasCode, isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
-import type { Job } from './job.ts';
+import type { Execution } from './execution.ts';
 import { asReplacement, withPreconditions } from './manifest.ts';
 
 const dryRun = { fieldManager: CONTENT_MANAGER, dryRun: true };
@@ -18,7 +18,7 @@ const refusalOf = (request: Promise<unknown>): Promise<ApiError | undefined> =>
 
 /** A 403 is an admission policy's refusal only if the agent has the right to ask. A missing right must re-create nothing. */
 export async function assertAuthorized(
-  { service }: Job,
+  { service }: Execution,
   manifest: Manifest,
   verb: string,
   refusal: ApiError,
@@ -42,24 +42,24 @@ export async function assertAuthorized(
  * Guarantee 4: why the replacement could not be made, if there is a reason. Validation and admission run before the
  * name is checked, so 409 is a pass. What a Service pins is left out, since the old copy still holds it.
  */
-export async function objectionToCreating(job: Job, manifest: Manifest): Promise<ApiError | undefined> {
-  const pins = job.facts.source?.pinned ? allocationsOf(manifest) : [];
+export async function objectionToCreating(execution: Execution, manifest: Manifest): Promise<ApiError | undefined> {
+  const pins = execution.facts.source?.pinned ? allocationsOf(manifest) : [];
   const unpinned = pins.reduce((result, path) => withField(result, path, undefined), manifest);
   const objection = await refusalOf(
-    job.service.create(unpinned, dryRun).catch((error) => {
+    execution.service.create(unpinned, dryRun).catch((error) => {
       if (!hasCode(error, 409) || error.status?.reason !== 'AlreadyExists') throw error;
     }),
   );
-  return objection ?? objectionToApplying(job, manifest);
+  return objection ?? objectionToApplying(execution, manifest);
 }
 
 /**
  * The replacement is made by an apply, which takes less than a POST: no list with the same key twice, for one.
  * While the old copy is there this counts as an update, so no other refusal says anything about the new one.
  */
-async function objectionToApplying(job: Job, manifest: Manifest): Promise<ApiError | undefined> {
-  const refusal = await refusalOf(job.service.apply(manifest, dryRun));
-  if (refusal) await assertAuthorized(job, manifest, 'patch', refusal);
+async function objectionToApplying(execution: Execution, manifest: Manifest): Promise<ApiError | undefined> {
+  const refusal = await refusalOf(execution.service.apply(manifest, dryRun));
+  if (refusal) await assertAuthorized(execution, manifest, 'patch', refusal);
   return isUnfit(refusal) ? refusal : undefined;
 }
 
@@ -70,18 +70,18 @@ export type Diagnosis = { change: 'immutable' | 'other' } | { change: 'invalid';
  * if neither an apply nor a PUT can make it, and a new object could have it.
  */
 export async function diagnose(
-  job: Job,
+  execution: Execution,
   manifest: Manifest,
   copy: KubeObject,
   refused: 'apply' | 'put',
 ): Promise<Diagnosis> {
   const other = await refusalOf(
     refused === 'apply'
-      ? job.service.put(asReplacement(manifest, copy), dryRun)
-      : job.service.apply(withPreconditions(manifest, copy), dryRun),
+      ? execution.service.put(asReplacement(manifest, copy), dryRun)
+      : execution.service.apply(withPreconditions(manifest, copy), dryRun),
   );
   if (!other) return { change: 'other' };
-  await assertAuthorized(job, manifest, refused === 'apply' ? 'update' : 'patch', other);
-  const objection = await objectionToCreating(job, manifest);
+  await assertAuthorized(execution, manifest, refused === 'apply' ? 'update' : 'patch', other);
+  const objection = await objectionToCreating(execution, manifest);
   return objection ? { change: 'invalid', objection } : { change: 'immutable' };
 }

@@ -2,8 +2,8 @@ import { copySetKind, DEFAULTS_CONFIG_MAP, syncRequestKind } from '@kascade/api'
 import { Catalog, configMapKind, type Sides } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
 import type { ServiceFlags } from '@kascade/runtime';
+import type { Shared } from './execution.ts';
 import { Budgets } from './guards/budget.ts';
-import type { Shared } from './job.ts';
 import { sharedRead } from './shared-read.ts';
 
 export function createShared({ source, service }: Sides, flags: ServiceFlags): Shared {

@@ -1,7 +1,7 @@
 import type { Facts } from '@kascade/api';
 import type { Sides } from '@kascade/inventory';
 import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, oneWorkspace } from '@kascade/kube';
-import { Stale } from './job.ts';
+import { Stale } from './execution.ts';
 
 /** Finds the client for an object's workspace. Credentials go only to an endpoint that the slice itself has named. */
 export function sourceClients({ source, endpointSlice }: Sides): (facts: Facts) => Promise<Client> {

@@ -11,7 +11,7 @@ test.each([
   ['an apply without an answer', 'update', 0, 'PATCH', 0, 'update', false],
 ])('deletion history and %s', (_, planned, attempt, method, code, action, kept) => {
   const decision = { observation: { attempt, facts: {} }, plan: { step: { action: planned } } } as Decision;
-  const calls = [{ side: 'service' as const, method, resource: 'jobs', code, ms: 1 }];
+  const calls = [{ side: 'service' as const, method, resource: 'executions', code, ms: 1 }];
   const outcome = outcomeOf(decision, { result: 'failed', message: '' }, { startedAt: new Date(), calls, left: {} });
   expect([outcome.action, outcome.decision !== undefined]).toEqual([action, kept]);
 });

@@ -6,7 +6,7 @@ import { sendBack, withdraw } from '../src/steps/send-back.ts';
 const place = { namespace: 'team', name: 'dsn' };
 const content = { data: { key: 'b25l' } };
 
-/** A job whose source side answers every write with that code. */
+/** A execution whose source side answers every write with that code. */
 function answering(code: number) {
   const fail = () => Promise.reject(new ApiError('write', code, { kind: 'Status', message: 'exceeded quota' }));
   return {

@@ -1,10 +1,10 @@
 import { kindKey, type ObjectRef, objectKey } from '@kascade/api';
 import { type Inventory, type View, viewOf } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
-import type { Ledger } from './ledger.ts';
 import type { Queue } from './queue.ts';
 import type { Requests } from './requests.ts';
 import type { Shards } from './shards.ts';
+import type { StatusCache } from './status-cache.ts';
 
 /** Nothing is written for a set until its finalizer and its status guarantee that it will be cleaned up. */
 function isAdmitted({ set, facts }: View): boolean {
@@ -23,13 +23,13 @@ export function lookAt(object: ObjectRef, inventory: Inventory, shards: Shards, 
   return assess(view.facts, view.configuration).atRest ? undefined : requests.attach(view);
 }
 
-/** Carries the inventory's changes to the ledger and the queue, once per turn of the event loop. */
-export function dispatchChanges(inventory: Inventory, ledger: Ledger, queue: Queue): void {
+/** Carries the inventory's changes to the status cache and the queue, once per turn of the event loop. */
+export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, queue: Queue): void {
   let changed = new Map<string, ObjectRef>();
   const flush = () => {
     const batch = changed;
     changed = new Map();
-    for (const [key, object] of batch) queue.offer(key, object, ledger.record(key, viewOf(inventory, object)));
+    for (const [key, object] of batch) queue.offer(key, object, statusCache.record(key, viewOf(inventory, object)));
     queue.pump();
   };
   inventory.onChange = (object) => {

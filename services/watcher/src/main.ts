@@ -4,7 +4,6 @@ import { connectSides, Inventory, Tracker } from '@kascade/inventory';
 import { mirror } from '@kascade/kube';
 import { pause, repeat, type Service } from '@kascade/runtime';
 import { dispatchChanges, lookAt } from './dispatch.ts';
-import { Ledger } from './ledger.ts';
 import { exposeMetrics } from './metrics.ts';
 import { Publisher } from './publisher.ts';
 import { Queue } from './queue.ts';
@@ -12,6 +11,7 @@ import { RequestReporter } from './request-status.ts';
 import { Requests } from './requests.ts';
 import { SetReporter } from './set-status.ts';
 import { Shards } from './shards.ts';
+import { StatusCache } from './status-cache.ts';
 
 const REPORT_EVERY_MS = 200;
 /** A kind that is slow to list does not keep the others waiting for longer than this. */
@@ -27,7 +27,7 @@ export const run: Service = async (context) => {
 
   const inventory = new Inventory({ agent: flags.agent, agentNamespace: flags.agentNamespace });
   const tracker = new Tracker(inventory, sides, { onTrouble: warn('cannot watch') });
-  const ledger = new Ledger();
+  const statusCache = new StatusCache();
   const requests = new Requests();
   const shards = new Shards(sides.service, context, () => bus.connected);
   const queue = new Queue({
@@ -36,20 +36,20 @@ export const run: Service = async (context) => {
     maxInFlight: flags.maxInFlight,
     look: (object) => lookAt(object, inventory, shards, requests),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
-    onUnpublishable: (object, problem) => ledger.noteFailure(object, problem),
+    onUnpublishable: (object, problem) => statusCache.noteFailure(object, problem),
   });
-  const setReporter = new SetReporter(service, tracker, ledger);
-  const requestReporter = new RequestReporter(service, tracker, ledger, requests);
+  const setReporter = new SetReporter(service, tracker, statusCache);
+  const requestReporter = new RequestReporter(service, tracker, statusCache, requests);
   const reconsider = () => {
-    for (const { object } of ledger.restless.values()) inventory.onChange(object);
+    for (const { object } of statusCache.unsettled.values()) inventory.onChange(object);
   };
 
-  dispatchChanges(inventory, ledger, queue);
-  exposeMetrics(registry, ledger, queue, shards);
+  dispatchChanges(inventory, statusCache, queue);
+  exposeMetrics(registry, statusCache, queue, shards);
   shards.onChange = reconsider;
   bus.on('reconnect', () => queue.resend());
   bus.onOutcome((outcome) => {
-    for (const listener of [ledger, requestReporter, queue]) listener.noteOutcome(outcome);
+    for (const listener of [statusCache, requestReporter, queue]) listener.noteOutcome(outcome);
   }, warn('an unreadable Outcome is ignored'));
   context.readyWhen(() => {
     if (!tracker.settled || !requests.open) return [...tracker.troubles.values()][0] ?? 'listing';

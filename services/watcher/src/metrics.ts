@@ -1,12 +1,12 @@
 import { Gauge, type Registry } from '@kascade/runtime';
-import type { Ledger } from './ledger.ts';
 import type { Queue } from './queue.ts';
 import type { Shards } from './shards.ts';
+import type { StatusCache } from './status-cache.ts';
 
 type Sample = [labels: Record<string, string>, value: number];
 
 /** Every replica reports the whole agent's objects, so take the `max` over replicas. The queue and shards are its own. */
-export function exposeMetrics(registry: Registry, ledger: Ledger, queue: Queue, shards: Shards): void {
+export function exposeMetrics(registry: Registry, statusCache: StatusCache, queue: Queue, shards: Shards): void {
   const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]) =>
     new Gauge({
       name,
@@ -18,13 +18,13 @@ export function exposeMetrics(registry: Registry, ledger: Ledger, queue: Queue, 
         for (const [labels, value] of samples()) this.set(labels, value);
       },
     });
-  const sets = () => [...new Set([...ledger.tallies()].map(({ set }) => set))];
+  const sets = () => [...new Set([...statusCache.tallies()].map(({ set }) => set))];
 
   gauge('kascade_objects', 'Objects by set and standing, such as synced, held or stray', ['set', 'standing'], () =>
-    [...ledger.tallies()].map(({ set, standing, count }) => [{ set, standing }, count]),
+    [...statusCache.tallies()].map(({ set, standing, count }) => [{ set, standing }, count]),
   );
   gauge('kascade_failing_objects', 'Objects in conflict, or whose last step was refused or failed', ['set'], () =>
-    sets().map((set) => [{ set }, ledger.failuresIn(set).length]),
+    sets().map((set) => [{ set }, statusCache.failuresIn(set).length]),
   );
   gauge(
     'kascade_oldest_pending_deletion_seconds',
@@ -32,7 +32,7 @@ export function exposeMetrics(registry: Registry, ledger: Ledger, queue: Queue, 
     [],
     () => {
       let oldest = Date.now();
-      for (const { deletedAt, standing } of ledger.restless.values()) {
+      for (const { deletedAt, standing } of statusCache.unsettled.values()) {
         if (deletedAt && standing !== 'held') oldest = Math.min(oldest, Date.parse(deletedAt));
       }
       return [[{}, Math.round((Date.now() - oldest) / 1000)]];

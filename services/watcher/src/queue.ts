@@ -3,7 +3,7 @@ import { digest, type Facts, formatObject, type ObjectRef, type Outcome, objectK
 import { EventTooLargeError } from '@kascade/bus';
 import type { View } from '@kascade/inventory';
 import type { Logger } from '@kascade/runtime';
-import { Lanes } from './lanes.ts';
+import { FairQueue } from './fair-queue.ts';
 import type { Publisher } from './publisher.ts';
 import { Repairs } from './repairs.ts';
 
@@ -13,11 +13,11 @@ const CATCH_UP_TIMEOUT_MS = 5000;
 const BUS_PAUSE_MS = 500;
 const SLOW_MS = 2000;
 
-interface Job {
+interface Item {
   key: string;
   object: ObjectRef;
   /** `resting`: its last Observation is answered, and it waits for a change or for its timer. */
-  state: 'queued' | 'flying' | 'resting';
+  state: 'queued' | 'in-flight' | 'resting';
   attempt: number;
   /** Of its last Observation. */
   sent?: { id: string; fingerprint: string; copyUid?: string; sourceUid?: string };
@@ -44,7 +44,7 @@ function backOffMs({ result }: Pick<Outcome, 'result'>, attempt: number): number
   return Math.min(first * 2 ** attempt, last) * (0.8 + Math.random() / 5);
 }
 
-function hasCaughtUp({ awaited = {}, sent }: Job, facts: Facts): boolean {
+function hasCaughtUp({ awaited = {}, sent }: Item, facts: Facts): boolean {
   const shows = (
     left: string | null | undefined,
     seen: { uid: string; resourceVersion: string } | undefined,
@@ -59,8 +59,8 @@ function hasCaughtUp({ awaited = {}, sent }: Job, facts: Facts): boolean {
 
 /** The work queue: one Observation per object is in flight, changes meanwhile coalesce, and a retry is a fresh one. */
 export class Queue {
-  readonly #jobs = new Map<string, Job>();
-  readonly #lanes = new Lanes<Job>();
+  readonly #items = new Map<string, Item>();
+  readonly #fairQueue = new FairQueue<Item>();
   readonly #repairs = new Repairs();
   #pausedUntil = 0;
   #stopped = false;
@@ -69,120 +69,120 @@ export class Queue {
 
   /** Objects that wait for their turn or for their Outcome. */
   *active(): Iterable<ObjectRef> {
-    for (const job of this.#jobs.values()) if (job.state !== 'resting') yield job.object;
+    for (const item of this.#items.values()) if (item.state !== 'resting') yield item.object;
   }
 
   /** The object may have changed. Call {@link pump} after a batch of these. */
   offer(key: string, object: ObjectRef, atRest: boolean): void {
-    const job = this.#jobs.get(key);
-    if (job?.state === 'resting') this.#review(job);
-    else if (!job && !atRest) this.#enqueue({ key, object, state: 'queued', attempt: 0 });
+    const item = this.#items.get(key);
+    if (item?.state === 'resting') this.#review(item);
+    else if (!item && !atRest) this.#enqueue({ key, object, state: 'queued', attempt: 0 });
   }
 
   pump(): void {
-    while (!this.#stopped && Date.now() >= this.#pausedUntil && this.#lanes.flying < this.options.maxInFlight) {
-      const job = this.#lanes.take();
-      if (!job) return;
-      const view = this.options.look(job.object);
-      const waitMs = view && job.attempt === 0 ? this.#repairs.admit(job.key, view.facts) : 0;
-      if (view && waitMs === 0) this.#send(job, view);
+    while (!this.#stopped && Date.now() >= this.#pausedUntil && this.#fairQueue.inFlight < this.options.maxInFlight) {
+      const item = this.#fairQueue.take();
+      if (!item) return;
+      const view = this.options.look(item.object);
+      const waitMs = view && item.attempt === 0 ? this.#repairs.admit(item.key, view.facts) : 0;
+      if (view && waitMs === 0) this.#send(item, view);
       else {
-        this.#land(job);
-        if (view) this.#after(job, waitMs, () => this.#enqueue(job));
-        else this.#jobs.delete(job.key);
+        this.#done(item);
+        if (view) this.#after(item, waitMs, () => this.#enqueue(item));
+        else this.#items.delete(item.key);
       }
     }
   }
 
   noteOutcome(outcome: Outcome): void {
-    const job = this.#jobs.get(objectKey(outcome.object));
-    if (job?.state !== 'flying' || job.sent?.id !== outcome.id) return;
-    this.#land(job, Date.parse(outcome.at) - Date.parse(outcome.startedAt) > SLOW_MS ? 'slow' : 'quick');
+    const item = this.#items.get(objectKey(outcome.object));
+    if (item?.state !== 'in-flight' || item.sent?.id !== outcome.id) return;
+    this.#done(item, Date.parse(outcome.at) - Date.parse(outcome.startedAt) > SLOW_MS ? 'slow' : 'quick');
     const deleted = outcome.result === 'done' && (outcome.action === 'delete' || outcome.action === 'recreate');
-    if (deleted && job.sent.copyUid) this.options.onCopyDeleted(job.object, job.sent.copyUid);
+    if (deleted && item.sent.copyUid) this.options.onCopyDeleted(item.object, item.sent.copyUid);
 
-    job.awaited = outcome.left;
+    item.awaited = outcome.left;
     // The replica that reports on a request may have missed this Outcome, so it is repeated until the request ends.
     if (outcome.next === 'retry' || (outcome.request && outcome.result === 'nothing')) {
-      this.#after(job, backOffMs(outcome, job.attempt++), () => this.#enqueue(job));
+      this.#after(item, backOffMs(outcome, item.attempt++), () => this.#enqueue(item));
     } else {
-      job.attempt = 0;
-      this.#after(job, CATCH_UP_TIMEOUT_MS, () => {
+      item.attempt = 0;
+      this.#after(item, CATCH_UP_TIMEOUT_MS, () => {
         // A copy that was made and deleted again leaves the very facts that were sent.
-        const view = this.options.look(job.object);
-        if (view && !hasCaughtUp(job, view.facts)) return this.#enqueue(job);
-        job.awaited = undefined;
-        this.#review(job);
+        const view = this.options.look(item.object);
+        if (view && !hasCaughtUp(item, view.facts)) return this.#enqueue(item);
+        item.awaited = undefined;
+        this.#review(item);
       });
     }
-    this.#review(job);
+    this.#review(item);
     this.pump();
   }
 
   /** The bus was away, so what is in flight may be lost, and Outcomes may have been missed. */
   resend(): void {
     this.options.publisher.doubtStore();
-    for (const job of this.#jobs.values()) {
-      if (job.state !== 'flying') continue;
-      this.#land(job);
-      this.#enqueue(job);
+    for (const item of this.#items.values()) {
+      if (item.state !== 'in-flight') continue;
+      this.#done(item);
+      this.#enqueue(item);
     }
     this.pump();
   }
 
   stop(): void {
     this.#stopped = true;
-    for (const job of this.#jobs.values()) clearTimeout(job.timer);
+    for (const item of this.#items.values()) clearTimeout(item.timer);
   }
 
-  #review(job: Job): void {
-    const view = this.options.look(job.object);
+  #review(item: Item): void {
+    const view = this.options.look(item.object);
     if (!view) {
-      clearTimeout(job.timer);
-      this.#jobs.delete(job.key);
-    } else if (hasCaughtUp(job, view.facts) && fingerprintOf(view) !== job.sent?.fingerprint) {
+      clearTimeout(item.timer);
+      this.#items.delete(item.key);
+    } else if (hasCaughtUp(item, view.facts) && fingerprintOf(view) !== item.sent?.fingerprint) {
       // A copy that has just gone leaves a re-create or a release to finish.
-      this.#enqueue(job, { first: job.sent?.copyUid !== undefined && !view.facts.copy });
+      this.#enqueue(item, { first: item.sent?.copyUid !== undefined && !view.facts.copy });
     }
   }
 
-  #enqueue(job: Job, place: { first?: boolean } = {}): void {
-    clearTimeout(job.timer);
-    job.state = 'queued';
-    this.#jobs.set(job.key, job);
-    this.#lanes.add(job, place);
+  #enqueue(item: Item, place: { first?: boolean } = {}): void {
+    clearTimeout(item.timer);
+    item.state = 'queued';
+    this.#items.set(item.key, item);
+    this.#fairQueue.add(item, place);
   }
 
-  #send(job: Job, view: View): void {
+  #send(item: Item, view: View): void {
     const { publisher, log, onUnpublishable } = this.options;
     const id = randomUUID();
-    job.state = 'flying';
-    job.sent = {
+    item.state = 'in-flight';
+    item.sent = {
       id,
       fingerprint: fingerprintOf(view),
       copyUid: view.facts.copy?.uid,
       sourceUid: view.facts.source?.uid,
     };
-    job.awaited = undefined;
+    item.awaited = undefined;
     const warn = (message: string, error?: string) =>
-      log.warn({ correlationId: id, object: formatObject(job.object), error }, message);
+      log.warn({ correlationId: id, object: formatObject(item.object), error }, message);
 
-    this.#after(job, FLIGHT_TIMEOUT_MS, () => {
+    this.#after(item, FLIGHT_TIMEOUT_MS, () => {
       warn('no Outcome came; observing again');
       publisher.doubtStore();
-      this.#land(job, 'slow');
-      job.attempt++;
-      this.#enqueue(job);
+      this.#done(item, 'slow');
+      item.attempt++;
+      this.#enqueue(item);
     });
-    publisher.publish(id, job.attempt, view).catch((error: Error) => {
-      if (job.state !== 'flying' || job.sent?.id !== id) return;
-      this.#land(job);
+    publisher.publish(id, item.attempt, view).catch((error: Error) => {
+      if (item.state !== 'in-flight' || item.sent?.id !== id) return;
+      this.#done(item);
       if (error instanceof EventTooLargeError) {
         warn('cannot publish', error.message);
-        onUnpublishable(job.object, error.message);
+        onUnpublishable(item.object, error.message);
         return this.pump();
       }
-      this.#enqueue(job);
+      this.#enqueue(item);
       if (Date.now() < this.#pausedUntil) return;
       warn('cannot publish', error.message);
       this.#pausedUntil = Date.now() + BUS_PAUSE_MS;
@@ -190,14 +190,14 @@ export class Queue {
     });
   }
 
-  #land(job: Job, pace?: 'quick' | 'slow'): void {
-    clearTimeout(job.timer);
-    job.state = 'resting';
-    this.#lanes.land(job, pace);
+  #done(item: Item, pace?: 'quick' | 'slow'): void {
+    clearTimeout(item.timer);
+    item.state = 'resting';
+    this.#fairQueue.done(item, pace);
   }
 
-  #after(job: Job, ms: number, action: () => void): void {
-    job.timer = setTimeout(() => {
+  #after(item: Item, ms: number, action: () => void): void {
+    item.timer = setTimeout(() => {
       action();
       this.pump();
     }, ms).unref();

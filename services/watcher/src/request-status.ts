@@ -10,9 +10,9 @@ import {
 import { type Tracker, viewOf } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { isOutOfSync, matchesFacts } from '@kascade/rules';
-import type { Ledger, Unrest } from './ledger.ts';
 import { patchOwn } from './patch-own.ts';
 import { type OpenRequest, type Requests, targetOf } from './requests.ts';
+import type { StatusCache, Unsettled } from './status-cache.ts';
 
 const MAX_RESULTS = 20;
 /** Lets the watches show what was changed just before the request was made. */
@@ -20,14 +20,14 @@ const SETTLE_MS = 300;
 /** A set that is applied together with its request may come a moment later. */
 const SET_GRACE_MS = 3000;
 
-type Ending = SyncRequestStatus['results'][number];
+type TargetResult = SyncRequestStatus['results'][number];
 const blank = { total: 0, done: 0, held: 0, skipped: 0, failed: 0, results: [], pending: [] };
 
 interface Notes {
   /** When the request was first seen. */
   since: number;
   /** By object: those that ended without the step that it asked for. */
-  endings: Map<string, Ending & { target: string }>;
+  results: Map<string, TargetResult & { target: string }>;
   /** By target: the key of the object that it stood for. */
   objects: Map<string, string>;
 }
@@ -40,26 +40,26 @@ export class RequestReporter {
   constructor(
     private readonly service: Client,
     private readonly tracker: Tracker,
-    private readonly ledger: Ledger,
+    private readonly statusCache: StatusCache,
     private readonly requests: Requests,
   ) {}
 
   noteOutcome({ request, object, action, result, message, decision }: Outcome): void {
-    const ending =
+    const targetResult =
       result === 'refused'
         ? 'failed'
         : result === 'nothing' || (action === 'keep' && result === 'done')
           ? 'skipped'
           : undefined;
-    const open = ending && this.requests.open?.find((it) => it.object.metadata.name === request);
+    const open = targetResult && this.requests.open?.find((it) => it.object.metadata.name === request);
     const view = open && viewOf(this.tracker.inventory, object);
     if (!open || !view) return;
     const facts = decision?.observation.facts ?? view.facts;
     if (facts.copy?.deletedAt) return;
-    this.#notesOn(open).endings.set(objectKey(object), {
+    this.#notesOn(open).results.set(objectKey(object), {
       target: targetOf({ ...view, facts }),
       object: formatObject(object),
-      result: ending,
+      result: targetResult,
       message,
     });
   }
@@ -76,31 +76,31 @@ export class RequestReporter {
   }
 
   #notesOn({ object }: OpenRequest): Notes {
-    const notes = this.#notes.get(object.metadata.uid) ?? { since: Date.now(), endings: new Map(), objects: new Map() };
+    const notes = this.#notes.get(object.metadata.uid) ?? { since: Date.now(), results: new Map(), objects: new Map() };
     this.#notes.set(object.metadata.uid, notes);
     return notes;
   }
 
   /** By target. */
-  #outOfSync({ spec }: OpenRequest): Map<string, Unrest> {
-    const found = new Map<string, Unrest>();
-    for (const unrest of this.ledger.restlessIn(spec.set)) {
-      const view = isOutOfSync(unrest.standing) && viewOf(this.tracker.inventory, unrest.object);
-      if (view && (!spec.selector || matchesFacts(spec.selector, view.facts))) found.set(targetOf(view), unrest);
+  #outOfSync({ spec }: OpenRequest): Map<string, Unsettled> {
+    const found = new Map<string, Unsettled>();
+    for (const unsettled of this.statusCache.unsettledIn(spec.set)) {
+      const view = isOutOfSync(unsettled.standing) && viewOf(this.tracker.inventory, unsettled.object);
+      if (view && (!spec.selector || matchesFacts(spec.selector, view.facts))) found.set(targetOf(view), unsettled);
     }
     return found;
   }
 
   /** A re-create changes an object's target as the old copy goes, and is not done until there is a new one. */
-  #lackingCopy(key: string | undefined): Unrest | undefined {
-    const unrest = this.ledger.restless.get(key ?? '');
-    const facts = unrest?.standing === 'pending' && viewOf(this.tracker.inventory, unrest.object)?.facts;
-    return facts && !facts.return && !facts.copy ? unrest : undefined;
+  #lackingCopy(key: string | undefined): Unsettled | undefined {
+    const unsettled = this.statusCache.unsettled.get(key ?? '');
+    const facts = unsettled?.standing === 'pending' && viewOf(this.tracker.inventory, unsettled.object)?.facts;
+    return facts && !facts.return && !facts.copy ? unsettled : undefined;
   }
 
   #statusOf(request: OpenRequest): SyncRequestStatus | undefined {
     const { spec, status } = request;
-    const { since, endings, objects } = this.#notesOn(request);
+    const { since, results, objects } = this.#notesOn(request);
     const set = this.tracker.inventory.catalog.get(spec.set);
     const fail = (message: string): SyncRequestStatus => ({
       ...(status ?? blank),
@@ -128,28 +128,30 @@ export class RequestReporter {
       return conclude({ ...blank, total: pending.length, pending }, false);
     }
 
-    const ended = new Map([...endings.values()].map(({ target, ...ending }) => [target, ending]));
+    const ended = new Map([...results.values()].map(({ target, ...targetResult }) => [target, targetResult]));
     const next = { ...status, held: 0, pending: [] as string[], results: [...status.results] };
     for (const target of status.pending) {
       const lacking = outOfSync.has(target) ? undefined : this.#lackingCopy(objects.get(target));
-      const ending = ended.get(target) ?? failureOf(lacking);
-      const unrest = outOfSync.get(target) ?? lacking;
-      if (ending) {
-        next[ending.result]++;
-        if (next.results.length < MAX_RESULTS) next.results.push(ending);
-      } else if (unrest) {
+      const targetResult = ended.get(target) ?? failureOf(lacking);
+      const unsettled = outOfSync.get(target) ?? lacking;
+      if (targetResult) {
+        next[targetResult.result]++;
+        if (next.results.length < MAX_RESULTS) next.results.push(targetResult);
+      } else if (unsettled) {
         next.pending.push(target);
         // An earlier hold counts only once the object has been decided under this request.
-        const decided = unrest.request !== undefined || status.phase === 'Held';
-        if (unrest.standing === 'held' && decided) next.held++;
+        const decided = unsettled.request !== undefined || status.phase === 'Held';
+        if (unsettled.standing === 'held' && decided) next.held++;
       } else next.done++;
     }
     return conclude(next, set.spec.suspend === true);
   }
 }
 
-const failureOf = (unrest: Unrest | undefined): Ending | undefined =>
-  unrest?.failure ? { object: formatObject(unrest.object), result: 'failed', message: unrest.failure } : undefined;
+const failureOf = (unsettled: Unsettled | undefined): TargetResult | undefined =>
+  unsettled?.failure
+    ? { object: formatObject(unsettled.object), result: 'failed', message: unsettled.failure }
+    : undefined;
 
 function conclude(counts: Omit<SyncRequestStatus, 'phase' | 'message'>, suspended: boolean): SyncRequestStatus {
   const { total, done, held, skipped, failed, pending } = counts;

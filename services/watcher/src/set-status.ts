@@ -3,9 +3,9 @@ import { kindsInSpec, type SetEntry, type Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { configurationWarnings } from '@kascade/rules';
 import { isDrained } from './drain.ts';
-import type { Ledger } from './ledger.ts';
 import { patchOwn } from './patch-own.ts';
 import { readinessOf } from './readiness.ts';
+import type { StatusCache } from './status-cache.ts';
 
 const MAX_FAILURES = 10;
 const COUNTS_EVERY_MS = 1000;
@@ -21,7 +21,7 @@ export class SetReporter {
   constructor(
     private readonly service: Client,
     private readonly tracker: Tracker,
-    private readonly ledger: Ledger,
+    private readonly statusCache: StatusCache,
   ) {}
 
   async report(): Promise<void> {
@@ -60,7 +60,7 @@ export class SetReporter {
     if (!sameJson(status, current)) await patch({ status });
   }
 
-  /** Goes by the copies' own marks: the ledger forgets an object while either side cannot be listed. */
+  /** Goes by the copies' own marks: the status cache forgets an object while either side cannot be listed. */
   #budgetMayHold(set: SetEntry): boolean {
     return (set.status.kinds ?? []).some((kind) => {
       const shelf = this.tracker.inventory.shelves.get(kindKey(kind));
@@ -73,9 +73,9 @@ export class SetReporter {
     const readiness = readinessOf(this.tracker, set);
     const earlier = set.status.conditions?.find(({ type, status }) => type === 'Ready' && status === readiness.status);
     const lastTransitionTime = earlier?.lastTransitionTime ?? new Date().toISOString().replace(/\.\d+Z/, 'Z');
-    const failures = this.ledger.failuresIn(set.name);
+    const failures = this.statusCache.failuresIn(set.name);
     return {
-      ...this.ledger.countsIn(set.name),
+      ...this.statusCache.countsIn(set.name),
       failing: failures.length,
       failures: failures.sort((a, b) => (a.object < b.object ? -1 : 1)).slice(0, MAX_FAILURES),
       warnings: configurationWarnings(set.configuration).slice(0, MAX_FAILURES),

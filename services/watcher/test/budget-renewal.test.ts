@@ -1,8 +1,8 @@
 import { linkKeys, markKeys, SET_FINALIZER } from '@kascade/api';
 import { Catalog, describeServiceObject, Inventory, viewOf } from '@kascade/inventory';
 import { expect, test } from 'vitest';
-import { Ledger } from '../src/ledger.ts';
 import { SetReporter } from '../src/set-status.ts';
+import { StatusCache } from '../src/status-cache.ts';
 
 const identity = { agent: 'eu', agentNamespace: 'kascade-system' };
 const kind = { apiVersion: 'v1', kind: 'ConfigMap' };
@@ -42,12 +42,12 @@ async function renews({ source = listed, service = listed, copy }) {
     const described = describeServiceObject(identity.agent, kind, copy);
     inventory.putServiceObject(shelf, described.copy.place, described);
   }
-  const ledger = new Ledger();
-  for (const { object } of inventory.pairs()) ledger.record(object.name, viewOf(inventory, object));
+  const statusCache = new StatusCache();
+  for (const { object } of inventory.pairs()) statusCache.record(object.name, viewOf(inventory, object));
 
   const patches = [];
   const client = { patch: async (_, body) => patches.push(body) };
-  await new SetReporter(client, { inventory, troubles: new Map(), settled: true }, ledger).report();
+  await new SetReporter(client, { inventory, troubles: new Map(), settled: true }, statusCache).report();
   expect(patches).toHaveLength(1);
   return patches[0].status.budget === null;
 }

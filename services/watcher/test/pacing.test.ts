@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Lanes } from '../src/lanes.ts';
+import { FairQueue } from '../src/fair-queue.ts';
 import { Repairs } from '../src/repairs.ts';
 
 beforeEach(() => vi.useFakeTimers());
@@ -25,10 +25,10 @@ test('repairs of one copy slow down, while its updates and its deletion do not',
 });
 
 test('tenants take turns, and within one what has been begun goes first', () => {
-  const lanes = new Lanes();
-  const job = (namespace, name) => ({ object: { workspace: '', namespace, name } });
-  for (const name of ['a1', 'a2']) lanes.add(job('a', name));
-  lanes.add(job('b', 'b1'));
-  lanes.add(job('a', 'begun'), { first: true });
-  expect(Array.from({ length: 4 }, () => lanes.take()?.object.name)).toEqual(['begun', 'b1', 'a1', 'a2']);
+  const fairQueue = new FairQueue();
+  const item = (namespace, name) => ({ object: { workspace: '', namespace, name } });
+  for (const name of ['a1', 'a2']) fairQueue.add(item('a', name));
+  fairQueue.add(item('b', 'b1'));
+  fairQueue.add(item('a', 'begun'), { first: true });
+  expect(Array.from({ length: 4 }, () => fairQueue.take()?.object.name)).toEqual(['begun', 'b1', 'a1', 'a2']);
 });

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { follow } from '@kascade/kube';
+import { runReflector } from '@kascade/kube';
 import { uniqueName } from '../stage.ts';
 import { inParallel } from './bare.ts';
 import { itemKind, type Site, type Tenant } from './site.ts';
@@ -41,7 +41,7 @@ export async function oneAtATimeMs(site: Site, items: Item[], finish?: (item: It
   const stop = new AbortController();
   const removals = new EventEmitter();
   await new Promise<unknown>((onList, onTrouble) =>
-    follow({
+    runReflector({
       client: site.allSources,
       collection: itemKind,
       metadataOnly: true,

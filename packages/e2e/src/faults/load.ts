@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { markKeys, sourceKeys } from '@kascade/api';
-import { follow, hasCode, type Manifest, type Metadata } from '@kascade/kube';
+import { hasCode, type Manifest, type Metadata, runReflector } from '@kascade/kube';
 import { pause } from '@kascade/runtime';
 import { configMap, configMapKind } from '../manifests.ts';
 import type { Stage } from '../stage.ts';
@@ -29,7 +29,7 @@ export class Load {
 
   /** Until the signal aborts. Sources that are live then stay. */
   async run(seed: number, users: number): Promise<void> {
-    const copies = follow({
+    const copies = runReflector({
       client: this.stage.service.client,
       collection: configMapKind,
       metadataOnly: true,

@@ -1,5 +1,5 @@
 import { formatPlace, kindKey, type Place, type Source, sameJson, WORKSPACE_ANNOTATION } from '@kascade/api';
-import { type Client, follow, KindMissingError, type KubeObject, mirror, named } from '@kascade/kube';
+import { type Client, KindMissingError, type KubeObject, mirror, named, runReflector } from '@kascade/kube';
 import type { KindPlan } from '../join/catalog.ts';
 import type { Inventory } from '../join/inventory.ts';
 import type { Feed, Pair, Shelf } from '../join/shelf.ts';
@@ -55,7 +55,7 @@ export async function feedSources(context: FeedContext, endpoint: string): Promi
   });
   let watchingDefinition = false;
 
-  await follow({
+  await runReflector({
     client,
     collection: plan.kind,
     signal,
@@ -124,7 +124,7 @@ export async function feedServiceObjects({
   };
 
   shelf.serviceFeed = { state: 'pending' };
-  await follow({
+  await runReflector({
     client,
     collection: plan.kind,
     signal,

@@ -1,5 +1,5 @@
 import { sameJson } from '@kascade/api';
-import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, follow, mirror, named } from '@kascade/kube';
+import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, mirror, named, runReflector } from '@kascade/kube';
 import type { Inventory } from '../join/inventory.ts';
 import type { Workspace } from '../join/sight.ts';
 import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
@@ -59,7 +59,7 @@ export function feedWorkspaces({
     unheard.add(endpoint);
     workspaces.unlisted.add(endpoint);
     signal.addEventListener('abort', () => replace([]));
-    return follow({
+    return runReflector({
       client: allWorkspaces(source, endpoint),
       collection: bindingKind,
       signal,

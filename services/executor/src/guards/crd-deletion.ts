@@ -1,11 +1,11 @@
 import { definitionOf } from '@kascade/inventory';
-import { type Job, Stale } from '../job.ts';
+import { type Execution, Stale } from '../execution.ts';
 
 /**
  * Guarantee 3. Deleting a CRD puts a deletionTimestamp on every instance, and the watcher may hear of the instances
  * first. Behind a kcp endpoint there are no CRDs.
  */
-export async function assertKindStays({ facts, source, shared }: Job): Promise<void> {
+export async function assertKindStays({ facts, source, shared }: Execution): Promise<void> {
   if (!facts.source?.deletedAt || facts.endpoint) return;
   const definition = definitionOf(await source.resolve(facts.object));
   const crd = definition && (await shared.readDefinition(definition));

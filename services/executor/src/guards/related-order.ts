@@ -1,9 +1,9 @@
 import { formatObject, type ObjectRef } from '@kascade/api';
 import { hasCode } from '@kascade/kube';
-import { type Job, Stale } from '../job.ts';
+import { type Execution, Stale } from '../execution.ts';
 
 /** kcp does not show Namespaces to an agent, but on any server a dry-run create tells that one is terminating. */
-async function isNamespaceTerminating({ source, facts: { object } }: Job): Promise<boolean> {
+async function isNamespaceTerminating({ source, facts: { object } }: Execution): Promise<boolean> {
   const { apiVersion, kind, namespace, name } = object;
   if (!namespace) return false;
   const probe = {
@@ -30,10 +30,11 @@ async function isNamespaceTerminating({ source, facts: { object } }: Job): Promi
  * A related object never goes before a primary that is on its way out. When a namespace is deleted, the related
  * source can get its deletionTimestamp a moment before the primaries do.
  */
-export async function assertPrimariesStay(job: Job, primaries: ObjectRef[]): Promise<void> {
-  if (await isNamespaceTerminating(job)) throw new Stale('its namespace is terminating, so its primaries go first');
+export async function assertPrimariesStay(execution: Execution, primaries: ObjectRef[]): Promise<void> {
+  if (await isNamespaceTerminating(execution))
+    throw new Stale('its namespace is terminating, so its primaries go first');
   for (const primary of primaries) {
-    const object = await job.source.get(primary, { metadataOnly: true });
+    const object = await execution.source.get(primary, { metadataOnly: true });
     if (object?.metadata.deletionTimestamp) throw new Stale(`${formatObject(primary)} goes first`);
   }
 }

@@ -1,18 +1,18 @@
 import { sameJson } from '@kascade/api';
 import { describeServiceObject, describeSource, type SetEntry, setOf } from '@kascade/inventory';
 import { KindMissingError, type KubeObject } from '@kascade/kube';
-import { copyTarget, type Job, required, Stale, sourceTarget } from '../job.ts';
+import { copyTarget, type Execution, required, Stale, sourceTarget } from '../execution.ts';
 
 /** Deleting a SyncRequest withdraws it, also from the Decisions that wait in the queue. */
-async function verifyRequest({ shared, facts: { request } }: Job): Promise<void> {
+async function verifyRequest({ shared, facts: { request } }: Execution): Promise<void> {
   if (!request) return;
   const found = await shared.readRequest(request.name);
   if (!found || found.metadata.uid !== request.uid) throw new Stale('the SyncRequest has been withdrawn');
 }
 
-export async function verifyConfiguration(job: Job): Promise<SetEntry | undefined> {
-  const { shared, decision, facts } = job;
-  const [catalog] = await Promise.all([shared.readCatalog(), verifyRequest(job)]);
+export async function verifyConfiguration(execution: Execution): Promise<SetEntry | undefined> {
+  const { shared, decision, facts } = execution;
+  const [catalog] = await Promise.all([shared.readCatalog(), verifyRequest(execution)]);
   const { set: name, configuration } = decision.observation;
   const set = catalog.get(name);
   if ((set ?? catalog.setless).hash !== configuration) throw new Stale('the configuration has changed');
@@ -24,7 +24,7 @@ export async function verifyConfiguration(job: Job): Promise<SetEntry | undefine
 }
 
 /** Throws unless this is the source that the Decision saw, in all that policy reads of it. */
-function assertSameSource({ agent, facts }: Job, object: KubeObject | undefined): void {
+function assertSameSource({ agent, facts }: Execution, object: KubeObject | undefined): void {
   const seen = facts.source;
   if (!object || !seen) {
     if (object || seen) throw new Stale(object ? 'the source is there again' : 'the source has gone');
@@ -38,23 +38,23 @@ function assertSameSource({ agent, facts }: Job, object: KubeObject | undefined)
   }
 }
 
-async function verifySource(job: Job): Promise<KubeObject | undefined> {
-  const { hidden, source, copy } = job.facts;
+async function verifySource(execution: Execution): Promise<KubeObject | undefined> {
+  const { hidden, source, copy } = execution.facts;
   if (hidden) return undefined;
-  const object = await job.source.get(sourceTarget(job)).catch((error) => {
+  const object = await execution.source.get(sourceTarget(execution)).catch((error) => {
     // Only a stray that was left by its CRD's deletion is known to have no source while the kind is missing.
     if (error instanceof KindMissingError && !source && copy?.marks.state === 'stray') return undefined;
     throw error;
   });
-  assertSameSource(job, object);
+  assertSameSource(execution, object);
   return object;
 }
 
 /** Guarantee 1: reads the source and the configuration afresh, and throws unless both are what the Decision saw. */
-export async function verify(job: Job): Promise<void> {
+export async function verify(execution: Execution): Promise<void> {
   const at = Date.now();
-  const [set, source] = await Promise.all([verifyConfiguration(job), verifySource(job)]);
-  job.verified = { at, set, source };
+  const [set, source] = await Promise.all([verifyConfiguration(execution), verifySource(execution)]);
+  execution.verified = { at, set, source };
 }
 
 /** A DELETE does not go out on an older answer. */
@@ -62,26 +62,26 @@ export const FRESH_MS = 1000;
 const isOld = (at: number) => Date.now() - at > FRESH_MS;
 
 /** Repeats {@link verify} if it is old by now. The slower API is asked first, so that it cannot age the other's answer. */
-export async function keepVerified(job: Job): Promise<void> {
-  if (!isOld(job.verified?.at ?? 0)) return;
-  let set = await verifyConfiguration(job);
+export async function keepVerified(execution: Execution): Promise<void> {
+  if (!isOld(execution.verified?.at ?? 0)) return;
+  let set = await verifyConfiguration(execution);
   let at = Date.now();
-  const source = await verifySource(job);
+  const source = await verifySource(execution);
   if (isOld(at)) {
     at = Date.now();
-    set = await verifyConfiguration(job);
+    set = await verifyConfiguration(execution);
     if (isOld(at)) throw new Error('both APIs take over a second to answer, so no check is fresh enough for a DELETE');
   }
-  job.verified = { at, set, source };
+  execution.verified = { at, set, source };
 }
 
-export const verifiedSource = (job: Job): KubeObject => required(job.verified?.source, 'source');
+export const verifiedSource = (execution: Execution): KubeObject => required(execution.verified?.source, 'source');
 
 /** Reads the copy, which may have changed since the Decision only in what policy does not read, such as its status. */
-export async function readSameCopy(job: Job): Promise<KubeObject> {
-  const seen = required(job.facts.copy, 'copy');
-  const object = await job.service.get(copyTarget(job, seen.place));
-  const now = object && describeServiceObject(job.agent, job.facts.object, object).copy;
+export async function readSameCopy(execution: Execution): Promise<KubeObject> {
+  const seen = required(execution.facts.copy, 'copy');
+  const object = await execution.service.get(copyTarget(execution, seen.place));
+  const now = object && describeServiceObject(execution.agent, execution.facts.object, object).copy;
   const fields = ['uid', 'deletedAt', 'digest', 'drifted', 'marks', 'hold', 'approved'] as const;
   if (!object || !now || !fields.every((field) => sameJson(now[field], seen[field])))
     throw new Stale('the copy has changed');

@@ -1,12 +1,12 @@
 import { copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
 import type { DeleteOptions } from '@kascade/kube';
+import { copyTarget, type Execution, required, Stale, type StepResult } from '../execution.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
 import { FRESH_MS, keepVerified, verify } from '../guards/stale-step.ts';
-import { copyTarget, type Ending, type Job, required, Stale } from '../job.ts';
-import { refusedAs, summaryOf } from '../news.ts';
-import { release } from './finalizer.ts';
+import { refusedAs, summaryOf } from '../messages.ts';
+import { removeFinalizer } from './finalizer.ts';
 
 const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy']> = {
   background: 'Background',
@@ -15,14 +15,14 @@ const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy
   auto: undefined,
 };
 
-async function countAgainstBudget(job: Job, { budget }: Deletion, uid: string): Promise<void> {
-  const set = job.verified?.set;
-  if (budget === 'spend' && !(await job.shared.spend(required(set, 'set').name, uid)))
+async function countAgainstBudget(execution: Execution, { budget }: Deletion, uid: string): Promise<void> {
+  const set = execution.verified?.set;
+  if (budget === 'spend' && !(await execution.shared.spend(required(set, 'set').name, uid)))
     throw new Stale('the deletion budget is spent');
   if (budget === 'approved' && set?.status.budget?.exhausted && !set.status.budget.approved) {
     const { namespace, name, resourceVersion } = set.object.metadata;
     const patch = { metadata: { resourceVersion }, status: { budget: { approved: true } } };
-    await job.service.patch({ ...copySetKind, namespace, name }, patch, {
+    await execution.service.patch({ ...copySetKind, namespace, name }, patch, {
       subresource: 'status',
       fieldManager: 'kascade',
     });
@@ -30,37 +30,37 @@ async function countAgainstBudget(job: Job, { budget }: Deletion, uid: string): 
 }
 
 /** The only place where a copy is deleted. Returns whether it is gone already. */
-export async function deleteCopy(job: Job, deletion: Deletion, resourceVersion: string): Promise<boolean> {
-  const { place, uid, deletedAt } = required(job.facts.copy, 'copy');
+export async function deleteCopy(execution: Execution, deletion: Deletion, resourceVersion: string): Promise<boolean> {
+  const { place, uid, deletedAt } = required(execution.facts.copy, 'copy');
   // A second DELETE could change the propagation of the first.
   if (deletedAt) throw new Stale('the copy is terminating');
-  await countAgainstBudget(job, deletion, uid);
-  await keepVerified(job);
+  await countAgainstBudget(execution, deletion, uid);
+  await keepVerified(execution);
 
   const options = { propagationPolicy: policies[deletion.propagation], preconditions: { uid, resourceVersion } };
   // A DELETE that was throttled is not sent again on the same checks: a new Decision makes its own.
-  const service = job.service.with({ deadline: Date.now() + FRESH_MS });
-  const terminating = await service.delete(copyTarget(job, place), options);
-  job.left.copy = terminating?.metadata.resourceVersion ?? null;
+  const service = execution.service.with({ deadline: Date.now() + FRESH_MS });
+  const terminating = await service.delete(copyTarget(execution, place), options);
+  execution.left.copy = terminating?.metadata.resourceVersion ?? null;
   return !terminating;
 }
 
-export async function remove(job: Job, step: StepOf<'delete'>): Promise<Ending> {
-  const copy = required(job.facts.copy, 'copy');
-  await Promise.all([verify(job), assertKindStays(job)]);
-  await assertAbsenceIsReal(job);
-  if (step.unlessLeaving) await assertPrimariesStay(job, step.unlessLeaving);
+export async function remove(execution: Execution, step: StepOf<'delete'>): Promise<StepResult> {
+  const copy = required(execution.facts.copy, 'copy');
+  await Promise.all([verify(execution), assertKindStays(execution)]);
+  await assertAbsenceIsReal(execution);
+  if (step.unlessLeaving) await assertPrimariesStay(execution, step.unlessLeaving);
 
   let gone: boolean;
   try {
-    gone = await deleteCopy(job, step.deletion, copy.resourceVersion);
+    gone = await deleteCopy(execution, step.deletion, copy.resourceVersion);
   } catch (error) {
     return refusedAs('DeleteRefused', error);
   }
   const deleted = `deleted ${formatPlace(copy.place)} (${step.deletion.propagation})`;
   if (!gone || !step.release) return { result: 'done', message: gone ? deleted : `${deleted}; it is terminating` };
   // The DELETE must be on record whatever becomes of the release, which the next Decision can make up for.
-  return release(job).then(
+  return removeFinalizer(execution).then(
     () => ({ result: 'done', message: `${deleted}, and released the source` }),
     (error) => ({
       result: 'done',

@@ -1,25 +1,25 @@
 import type { Deletion, Fallback, StepOf } from '@kascade/api';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, MARKS_MANAGER, SYNCAGENT_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject, Manifest } from '@kascade/kube';
+import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { readSameCopy } from '../guards/stale-step.ts';
-import { copyTarget, type Ending, type Job, required } from '../job.ts';
 import { asReplacement, desiredCopy, withPreconditions } from '../manifest.ts';
-import { type Cause, news, refusedAs, summaryOf } from '../news.ts';
+import { type Explanation, refusedAs, summaryOf, withEvent } from '../messages.ts';
 import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
-import { protect } from './finalizer.ts';
+import { addFinalizer } from './finalizer.ts';
 import { placeHold, writeMarks } from './mark.ts';
 
 interface Update {
-  job: Job;
+  execution: Execution;
   step: StepOf<'update'>;
   copy: KubeObject;
   manifest: Manifest;
 }
 
 /** An apply removes only fields that an apply wrote. So those of a PUT, or of api-syncagent, are made to look so. */
-async function foldOwnership(job: Job, copy: KubeObject): Promise<KubeObject> {
+async function foldOwnership(execution: Execution, copy: KubeObject): Promise<KubeObject> {
   const own = entriesOf(copy, CONTENT_MANAGER, SYNCAGENT_MANAGER);
   if (own.every(({ manager, operation }) => manager === CONTENT_MANAGER && operation === 'Apply')) return copy;
   const { managedFields = [], resourceVersion, namespace = '', name } = copy.metadata;
@@ -28,34 +28,42 @@ async function foldOwnership(job: Job, copy: KubeObject): Promise<KubeObject> {
     resourceVersion,
     managedFields: [folded, ...managedFields.filter((entry) => !own.includes(entry))],
   };
-  return job.service.patch(copyTarget(job, { namespace, name }), { metadata }, { fieldManager: MARKS_MANAGER });
+  return execution.service.patch(
+    copyTarget(execution, { namespace, name }),
+    { metadata },
+    { fieldManager: MARKS_MANAGER },
+  );
 }
 
-async function report({ job, step, copy }: Update, lead: string, refusal: ApiError): Promise<Ending> {
-  await writeMarks(job, step.marks, undefined, copy);
-  return { result: 'refused', ...news('UpdateRefused', lead, refusal) };
+async function report({ execution, step, copy }: Update, lead: string, refusal: ApiError): Promise<StepResult> {
+  await writeMarks(execution, step.marks, undefined, copy);
+  return { result: 'refused', ...withEvent('UpdateRefused', lead, refusal) };
 }
 
-async function recreate(update: Update, deletion: Deletion, cause: Cause): Promise<Ending> {
-  const { job, manifest, copy } = update;
-  const objection = await objectionToCreating(job, manifest);
+async function recreate(update: Update, deletion: Deletion, cause: Explanation): Promise<StepResult> {
+  const { execution, manifest, copy } = update;
+  const objection = await objectionToCreating(execution, manifest);
   if (objection)
     return report(update, 'the copy is not re-created, since its replacement would be refused: ', objection);
 
   let gone: boolean;
   try {
-    gone = await deleteCopy(job, deletion, copy.metadata.resourceVersion);
+    gone = await deleteCopy(execution, deletion, copy.metadata.resourceVersion);
   } catch (error) {
     return { ...refusedAs('DeleteRefused', error), action: 'recreate' };
   }
   const lead = `deleted the copy (${deletion.propagation}) to re-create it: `;
-  const ending: Ending = { result: 'done', action: 'recreate', ...news('Recreated', lead, cause, copy.metadata.uid) };
-  if (!gone) return ending;
-  return makeCopy(job, manifest).then(
-    () => ending,
+  const stepResult: StepResult = {
+    result: 'done',
+    action: 'recreate',
+    ...withEvent('Recreated', lead, cause, copy.metadata.uid),
+  };
+  if (!gone) return stepResult;
+  return makeCopy(execution, manifest).then(
+    () => stepResult,
     (error) => ({
-      ...ending,
-      message: `${ending.message}; the new copy is not made yet: ${summaryOf(error)}`,
+      ...stepResult,
+      message: `${stepResult.message}; the new copy is not made yet: ${summaryOf(error)}`,
       retry: true,
     }),
   );
@@ -66,14 +74,14 @@ async function fallBack(
   fallback: Fallback,
   refusal: ApiError,
   refused: 'apply' | 'put',
-): Promise<Ending> {
-  const { job, step, copy } = update;
+): Promise<StepResult> {
+  const { execution, step, copy } = update;
   switch (fallback.way) {
     case 'recreate':
       return recreate(update, fallback.deletion, refusal);
     case 'hold':
       // The refusal may be lifted, which would end the hold.
-      return { ...(await placeHold(job, fallback.hold, step.marks, refusal, copy)), retry: true };
+      return { ...(await placeHold(execution, fallback.hold, step.marks, refusal, copy)), retry: true };
     case 'put':
       return refused === 'apply' ? write(update, 'put') : report(update, '', refusal);
     case 'report':
@@ -81,18 +89,18 @@ async function fallBack(
   }
 }
 
-async function write(update: Update, way: 'apply' | 'put'): Promise<Ending> {
-  const { job, step, copy, manifest } = update;
+async function write(update: Update, way: 'apply' | 'put'): Promise<StepResult> {
+  const { execution, step, copy, manifest } = update;
   const options = { fieldManager: CONTENT_MANAGER };
   let written: KubeObject;
   try {
     written = await (way === 'put'
-      ? job.service.put(asReplacement(manifest, copy), options)
-      : job.service.apply(withPreconditions(manifest, copy), options));
+      ? execution.service.put(asReplacement(manifest, copy), options)
+      : execution.service.apply(withPreconditions(manifest, copy), options));
   } catch (refusal) {
     if (!isRefusal(refusal)) throw refusal;
-    await assertAuthorized(job, manifest, way === 'put' ? 'update' : 'patch', refusal);
-    const diagnosis = await diagnose(job, manifest, copy, way);
+    await assertAuthorized(execution, manifest, way === 'put' ? 'update' : 'patch', refusal);
+    const diagnosis = await diagnose(execution, manifest, copy, way);
     if (diagnosis.change === 'invalid') {
       return report(
         update,
@@ -102,17 +110,22 @@ async function write(update: Update, way: 'apply' | 'put'): Promise<Ending> {
     }
     return fallBack(update, diagnosis.change === 'immutable' ? step.ifImmutable : step.ifRefused, refusal, way);
   }
-  await settle(job, manifest, written);
+  await settle(execution, manifest, written);
   return way === 'put'
     ? { result: 'done', action: 'replace', message: `replaced by PUT: ${step.reason}` }
     : { result: 'done', message: `applied: ${step.reason}` };
 }
 
-export async function update(job: Job, step: StepOf<'update'>): Promise<Ending> {
-  await protect(job);
-  const copy = await foldOwnership(job, await readSameCopy(job));
-  const manifest = desiredCopy(job, required(job.facts.copy, 'copy').place, { ...step.marks, uses: step.uses }, copy);
-  const begun = { job, step, copy, manifest };
+export async function update(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
+  await addFinalizer(execution);
+  const copy = await foldOwnership(execution, await readSameCopy(execution));
+  const manifest = desiredCopy(
+    execution,
+    required(execution.facts.copy, 'copy').place,
+    { ...step.marks, uses: step.uses },
+    copy,
+  );
+  const begun = { execution, step, copy, manifest };
   return step.first.way === 'recreate'
     ? recreate(begun, step.first.deletion, step.reason)
     : write(begun, step.first.way);

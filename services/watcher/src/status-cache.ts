@@ -3,7 +3,7 @@ import type { View } from '@kascade/inventory';
 import { assess, type Standing } from '@kascade/rules';
 
 /** An object that is not at rest. */
-export interface Unrest {
+export interface Unsettled {
   object: ObjectRef;
   set: string | undefined;
   standing: Standing;
@@ -16,8 +16,8 @@ export interface Unrest {
 }
 
 /** How every object stands. Each replica keeps all of it, so that any one can report for the whole agent. */
-export class Ledger {
-  readonly restless = new Map<string, Unrest>();
+export class StatusCache {
+  readonly unsettled = new Map<string, Unsettled>();
   /** The tally that each object is counted in. */
   readonly #counted = new Map<string, { count: number }>();
   readonly #tallies = new Map<string, { set: string; standing: Standing; count: number }>();
@@ -39,11 +39,11 @@ export class Ledger {
       this.#counted.set(key, tally);
     }
 
-    if (!view || atRest) this.restless.delete(key);
+    if (!view || atRest) this.unsettled.delete(key);
     else {
       const { object, source, copy } = view.facts;
-      const before = this.restless.get(key);
-      this.restless.set(key, {
+      const before = this.unsettled.get(key);
+      this.unsettled.set(key, {
         ...(before?.copyUid === copy?.uid ? before : undefined),
         object,
         set,
@@ -56,27 +56,27 @@ export class Ledger {
   }
 
   noteOutcome({ object, result, message, request }: Outcome): void {
-    const unrest = this.restless.get(objectKey(object));
-    if (!unrest || result === 'stale') return;
-    unrest.failure = result === 'refused' || result === 'failed' ? message : undefined;
-    unrest.request = result === 'held' ? request : undefined;
+    const unsettled = this.unsettled.get(objectKey(object));
+    if (!unsettled || result === 'stale') return;
+    unsettled.failure = result === 'refused' || result === 'failed' ? message : undefined;
+    unsettled.request = result === 'held' ? request : undefined;
   }
 
   noteFailure(object: ObjectRef, message: string): void {
-    const unrest = this.restless.get(objectKey(object));
-    if (unrest) unrest.failure = message;
+    const unsettled = this.unsettled.get(objectKey(object));
+    if (unsettled) unsettled.failure = message;
   }
 
   tallies(): Iterable<{ set: string; standing: Standing; count: number }> {
     return this.#tallies.values();
   }
 
-  restlessIn(set: string): Unrest[] {
-    return [...this.restless.values()].filter((unrest) => unrest.set === set);
+  unsettledIn(set: string): Unsettled[] {
+    return [...this.unsettled.values()].filter((unsettled) => unsettled.set === set);
   }
 
   failuresIn(set: string): { object: string; message: string }[] {
-    return this.restlessIn(set).flatMap(({ object, standing, failure }) => {
+    return this.unsettledIn(set).flatMap(({ object, standing, failure }) => {
       const message =
         failure ?? (standing === 'conflict' ? 'it cannot be copied: the Events of its source say why' : undefined);
       return message ? [{ object: formatObject(object), message }] : [];

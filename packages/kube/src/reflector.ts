@@ -4,7 +4,7 @@ import type { ResourceType } from './discovery.ts';
 import { ApiError, KindMissingError } from './errors.ts';
 import type { KubeObject } from './object.ts';
 
-export interface Follower<Kept> extends ListOptions {
+export interface Reflector<Kept> extends ListOptions {
   client: Client;
   collection: Collection;
   signal: AbortSignal;
@@ -24,19 +24,33 @@ export interface Follower<Kept> extends ListOptions {
 const WATCH_SECONDS = 30;
 const MAX_PAUSE_MS = 3000;
 
-/** Lists, then watches, until the signal aborts. It outlives expired versions, dead connections and restarts. */
-export async function follow<Kept>(follower: Follower<Kept>): Promise<void> {
-  const { collection, signal, labelSelector, fieldSelector, metadataOnly } = follower;
-  const client = follower.client.with({ signal });
+/** Carries a callback's exception past the handling of the server's errors. */
+class CallbackError extends Error {}
+
+function callBack<Value>(callback: () => Value): Value {
+  try {
+    return callback();
+  } catch (cause) {
+    throw new CallbackError('a callback threw', { cause });
+  }
+}
+
+/**
+ * Lists, then watches, until the signal aborts. It outlives expired versions, dead connections and restarts.
+ * If a callback throws, it rejects with that exception: to go on would leave the caller's store short of a change.
+ */
+export async function runReflector<Kept>(reflector: Reflector<Kept>): Promise<void> {
+  const { collection, signal, labelSelector, fieldSelector, metadataOnly } = reflector;
+  const client = reflector.client.with({ signal });
   const options = { labelSelector, fieldSelector, metadataOnly };
   let resourceVersion: string | undefined;
   let failures = 0;
   const reduce = (object: KubeObject): Kept[] => {
     try {
-      return [follower.reduce(object)];
+      return [reflector.reduce(object)];
     } catch (error) {
-      if (!follower.onUnreadable) throw error;
-      follower.onUnreadable(object, error as Error);
+      if (!reflector.onUnreadable) throw error;
+      reflector.onUnreadable(object, error as Error);
       return [];
     }
   };
@@ -48,23 +62,28 @@ export async function follow<Kept>(follower: Follower<Kept>): Promise<void> {
       if (resourceVersion === undefined) {
         const type = await client.resolve(collection);
         const all: Kept[] = [];
-        resourceVersion = await client.listPages(collection, options, (items) => all.push(...items.flatMap(reduce)));
-        if (!signal.aborted) follower.onList(all.splice(0), type);
+        resourceVersion = await client.listPages(collection, options, (items) =>
+          callBack(() => all.push(...items.flatMap(reduce))),
+        );
+        if (!signal.aborted) callBack(() => reflector.onList(all.splice(0), type));
       }
       await client.watch(collection, { ...options, resourceVersion, seconds: WATCH_SECONDS }, (type, object) => {
         if (signal.aborted) return;
         resourceVersion = object.metadata.resourceVersion;
         if (type === 'BOOKMARK') return;
-        for (const kept of reduce(object)) follower[type === 'DELETED' ? 'onRemove' : 'onPut'](kept);
+        callBack(() => {
+          for (const kept of reduce(object)) reflector[type === 'DELETED' ? 'onRemove' : 'onPut'](kept);
+        });
       });
     } catch (error) {
+      if (error instanceof CallbackError) throw error.cause;
       if (signal.aborted) return;
       const answered = error instanceof ApiError || error instanceof KindMissingError;
       const listFailed = resourceVersion === undefined;
       // A broken connection is resumed once. A server's no, such as 410 Gone, calls for a new list.
       if (answered || (resumed && failures > 0)) resourceVersion = undefined;
       if (listFailed || (answered && !resumed && !(error instanceof ApiError && error.code === 410))) {
-        follower.onTrouble(error as Error);
+        reflector.onTrouble(error as Error);
       }
     }
     failures = Date.now() - started > MAX_PAUSE_MS && resourceVersion !== undefined ? 0 : failures + 1;
@@ -75,14 +94,14 @@ export async function follow<Kept>(follower: Follower<Kept>): Promise<void> {
   }
 }
 
-/** Follows a small collection, keeping whole objects. `onChange` gets all of them each time. */
+/** Reflects a small collection, keeping whole objects. `onChange` gets all of them each time. */
 export function mirror(
-  options: Pick<Follower<KubeObject>, 'client' | 'collection' | 'signal' | 'onTrouble'> & ListOptions,
+  options: Pick<Reflector<KubeObject>, 'client' | 'collection' | 'signal' | 'onTrouble'> & ListOptions,
   onChange: (all: KubeObject[]) => void,
 ): Promise<void> {
   let objects = new Map<string, KubeObject>();
   const changed = () => onChange([...objects.values()]);
-  return follow({
+  return runReflector({
     ...options,
     reduce: (object) => object,
     onList(all) {

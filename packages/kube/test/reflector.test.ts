@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { follow } from '../src/follow.ts';
+import { runReflector } from '../src/reflector.ts';
 
 test('an object that cannot be reduced is reported, and hides no other', async () => {
   const objects = (...names: string[]) => names.map((name) => ({ metadata: { name, resourceVersion: '2' } }));
@@ -17,7 +17,7 @@ test('an object that cannot be reduced is reported, and hides no other', async (
     },
   };
   const seen: unknown[] = [];
-  await follow({
+  await runReflector({
     client,
     signal: stop.signal,
     reduce({ metadata }) {
@@ -30,4 +30,36 @@ test('an object that cannot be reduced is reported, and hides no other', async (
     onTrouble: (error) => stop.abort(error),
   });
   expect(seen).toEqual(['odd: too deep', ['a', 'b'], 'odd: too deep', 'c']);
+});
+
+test.each(['reduce', 'onList', 'onPut', 'onRemove'])('an exception from %s ends the reflector', async (callback) => {
+  const object = { metadata: { name: 'a', resourceVersion: '2' } };
+  const stop = new AbortController();
+  const client = {
+    with: () => client,
+    resolve: async () => ({}),
+    async listPages(_collection, _options, onPage) {
+      onPage([object]);
+      return '1';
+    },
+    async watch(_collection, _options, onEvent) {
+      for (const type of ['ADDED', 'DELETED']) onEvent(type, object);
+      stop.abort();
+    },
+  };
+  const bug = new TypeError('a bug');
+  const ignore = () => {};
+  const running = runReflector({
+    client,
+    signal: stop.signal,
+    reduce: ignore,
+    onList: ignore,
+    onPut: ignore,
+    onRemove: ignore,
+    onTrouble: () => stop.abort(),
+    [callback]() {
+      throw bug;
+    },
+  });
+  await expect(running).rejects.toBe(bug);
 });

@@ -2,7 +2,7 @@ import type { Decision, Facts, Outcome, Place, Result, Warning } from '@kascade/
 import type { Catalog, SetEntry } from '@kascade/inventory';
 import type { Client, KubeObject, Target } from '@kascade/kube';
 
-/** What all jobs share: reads that begin after they are asked for, and the budgets. */
+/** What all executions share: reads that begin after they are asked for, and the budgets. */
 export interface Shared {
   readCatalog(): Promise<Catalog>;
   readDefinition(definition: Target): Promise<KubeObject | undefined>;
@@ -12,7 +12,7 @@ export interface Shared {
 }
 
 /** One Decision being carried out. */
-export interface Job {
+export interface Execution {
   agent: string;
   decision: Decision;
   facts: Facts;
@@ -26,7 +26,7 @@ export interface Job {
 }
 
 /** How a step ended. */
-export interface Ending {
+export interface StepResult {
   result: Result;
   message: string;
   /** Where an update came to more than an apply. */
@@ -42,9 +42,9 @@ export interface Ending {
 /** A precondition of the Decision no longer holds. */
 export class Stale extends Error {}
 
-export const sourceTarget = ({ facts: { object } }: Job): Target => object;
+export const sourceTarget = ({ facts: { object } }: Execution): Target => object;
 
-export const copyTarget = ({ facts: { object } }: Job, place: Place): Target => ({
+export const copyTarget = ({ facts: { object } }: Execution, place: Place): Target => ({
   apiVersion: object.apiVersion,
   kind: object.kind,
   ...place,
