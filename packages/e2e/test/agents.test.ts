@@ -15,7 +15,7 @@ let neighbour: Stage;
 beforeAll(async () => {
   const dir = join(servers.dir, uniqueName('west'));
   const openWest = async () => {
-    plane = await startControlPlane({ dir, name: 'service', workloads: false });
+    plane = await startControlPlane({ dir, name: 'service' });
     await prepareServiceCluster(Client.from(plane), 'kascade-system');
     return Stage.open({ ...servers, service: sideOf(plane, join(dir, 'agent.kubeconfig')) });
   };

@@ -44,7 +44,8 @@ test('up, up again, a killed supervisor, up on the same data, and down', { timeo
   await waitFor('its children to end', async () => (await first.running()).length === 0);
   expect((await sandbox('down', dir)).stdout).toContain('No sandbox is running');
 
-  expect(await sandbox('up', dir, '--no-services')).toMatchObject({ code: 0 });
+  expect(await inShell(dir, 'kascade sandbox up --dir "$0" --no-services')).toMatchObject({ code: 0 });
+  expect(readFileSync(join(dir, 'bin/kubectl'), 'utf8')).not.toContain(root);
   const second = await processesOf(root);
   expect(await second.running()).not.toContainEqual(expect.stringContaining('run watcher'));
   expect((await inShell(dir, "kubectl get configmap settings -o 'jsonpath={.metadata.uid}'")).stdout).toBe(

@@ -11,21 +11,19 @@ export interface ControlPlaneOptions {
   dir: string;
   name: string;
   binaries?: Binaries;
-  /** Whether Jobs, Deployments and StatefulSets get their Pods, which stay Pending. Default true. */
-  workloads?: boolean;
   audit?: boolean;
   signal?: AbortSignal;
 }
 
-const CASCADE_CONTROLLERS = ['garbagecollector', 'namespace'];
-const WORKLOAD_CONTROLLERS = ['job', 'deployment', 'replicaset', 'statefulset'];
+/** The default ones, but for one that has no work without nodes and looks for some ten times a second. */
+const CONTROLLERS = ['*', '-persistentvolume-attach-detach-controller', '-root-ca-certificate-publisher-controller'];
 
 /**
  * Starts etcd, kube-apiserver and kube-controller-manager, and resolves once garbage is being collected.
  * The collector looks for new kinds every 30 s, so the first cascade of a new CRD's objects can take that long.
  */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
-  const { dir, name, audit, workloads = true, signal } = options;
+  const { dir, name, audit, signal } = options;
   const binaries = options.binaries ?? (await ensureServers());
   const groups = { admin: 'system:masters', agent: 'system:masters' };
   const api = await prepareApiServer({ dir, name, audit, groups });
@@ -64,7 +62,6 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       '--endpoint-reconciler-type=none',
       '--service-cluster-ip-range=10.0.0.0/24',
       '--authorization-mode=RBAC',
-      '--disable-admission-plugins=ServiceAccount',
       `--service-account-key-file=${signingKey}`,
       `--service-account-signing-key-file=${signingKey}`,
       '--service-account-issuer=https://kubernetes.default.svc',
@@ -85,7 +82,11 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     command: binaries.kubeControllerManager,
     args: [
       `--kubeconfig=${controllersKubeconfig}`,
-      `--controllers=${[...CASCADE_CONTROLLERS, ...(workloads ? WORKLOAD_CONTROLLERS : [])].join(',')}`,
+      `--controllers=${CONTROLLERS.join(',')}`,
+      `--service-account-private-key-file=${signingKey}`,
+      `--root-ca-file=${access.tls.certFile}`,
+      // It makes this directory, by default under /usr.
+      `--flex-volume-plugin-dir=${join(home, 'volume-plugins')}`,
       '--secure-port=0',
       '--leader-elect=false',
       '--kube-api-qps=1000',

@@ -45,7 +45,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const starts = [
     kcp
       ? startKcp({ dir, name: 'source', binary: kcp, audit, signal })
-      : startControlPlane({ dir, name: 'source', binaries, workloads: false, audit, signal }),
+      : startControlPlane({ dir, name: 'source', binaries, audit, signal }),
     startControlPlane({ dir, name: 'service', binaries, audit, signal }),
     startNats({ dir, binaries, config: options.natsConfig, signal }),
   ] as const;

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { on, once } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { SANDBOX_RECORD } from '../install/find-on-path.ts';
 import { askSupervisor } from './control.ts';
 import type { Report, SandboxPlan } from './plan.ts';
 
@@ -21,7 +22,7 @@ export const neutralEnvironment = (): NodeJS.ProcessEnv =>
 /** Refuses a directory whose files would be overwritten, or whose data belongs to the other kind of source. */
 function claimDirectory({ dir, kcp }: SandboxPlan): void {
   if (dir.includes(delimiter)) throw new Error(`${dir} has a "${delimiter}", which PATH and KUBECONFIG cannot hold`);
-  const record = join(dir, 'source-kind');
+  const record = join(dir, SANDBOX_RECORD);
   const kind = kcp ? 'kcp' : 'kubernetes';
   if (!existsSync(record)) {
     const own = ['env', 'bin/kubectl', 'bin/kascade', 'source', 'service', 'source.kubeconfig', 'service.kubeconfig'];
