@@ -1,11 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Bus } from '@kascade/bus';
 import { Client, type Fields } from '@kascade/kube';
 import { type ControlPlane, ensureServers, installDefinitions, startControlPlane, waitFor } from '@kascade/sandbox';
+import { issueCertificate } from './access/certificates.ts';
 import { CHART, helm, render } from './chart.ts';
 import type { Finished } from './command.ts';
-import { runProgram } from './command.ts';
 import { Kubelet, tokenFileKubeconfig } from './kubelet.ts';
 import { podKind, secret, secretKind, testDefinitions } from './manifests.ts';
 import { type Servers, sideOf } from './servers.ts';
@@ -114,14 +114,8 @@ export class Release {
 
   /** Puts a new self-signed certificate into the Secret, so that neither side trusts the other's old one. */
   async issueCertificate(): Promise<void> {
-    const [key, certificate] = [join(this.dir, 'nats.key'), join(this.dir, 'nats.crt')];
-    const { code, stderr } = await runProgram('openssl', [
-      ...'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=nats'.split(' '),
-      ...['-addext', 'subjectAltName=IP:127.0.0.1,DNS:localhost', '-keyout', key, '-out', certificate],
-    ]);
-    if (code !== 0) throw new Error(`openssl failed: ${stderr}`);
-    const pem = readFileSync(certificate, 'utf8');
-    const files = { 'ca.crt': pem, 'tls.crt': pem, 'tls.key': readFileSync(key, 'utf8') };
+    const { cert, key } = await issueCertificate(this.dir, 'nats');
+    const files = { 'ca.crt': cert, 'tls.crt': cert, 'tls.key': key };
     await this.stage.service.apply(secret({ namespace: this.stage.agentNamespace, name: 'nats-tls' }, files));
   }
 

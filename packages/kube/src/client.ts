@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { KindRef } from '@kascade/api';
-import { Credentials, type KubeconfigChoice } from './credentials.ts';
+import { Credentials } from './access/credentials.ts';
+import type { KubeconfigChoice } from './access/kubeconfig.ts';
 import { type ResourceType, resourceTypesOf, versionPath } from './discovery.ts';
 import { ApiError, hasCode, KindMissingError } from './errors.ts';
 import { stringifyJson } from './json.ts';

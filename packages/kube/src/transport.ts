@@ -1,8 +1,8 @@
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Credentials } from './credentials.ts';
+import type { Credentials, Material } from './access/credentials.ts';
+import { isSecure } from './access/kubeconfig.ts';
 import { parseJson } from './json.ts';
 
 export interface HttpRequest {
@@ -21,34 +21,30 @@ export interface HttpRequest {
 
 const MAX_TRIES = 6;
 
-async function send(credentials: Credentials, request: HttpRequest): Promise<IncomingMessage> {
-  const { headers, auth, agent } = await credentials.material();
+function send({ headers, pool }: Material, request: HttpRequest): Promise<IncomingMessage> {
   const { method, origin, path, body, signal, timeoutMs } = request;
-  signal?.throwIfAborted();
-  if (request.deadline && Date.now() > request.deadline) throw new Error('not sent: the deadline has passed');
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    if (request.deadline && Date.now() > request.deadline) throw new Error('not sent: the deadline has passed');
     let reply: IncomingMessage | undefined;
-    const outgoing = (origin.protocol === 'http:' ? http : https).request({
-      method,
-      hostname: origin.hostname.replace(/^\[|\]$/g, ''),
-      port: origin.port,
-      path,
-      auth,
-      agent,
-      headers: {
-        ...headers,
-        accept: request.accept ?? 'application/json',
-        'user-agent': 'kascade',
-        // Without a length, a DELETE that is cut off after its headers is carried out with no preconditions.
-        ...(body === undefined
-          ? {}
-          : { 'content-type': request.contentType ?? 'application/json', 'content-length': Buffer.byteLength(body) }),
-      },
+    const outgoing = pool.request(method, origin, path, {
+      ...headers,
+      accept: request.accept ?? 'application/json',
+      'user-agent': 'kascade',
+      // Without a length, a DELETE that is cut off after its headers is carried out with no preconditions.
+      ...(body === undefined
+        ? {}
+        : { 'content-type': request.contentType ?? 'application/json', 'content-length': Buffer.byteLength(body) }),
     });
-    const end = (error: Error) => (reply ?? outgoing).destroy(error);
+    const end = (error: Error) => {
+      (reply ?? outgoing).destroy(error);
+      // A request that still waits for its proxy reports nothing until that answers.
+      reject(error);
+    };
     const abort = () => end(signal?.reason);
     const timer = setTimeout(() => {
-      credentials.dropIdleConnections();
+      // The idle connections may be dead too.
+      pool.dropIdleConnections();
       end(new Error(`no answer within ${timeoutMs / 1000} s`));
     }, timeoutMs);
     signal?.addEventListener('abort', abort);
@@ -61,7 +57,8 @@ async function send(credentials: Credentials, request: HttpRequest): Promise<Inc
       reply = incoming.setEncoding('utf8');
       resolve(reply);
     });
-    outgoing.end(body);
+    // With a string, Node would write the headers in UTF-8 too.
+    outgoing.end(body === undefined ? undefined : Buffer.from(body));
   });
 }
 
@@ -71,10 +68,14 @@ async function send(credentials: Credentials, request: HttpRequest): Promise<Inc
  * carried out, so it is not sent again: its Retry-After holds the caller back.
  */
 export async function open(credentials: Credentials, request: HttpRequest): Promise<IncomingMessage> {
+  // kcp names its endpoints itself.
+  if (request.origin.protocol === 'http:' && isSecure(credentials.server))
+    throw new Error("not sent: the kubeconfig's server has TLS, and this address has none");
   for (let tries = 1; ; tries++) {
-    const reply = await send(credentials, request);
+    const material = await credentials.material();
+    const reply = await send(material, request);
     const throttled = reply.statusCode === 429;
-    if (reply.statusCode === 401) credentials.reject();
+    if (reply.statusCode === 401) credentials.reject(material);
     if ((reply.statusCode ?? 0) >= 500 && reply.headers['retry-after'])
       await sleep(retryAfterMs(reply), undefined, { signal: request.signal });
     if (!throttled && (reply.statusCode !== 401 || tries > 1)) return reply;

@@ -1,19 +1,29 @@
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { Credentials } from '../src/credentials.ts';
+import { Credentials } from '../src/access/credentials.ts';
 
 const directory = mkdtempSync(join(tmpdir(), 'kascade-credentials-'));
 const kubeconfig = join(directory, 'kubeconfig');
 afterAll(() => rmSync(directory, { recursive: true }));
+afterEach(() => {
+  vi.useRealTimers();
+  vi.unstubAllEnvs();
+});
 
-function write({ current = 'east', server = 'https://east.invalid', user = 'east', login = { token: 'east-1' } } = {}) {
+function write({
+  current = 'east',
+  server = 'https://east.invalid',
+  cluster = {},
+  user = 'east',
+  login = { token: 'east-1' },
+} = {}) {
   const config = {
     'current-context': current,
     clusters: [
-      { name: 'east', cluster: { server } },
+      { name: 'east', cluster: { server, ...cluster } },
       { name: 'west', cluster: { server: 'https://west.invalid' } },
     ],
     users: [
@@ -36,8 +46,42 @@ test('a token rotates, and a switch of the current context is not followed', asy
   expect((await credentials.material()).headers).toEqual({ Authorization: 'Bearer east-2' });
 });
 
-test.each(['east.invalid:6443', '192.0.2.1:6443', 'https://'])('the server %s is refused', (server) => {
-  write({ server });
+test("another server's token is not taken up", async () => {
+  write();
+  const credentials = new Credentials({ kubeconfig });
+  write({ server: 'https://north.invalid', login: { token: 'north-1' } });
+  expect((await credentials.material()).headers).toEqual({ Authorization: 'Bearer east-1' });
+});
+
+test.each([
+  ['plain HTTP marked as insecure', { server: 'http://east.invalid', cluster: { 'insecure-skip-tls-verify': 'yes' } }],
+  [
+    'the auth-provider gcp',
+    { login: { 'auth-provider': { name: 'gcp', config: { 'access-token': 'east-1', expiry: '2999-01-01' } } } },
+  ],
+])('beyond kubectl, a token is sent with %s', async (_name, written) => {
+  write(written);
+  expect((await new Credentials({ kubeconfig }).material()).headers).toEqual({ Authorization: 'Bearer east-1' });
+});
+
+test('a plugin that hangs is ended', async () => {
+  write({ login: { exec: { command: 'sleep', args: ['1000'], interactiveMode: 'Never' } } });
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const material = new Credentials({ kubeconfig }).material();
+  vi.runAllTimers();
+  await expect(material).rejects.toThrow('the credential plugin sleep gave no answer within 30 s');
+});
+
+test('a missing file is named, if the flag names it or KUBECONFIG has no other', () => {
+  const missing = join(directory, 'missing');
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', '');
+  vi.stubEnv('KUBECONFIG', missing);
+  expect(() => new Credentials({})).toThrow(`KUBECONFIG is ${missing}, and no such file exists`);
+  expect(() => new Credentials({ kubeconfig: missing })).toThrow(`cannot read the kubeconfig ${missing}`);
+});
+
+test.each(['east.invalid:6443', '192.0.2.1:6443', 'https://'])('the server %s is refused beside a CA', (server) => {
+  write({ server, cluster: { 'certificate-authority': 'ca.crt' } });
   expect(() => new Credentials({ kubeconfig })).toThrow(`the server of the context "east" in ${kubeconfig} is no URL`);
 });
 

@@ -1,17 +1,17 @@
-import fs from 'node:fs';
+import { rootCertificates } from 'node:tls';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Credentials } from '../src/credentials.ts';
+import { Credentials } from '../src/access/credentials.ts';
 
-const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount/';
-let mounted: Record<string, string>;
+const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const mounted = vi.hoisted(() => new Map<string, string>());
 
 // The kubelet's path is fixed, so the files are stood in for.
+vi.mock('node:fs', async (original) => ({ ...(await original()), readFileSync: (path) => mounted.get(path) }));
+const mount = (name, text) => mounted.set(`${ACCOUNT}/${name}`, text);
+
 beforeEach(() => {
-  mounted = { token: 'first', 'ca.crt': 'the CA', namespace: 'kascade-system' };
-  const read = fs.readFileSync;
-  vi.spyOn(fs, 'readFileSync').mockImplementation((path, options) =>
-    String(path).startsWith(ACCOUNT) ? Buffer.from(mounted[String(path).slice(ACCOUNT.length)]) : read(path, options),
-  );
+  mount('token', 'first');
+  mount('ca.crt', rootCertificates[0]);
   vi.stubEnv('KUBECONFIG', '');
   vi.stubEnv('KUBERNETES_SERVICE_HOST', '::1');
   vi.stubEnv('KUBERNETES_SERVICE_PORT', '443');
@@ -20,7 +20,6 @@ beforeEach(() => {
 afterEach(() => {
   vi.useRealTimers();
   vi.unstubAllEnvs();
-  vi.restoreAllMocks();
 });
 
 const tokenOf = async (credentials) => (await credentials.material()).headers.Authorization;
@@ -29,17 +28,17 @@ test("a pod uses its ServiceAccount's token and CA", async () => {
   const credentials = new Credentials({});
   expect(credentials.server).toBe('https://[::1]:443');
   expect(await tokenOf(credentials)).toBe('Bearer first');
-  expect(String((await credentials.material()).agent.options.ca)).toBe('the CA');
+  expect((await credentials.material()).pool.options.ca).toBe(rootCertificates[0]);
 });
 
-test('a rotated token is used after a 401, and otherwise within two minutes', async () => {
+test('a rotated token is used after a 401, and otherwise within 30 s', async () => {
   const credentials = new Credentials({});
-  await credentials.material();
-  mounted.token = 'second';
-  credentials.reject();
+  const first = await credentials.material();
+  mount('token', 'second');
+  credentials.reject(first);
   expect(await tokenOf(credentials)).toBe('Bearer second');
 
-  mounted.token = 'third';
-  vi.setSystemTime(Date.now() + 120_000);
+  mount('token', 'third');
+  vi.setSystemTime(Date.now() + 30_000);
   expect(await tokenOf(credentials)).toBe('Bearer third');
 });
