@@ -70,6 +70,7 @@ export {
   valuesOf,
 } from './options.ts';
 export { type Call, JournalEvent, type Outcome, objectOf, type Result } from './outcome.ts';
+export { type CodeAndData, type Coded, coded, type OutcomeCode, resultOfCode, wordsOfCode } from './outcome-codes.ts';
 export { type LabelSelector, RuleSelector } from './selectors.ts';
 export {
   MAX_REQUEST_TARGETS,

@@ -28,6 +28,9 @@ export const Call = z.object({
 });
 export type Call = z.infer<typeof Call>;
 
+/** A name from outcome-codes.ts, with its data. Any name is read, since a later version may know more of them. */
+const coded = z.object({ code: z.string(), data: z.record(z.string(), z.string()).optional() });
+
 export const Outcome = z.object({
   type: z.literal('outcome'),
   ...envelope,
@@ -39,6 +42,10 @@ export const Outcome = z.object({
   /** The step's action, or `replace` or `recreate` where an update came to that. */
   action: z.string(),
   result: Result,
+  ...coded.partial().shape,
+  /** The step was done, but this part, which follows it, was not. */
+  unfinished: coded.extend({ part: z.enum(['release', 'create', 'status']) }).optional(),
+  /** Made from the codes and their data. Older Outcomes have no code, and only this. */
   message: z.string(),
   /** All that the watcher needs to know of the result. */
   next: z.enum(['settled', 'retry']),

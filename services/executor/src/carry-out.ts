@@ -6,7 +6,8 @@ import { Events } from './events.ts';
 import type { Execution, StepResult } from './execution.ts';
 import { exposeMetrics } from './metrics.ts';
 import { outcomeOf } from './outcome.ts';
-import { perform, resultOfError } from './perform.ts';
+import { perform } from './perform.ts';
+import { resultOfError } from './results.ts';
 import { createShared } from './shared.ts';
 import { sourceClients } from './workspaces.ts';
 
@@ -52,8 +53,7 @@ export function createExecutor(
         left: record.left,
       };
       stepResult = await perform(execution);
-      const once =
-        decision.plan.step.action === 'create' && stepResult.result === 'done' ? execution.left.copy : undefined;
+      const once = stepResult.code === 'Created' ? execution.left.copy : undefined;
       const warnings = decision.plan.warnings.flatMap((warning) =>
         warning.reason !== 'CopyLost' ? [warning] : once ? [{ ...warning, once }] : [],
       );
@@ -65,10 +65,10 @@ export function createExecutor(
     }
 
     const outcome = outcomeOf(decision, stepResult, record);
-    const { action, result, message } = outcome;
+    const { action, result, code, message } = outcome;
     count(decision, outcome);
     log[levels[result]](
-      { correlationId: decision.id, object: formatObject(facts.object), action, result, detail: message },
+      { correlationId: decision.id, object: formatObject(facts.object), action, result, code, detail: message },
       'step ended',
     );
     return outcome;

@@ -1,4 +1,14 @@
-import type { Decision, Facts, Outcome, Place, Result, Warning } from '@kascade/api';
+import {
+  type CodeAndData,
+  type Coded,
+  coded,
+  type Decision,
+  type Facts,
+  type Outcome,
+  type Place,
+  type Warning,
+  wordsOfCode,
+} from '@kascade/api';
 import type { Catalog, SetEntry } from '@kascade/inventory';
 import type { Client, KubeObject, Target } from '@kascade/kube';
 
@@ -26,11 +36,11 @@ export interface Execution {
 }
 
 /** How a step ended. */
-export interface StepResult {
-  result: Result;
-  message: string;
+export interface StepResult extends Coded {
   /** Where an update came to more than an apply. */
   action?: 'replace' | 'recreate';
+  /** A part that follows the step, and why it was not done. The next Decision makes up for it. */
+  unfinished?: Coded & Pick<NonNullable<Outcome['unfinished']>, 'part'>;
   /** Try again although nothing failed. */
   retry?: boolean;
   /** For the tenant. `once` tells this occasion from others with the same words. */
@@ -39,8 +49,15 @@ export interface StepResult {
   repeated?: boolean;
 }
 
-/** A precondition of the Decision no longer holds. */
-export class Stale extends Error {}
+/** Ends a step early, as a guard does that finds a precondition broken. The code says with which result. */
+export class StepError extends Error {
+  readonly coded: Coded;
+
+  constructor(...codeAndData: CodeAndData) {
+    super(wordsOfCode(coded(...codeAndData)));
+    this.coded = coded(...codeAndData);
+  }
+}
 
 export const sourceTarget = ({ facts: { object } }: Execution): Target => object;
 
@@ -52,6 +69,6 @@ export const copyTarget = ({ facts: { object } }: Execution, place: Place): Targ
 
 /** For what the Decision's own step implies. Its absence means that the Decision is malformed. */
 export function required<Value>(value: Value | undefined, what: string): Value {
-  if (value === undefined) throw new Stale(`the Decision has no ${what}`);
+  if (value === undefined) throw new StepError('MalformedDecision', { missing: what });
   return value;
 }

@@ -1,4 +1,4 @@
-import { type Call, type Decision, EVENT_FORMAT, type Outcome } from '@kascade/api';
+import { type Call, type Decision, EVENT_FORMAT, type Outcome, resultOfCode, wordsOfCode } from '@kascade/api';
 import type { StepResult } from './execution.ts';
 
 const HISTORIC = ['delete', 'recreate', 'replace', 'keep', 'release', 'adopt', 'withdraw'];
@@ -9,9 +9,21 @@ const HISTORIC_ATTEMPTS = 3;
 const mayHaveDeleted = ({ method, code }: Call) => method === 'DELETE' && (code < 300 || code === 502 || code === 504);
 
 function isDeletionHistory({ observation }: Decision, action: string, stepResult: StepResult, calls: Call[]): boolean {
-  if (stepResult.result === 'held') return !stepResult.repeated;
+  const result = resultOfCode(stepResult.code);
+  if (result === 'held') return !stepResult.repeated;
   if (calls.some(mayHaveDeleted)) return true;
-  return HISTORIC.includes(action) && (stepResult.result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
+  return HISTORIC.includes(action) && (result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
+}
+
+const unfinishedParts = {
+  release: 'the source is not released yet',
+  create: 'the new copy is not made yet',
+  status: 'the status is not sent back yet',
+};
+
+function messageOf({ unfinished, ...step }: StepResult): string {
+  const rest = unfinished ? `; ${unfinishedParts[unfinished.part]}: ${wordsOfCode(unfinished)}` : '';
+  return `${wordsOfCode(step)}${rest}`;
 }
 
 export function outcomeOf(
@@ -21,7 +33,8 @@ export function outcomeOf(
 ): Outcome {
   const { facts, set } = decision.observation;
   const { step, syncStatus } = decision.plan;
-  const { result, message, retry } = stepResult;
+  const { code, data, unfinished, retry } = stepResult;
+  const result = resultOfCode(code);
   // An update that sent a DELETE came to a re-create, also if it then ended in an error.
   const recreates = step.action === 'update' && record.calls.some(({ method }) => method === 'DELETE');
   const planned = step.action === 'none' && syncStatus ? 'status' : step.action;
@@ -38,8 +51,11 @@ export function outcomeOf(
     request: facts.request?.name,
     action,
     result,
-    message,
-    next: retry || result === 'stale' || result === 'refused' || result === 'failed' ? 'retry' : 'settled',
+    code,
+    data,
+    unfinished,
+    message: messageOf(stepResult),
+    next: retry || unfinished || ['stale', 'refused', 'failed'].includes(result) ? 'retry' : 'settled',
     calls: record.calls,
     left: record.left,
     // A PUT is as routine as an apply, unless it needed approval.

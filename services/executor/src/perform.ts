@@ -1,9 +1,7 @@
-import type { Step } from '@kascade/api';
-import { hasCode } from '@kascade/kube';
-import { type Execution, Stale, type StepResult } from './execution.ts';
+import { coded, type Step } from '@kascade/api';
+import type { Execution, StepResult } from './execution.ts';
 import { verify, verifyConfiguration } from './guards/stale-step.ts';
-import { summaryOf } from './messages.ts';
-import { isRefusal } from './refusal.ts';
+import { resultOfError } from './results.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
 import { assertNoCopy, removeFinalizer, verifyByAddingFinalizer } from './steps/finalizer.ts';
@@ -24,7 +22,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
 
   switch (step.action) {
     case 'none':
-      return { result: 'nothing', message: step.reason };
+      return coded('NothingToDo', { reason: step.reason });
     case 'create':
       return create(execution, step);
     case 'update':
@@ -40,7 +38,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
     case 'release':
       if (step.vacant) await assertNoCopy(execution, step.vacant);
       await removeFinalizer(execution);
-      return { result: 'done', message: `released the source: ${step.reason}` };
+      return coded('Released', { reason: step.reason });
     case 'send-back':
       return sendBack(execution);
     case 'withdraw':
@@ -48,21 +46,15 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
   }
 }
 
-/** A precondition that a server finds broken is as stale as one that a guard does. */
-export function resultOfError(error: unknown): StepResult {
-  const message = summaryOf(error as Error);
-  if (error instanceof Stale || hasCode(error, 404, 409)) return { result: 'stale', message };
-  return { result: isRefusal(error) ? 'refused' : 'failed', message };
-}
-
 /** Carries out a plan: its step, then the status. */
 export async function perform(execution: Execution): Promise<StepResult> {
   const { step, syncStatus } = execution.decision.plan;
   const stepResult = await performStep(execution, step);
   if (!syncStatus || stepResult.action === 'recreate') return stepResult;
-  const alone = stepResult.result === 'nothing';
+  const alone = step.action === 'none';
   return sendStatusBack(execution).then(
-    () => (alone ? { result: 'done', message: 'sent the status back' } : stepResult),
-    (error) => (alone ? resultOfError(error) : { ...stepResult, retry: true }),
+    () => (alone ? coded('StatusSent') : stepResult),
+    (error) =>
+      alone ? resultOfError(error) : { ...stepResult, unfinished: { part: 'status', ...resultOfError(error) } },
   );
 }

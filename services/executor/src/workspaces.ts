@@ -1,7 +1,7 @@
 import type { Facts } from '@kascade/api';
 import type { Sides } from '@kascade/inventory';
 import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, oneWorkspace } from '@kascade/kube';
-import { Stale } from './execution.ts';
+import { StepError } from './execution.ts';
 
 /** Finds the client for an object's workspace. Credentials go only to an endpoint that the slice itself has named. */
 export function sourceClients({ source, endpointSlice }: Sides): (facts: Facts) => Promise<Client> {
@@ -9,8 +9,7 @@ export function sourceClients({ source, endpointSlice }: Sides): (facts: Facts) 
   return async ({ object, endpoint, hidden }) => {
     // A hidden source is neither read nor written.
     if (hidden) return source;
-    if (Boolean(endpointSlice) !== Boolean(endpoint))
-      throw new Error('the watcher and the executor differ in --endpoint-slice');
+    if (Boolean(endpointSlice) !== Boolean(endpoint)) throw new StepError('FlagsDiffer', { flag: '--endpoint-slice' });
     if (!endpointSlice || !endpoint) return source;
     if (!known.has(endpoint)) {
       for (const url of endpointsOf(await source.get({ ...endpointSliceKind, name: endpointSlice }))) {
@@ -18,7 +17,7 @@ export function sourceClients({ source, endpointSlice }: Sides): (facts: Facts) 
       }
     }
     const all = known.get(endpoint);
-    if (!all) throw new Stale('the endpoint has left the slice');
+    if (!all) throw new StepError('EndpointGone');
     return oneWorkspace(all, object.workspace);
   };
 }

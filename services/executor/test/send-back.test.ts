@@ -6,7 +6,7 @@ import { sendBack, withdraw } from '../src/steps/send-back.ts';
 const place = { namespace: 'team', name: 'dsn' };
 const content = { data: { key: 'b25l' } };
 
-/** A execution whose source side answers every write with that code. */
+/** An execution whose source side answers every write with that code. */
 function answering(code: number) {
   const fail = () => Promise.reject(new ApiError('write', code, { kind: 'Status', message: 'exceeded quota' }));
   return {
@@ -27,7 +27,7 @@ test.each([
   ['DeleteRefused', withdraw],
 ])('the tenant is told of a refusal by %s, and not of an outage', async (reason, step) => {
   expect(await step(answering(403))).toMatchObject({
-    result: 'refused',
+    code: 'Refused',
     event: { reason, message: expect.stringContaining('exceeded quota') },
   });
   await expect(step(answering(503))).rejects.toThrow('503');

@@ -1,5 +1,5 @@
 import { definitionOf } from '@kascade/inventory';
-import { type Execution, Stale } from '../execution.ts';
+import { type Execution, StepError } from '../execution.ts';
 
 /**
  * Guarantee 3. Deleting a CRD puts a deletionTimestamp on every instance, and the watcher may hear of the instances
@@ -9,5 +9,5 @@ export async function assertKindStays({ facts, source, shared }: Execution): Pro
   if (!facts.source?.deletedAt || facts.endpoint) return;
   const definition = definitionOf(await source.resolve(facts.object));
   const crd = definition && (await shared.readDefinition(definition));
-  if (crd?.metadata.deletionTimestamp) throw new Stale("the source's CRD is being deleted");
+  if (crd?.metadata.deletionTimestamp) throw new StepError('KindTerminating');
 }

@@ -1,6 +1,6 @@
 import { groupOf } from '@kascade/api';
 import { bindingKind, describeBinding } from '@kascade/inventory';
-import { type Execution, Stale } from '../execution.ts';
+import { type Execution, StepError } from '../execution.ts';
 
 /**
  * Guarantee 3. Under a narrowed claim, kcp says NotFound of an object that lives, and the watcher may hear of the
@@ -12,6 +12,6 @@ export async function assertAbsenceIsReal({ facts, source }: Execution): Promise
   const resource = `${plural}.${groupOf(apiVersion)}`;
   const bindings = await source.list(bindingKind);
   if (!bindings.some((binding) => describeBinding(binding)?.whole.includes(resource))) {
-    throw new Stale(`the workspace does not show all of its ${plural}`);
+    throw new StepError('ClaimNarrowed', { plural });
   }
 }

@@ -1,6 +1,6 @@
 import { formatObject, type ObjectRef } from '@kascade/api';
 import { hasCode } from '@kascade/kube';
-import { type Execution, Stale } from '../execution.ts';
+import { type Execution, StepError } from '../execution.ts';
 
 /** kcp does not show Namespaces to an agent, but on any server a dry-run create tells that one is terminating. */
 async function isNamespaceTerminating({ source, facts: { object } }: Execution): Promise<boolean> {
@@ -31,10 +31,9 @@ async function isNamespaceTerminating({ source, facts: { object } }: Execution):
  * source can get its deletionTimestamp a moment before the primaries do.
  */
 export async function assertPrimariesStay(execution: Execution, primaries: ObjectRef[]): Promise<void> {
-  if (await isNamespaceTerminating(execution))
-    throw new Stale('its namespace is terminating, so its primaries go first');
+  if (await isNamespaceTerminating(execution)) throw new StepError('NamespaceTerminating');
   for (const primary of primaries) {
     const object = await execution.source.get(primary, { metadataOnly: true });
-    if (object?.metadata.deletionTimestamp) throw new Stale(`${formatObject(primary)} goes first`);
+    if (object?.metadata.deletionTimestamp) throw new StepError('PrimaryGoesFirst', { primary: formatObject(primary) });
   }
 }

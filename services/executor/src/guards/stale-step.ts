@@ -1,13 +1,13 @@
 import { sameJson } from '@kascade/api';
 import { describeServiceObject, describeSource, type SetEntry, setOf } from '@kascade/inventory';
 import { KindMissingError, type KubeObject } from '@kascade/kube';
-import { copyTarget, type Execution, required, Stale, sourceTarget } from '../execution.ts';
+import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
 
 /** Deleting a SyncRequest withdraws it, also from the Decisions that wait in the queue. */
 async function verifyRequest({ shared, facts: { request } }: Execution): Promise<void> {
   if (!request) return;
   const found = await shared.readRequest(request.name);
-  if (!found || found.metadata.uid !== request.uid) throw new Stale('the SyncRequest has been withdrawn');
+  if (!found || found.metadata.uid !== request.uid) throw new StepError('RequestWithdrawn');
 }
 
 export async function verifyConfiguration(execution: Execution): Promise<SetEntry | undefined> {
@@ -15,11 +15,10 @@ export async function verifyConfiguration(execution: Execution): Promise<SetEntr
   const [catalog] = await Promise.all([shared.readCatalog(), verifyRequest(execution)]);
   const { set: name, configuration } = decision.observation;
   const set = catalog.get(name);
-  if ((set ?? catalog.setless).hash !== configuration) throw new Stale('the configuration has changed');
+  if ((set ?? catalog.setless).hash !== configuration) throw new StepError('ConfigurationChanged');
   // Another set may have come to select the object. Who refers to a related object, only the watcher can tell.
   const { object, source, copy, users } = facts;
-  if (copy && !users && setOf(catalog, { object, source, copy }) !== set)
-    throw new Stale('it belongs to another set now');
+  if (copy && !users && setOf(catalog, { object, source, copy }) !== set) throw new StepError('SetChanged');
   return set;
 }
 
@@ -27,14 +26,14 @@ export async function verifyConfiguration(execution: Execution): Promise<SetEntr
 function assertSameSource({ agent, facts }: Execution, object: KubeObject | undefined): void {
   const seen = facts.source;
   if (!object || !seen) {
-    if (object || seen) throw new Stale(object ? 'the source is there again' : 'the source has gone');
+    if (object || seen) throw new StepError(object ? 'SourceReturned' : 'SourceGone');
     return;
   }
   const now = describeSource(agent, facts.object, object);
-  if (now.uid !== seen.uid) throw new Stale('the source has been replaced');
-  if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new Stale('the source has been deleted');
+  if (now.uid !== seen.uid) throw new StepError('SourceReplaced');
+  if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new StepError('SourceDeleted');
   if (now.digest !== seen.digest || !sameJson(now.policy, seen.policy) || !sameJson(now.returned, seen.returned)) {
-    throw new Stale('the source has changed');
+    throw new StepError('SourceChanged');
   }
 }
 
@@ -70,7 +69,7 @@ export async function keepVerified(execution: Execution): Promise<void> {
   if (isOld(at)) {
     at = Date.now();
     set = await verifyConfiguration(execution);
-    if (isOld(at)) throw new Error('both APIs take over a second to answer, so no check is fresh enough for a DELETE');
+    if (isOld(at)) throw new StepError('ChecksTooSlow');
   }
   execution.verified = { at, set, source };
 }
@@ -84,6 +83,6 @@ export async function readSameCopy(execution: Execution): Promise<KubeObject> {
   const now = object && describeServiceObject(execution.agent, execution.facts.object, object).copy;
   const fields = ['uid', 'deletedAt', 'digest', 'drifted', 'marks', 'hold', 'approved'] as const;
   if (!object || !now || !fields.every((field) => sameJson(now[field], seen[field])))
-    throw new Stale('the copy has changed');
+    throw new StepError('CopyChanged');
   return object;
 }

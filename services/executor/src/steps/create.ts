@@ -1,4 +1,4 @@
-import { formatPlace, markKeys, type StepOf } from '@kascade/api';
+import { coded, formatPlace, markKeys, type StepOf } from '@kascade/api';
 import {
   asPatch,
   CONTENT_MANAGER,
@@ -11,7 +11,7 @@ import {
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Execution, StepResult } from '../execution.ts';
 import { desiredCopy } from '../manifest.ts';
-import { refusedAs } from '../messages.ts';
+import { refusedAs } from '../results.ts';
 import { addFinalizer } from './finalizer.ts';
 
 /**
@@ -57,7 +57,7 @@ export async function create(execution: Execution, step: StepOf<'create'>): Prom
   await addFinalizer(execution);
   try {
     await makeCopy(execution, desiredCopy(execution, step.place, step.marks));
-    return { result: 'done', message: `created ${formatPlace(step.place)}` };
+    return coded('Created', { place: formatPlace(step.place) });
   } catch (error) {
     return refusedAs('CreateRefused', error);
   }

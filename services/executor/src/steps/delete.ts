@@ -1,11 +1,11 @@
-import { copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
+import { coded, copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
 import type { DeleteOptions } from '@kascade/kube';
-import { copyTarget, type Execution, required, Stale, type StepResult } from '../execution.ts';
+import { copyTarget, type Execution, required, StepError, type StepResult } from '../execution.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
 import { FRESH_MS, keepVerified, verify } from '../guards/stale-step.ts';
-import { refusedAs, summaryOf } from '../messages.ts';
+import { refusedAs, resultOfError } from '../results.ts';
 import { removeFinalizer } from './finalizer.ts';
 
 const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy']> = {
@@ -18,7 +18,7 @@ const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy
 async function countAgainstBudget(execution: Execution, { budget }: Deletion, uid: string): Promise<void> {
   const set = execution.verified?.set;
   if (budget === 'spend' && !(await execution.shared.spend(required(set, 'set').name, uid)))
-    throw new Stale('the deletion budget is spent');
+    throw new StepError('BudgetSpent');
   if (budget === 'approved' && set?.status.budget?.exhausted && !set.status.budget.approved) {
     const { namespace, name, resourceVersion } = set.object.metadata;
     const patch = { metadata: { resourceVersion }, status: { budget: { approved: true } } };
@@ -33,7 +33,7 @@ async function countAgainstBudget(execution: Execution, { budget }: Deletion, ui
 export async function deleteCopy(execution: Execution, deletion: Deletion, resourceVersion: string): Promise<boolean> {
   const { place, uid, deletedAt } = required(execution.facts.copy, 'copy');
   // A second DELETE could change the propagation of the first.
-  if (deletedAt) throw new Stale('the copy is terminating');
+  if (deletedAt) throw new StepError('CopyTerminating');
   await countAgainstBudget(execution, deletion, uid);
   await keepVerified(execution);
 
@@ -57,15 +57,11 @@ export async function remove(execution: Execution, step: StepOf<'delete'>): Prom
   } catch (error) {
     return refusedAs('DeleteRefused', error);
   }
-  const deleted = `deleted ${formatPlace(copy.place)} (${step.deletion.propagation})`;
-  if (!gone || !step.release) return { result: 'done', message: gone ? deleted : `${deleted}; it is terminating` };
+  const data = { place: formatPlace(copy.place), propagation: step.deletion.propagation };
+  if (!gone || !step.release) return coded(gone ? 'Deleted' : 'DeletionBegun', data);
   // The DELETE must be on record whatever becomes of the release, which the next Decision can make up for.
   return removeFinalizer(execution).then(
-    () => ({ result: 'done', message: `${deleted}, and released the source` }),
-    (error) => ({
-      result: 'done',
-      message: `${deleted}; the source is not released yet: ${summaryOf(error)}`,
-      retry: true,
-    }),
+    () => coded('DeletedAndReleased', data),
+    (error) => ({ ...coded('Deleted', data), unfinished: { part: 'release', ...resultOfError(error) } }),
   );
 }

@@ -1,7 +1,7 @@
 import { finalizerOf, inheritanceKeyOf, type Place, type Source, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
 import { describeServiceObject, MARKS_MANAGER, ownFinalizers } from '@kascade/inventory';
 import { KindMissingError, type Metadata } from '@kascade/kube';
-import { copyTarget, type Execution, required, Stale, sourceTarget } from '../execution.ts';
+import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
 import { verifiedSource, verifyConfiguration } from '../guards/stale-step.ts';
 
 /** A merge patch under a resourceVersion: an apply could bring a deleted source back. */
@@ -46,7 +46,7 @@ export async function verifyByAddingFinalizer(
 export async function removeFinalizer(execution: Execution): Promise<void> {
   const { metadata } = verifiedSource(execution);
   const own = ownFinalizers(execution.agent, metadata);
-  if (own.length === 0) throw new Stale('the source is released already');
+  if (own.length === 0) throw new StepError('SourceReleased');
   await patchSource(execution, { finalizers: metadata.finalizers?.filter((it) => !own.includes(it)) });
 }
 
@@ -58,6 +58,6 @@ export async function assertNoCopy(execution: Execution, place: Place): Promise<
   });
   const { copy, of } = found ? describeServiceObject(execution.agent, object, found) : {};
   if (copy && of?.workspace === object.workspace && of.namespace === object.namespace && of.name === object.name) {
-    throw new Stale('the source has a copy');
+    throw new StepError('CopyExists');
   }
 }

@@ -1,4 +1,13 @@
-import { formatPlace, type Hold, type Marks, markKeys, type StepOf, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
+import {
+  coded,
+  formatPlace,
+  type Hold,
+  type Marks,
+  markKeys,
+  type StepOf,
+  SYNCAGENT_FINALIZER,
+  sameJson,
+} from '@kascade/api';
 import {
   asPatch,
   holdEntries,
@@ -11,7 +20,7 @@ import {
 import type { KubeObject } from '@kascade/kube';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { verifiedSource } from '../guards/stale-step.ts';
-import { type Explanation, withEvent } from '../messages.ts';
+import { type Explanation, withEvent } from '../results.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
 
 const targetOf = ({ facts }: Execution) => required(facts.copy ?? facts.occupant, 'copy');
@@ -44,7 +53,7 @@ export async function writeMarks(
 export async function mark(execution: Execution, step: StepOf<'mark'>): Promise<StepResult> {
   if (step.protect) await addFinalizer(execution);
   await writeMarks(execution, step.marks);
-  return { result: 'done', message: step.reason };
+  return coded('Marked', { reason: step.reason });
 }
 
 export async function placeHold(
@@ -55,12 +64,8 @@ export async function placeHold(
   read?: KubeObject,
 ): Promise<StepResult> {
   await writeMarks(execution, marks, hold, read);
-  const lead = `the ${hold.step} is held until an operator approves it: ${hold.reason}; `;
-  return {
-    result: 'held',
-    repeated: targetOf(execution).hold?.id === hold.id,
-    ...withEvent('Held', lead, cause, hold.id),
-  };
+  const held = (reason: string) => coded('Held', { step: hold.step, policy: hold.reason, reason });
+  return { ...withEvent('Held', cause, held, hold.id), repeated: targetOf(execution).hold?.id === hold.id };
 }
 
 export async function hold(execution: Execution, step: StepOf<'hold'>): Promise<StepResult> {
@@ -72,8 +77,7 @@ export async function hold(execution: Execution, step: StepOf<'hold'>): Promise<
 export async function keep(execution: Execution, step: StepOf<'keep'>): Promise<StepResult> {
   await writeMarks(execution, step.marks);
   if (step.release) await removeFinalizer(execution);
-  const message = `the copy is ${step.marks.state === 'stray' ? 'a stray' : 'retained'}: ${step.reason}`;
-  return { result: 'done', message };
+  return coded(step.marks.state === 'stray' ? 'LeftAsStray' : 'Retained', { reason: step.reason });
 }
 
 /** Only links the object. Its content is brought in line by the update that follows, under that step's own policy. */
@@ -91,5 +95,5 @@ export async function adopt(execution: Execution, step: StepOf<'adopt'>): Promis
     joinEntries(linkEntries(execution.agent, object, place), markEntries(step.marks), holdEntries(), unwritten),
   );
   const message = `adopted ${formatPlace(place)}`;
-  return { result: 'done', message: step.reason, event: { reason: 'Adopted', message, normal: true } };
+  return { ...coded('Adopted', { reason: step.reason }), event: { reason: 'Adopted', message, normal: true } };
 }

@@ -1,8 +1,8 @@
-import { digest, kindKey, markKeys } from '@kascade/api';
+import { coded, digest, kindKey, markKeys } from '@kascade/api';
 import { CONTENT_MANAGER, contentToWrite } from '@kascade/inventory';
-import { copyTarget, type Execution, required, Stale, type StepResult, sourceTarget } from '../execution.ts';
+import { copyTarget, type Execution, required, StepError, type StepResult, sourceTarget } from '../execution.ts';
 import { manifestOf, withPreconditions } from '../manifest.ts';
-import { refusedAs } from '../messages.ts';
+import { refusedAs } from '../results.ts';
 
 /** Copies a service-origin object to the source side. It is a PUT, since an apply through kcp never removes a field. */
 export async function sendBack(execution: Execution): Promise<StepResult> {
@@ -10,7 +10,7 @@ export async function sendBack(execution: Execution): Promise<StepResult> {
   const offer = required(execution.facts.return?.offer, 'offer');
   const original = await execution.service.get(copyTarget(execution, offer.place));
   const content = original?.metadata.uid === offer.uid ? contentToWrite(kindKey(object), original) : undefined;
-  if (!content || digest(content) !== offer.digest) throw new Stale('the original has changed');
+  if (!content || digest(content) !== offer.digest) throw new StepError('OriginalChanged');
 
   const manifest = manifestOf(object, object, content, {
     labels: { [markKeys.returnedByLabel]: execution.agent },
@@ -27,7 +27,7 @@ export async function sendBack(execution: Execution): Promise<StepResult> {
         )
       : execution.source.create(manifest, options));
     execution.left.source = written.metadata.resourceVersion;
-    return { result: 'done', message: 'sent back to the source side' };
+    return coded('SentBack');
   } catch (error) {
     return refusedAs('SendBackRefused', error);
   }
@@ -42,7 +42,7 @@ export async function withdraw(execution: Execution): Promise<StepResult> {
       preconditions: { uid, resourceVersion },
     });
     execution.left.source = terminating?.metadata.resourceVersion ?? null;
-    return { result: 'done', message: 'removed from the source side (background)' };
+    return coded('Withdrawn');
   } catch (error) {
     return refusedAs('DeleteRefused', error);
   }

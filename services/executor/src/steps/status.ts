@@ -1,13 +1,13 @@
 import { sameJson } from '@kascade/api';
 import { MARKS_MANAGER } from '@kascade/inventory';
-import { copyTarget, type Execution, required, Stale } from '../execution.ts';
+import { copyTarget, type Execution, required, StepError } from '../execution.ts';
 import { verifiedSource } from '../guards/stale-step.ts';
 
 /** Makes the source's status the copy's. It is a PUT, since a patch would leave fields that the copy has dropped. */
 export async function sendStatusBack(execution: Execution): Promise<void> {
   const { object, copy: seen } = execution.facts;
   const copy = await execution.service.get(copyTarget(execution, required(seen, 'copy').place));
-  if (!copy || copy.metadata.uid !== seen?.uid) throw new Stale('the copy has gone');
+  if (!copy || copy.metadata.uid !== seen?.uid) throw new StepError('CopyGone');
   const source = verifiedSource(execution);
   if (sameJson(copy.status ?? {}, source.status ?? {})) return;
 

@@ -1,11 +1,11 @@
-import type { Deletion, Fallback, StepOf } from '@kascade/api';
+import { type Coded, coded, type Deletion, type Fallback, type StepOf } from '@kascade/api';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, MARKS_MANAGER, SYNCAGENT_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject, Manifest } from '@kascade/kube';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { readSameCopy } from '../guards/stale-step.ts';
 import { asReplacement, desiredCopy, withPreconditions } from '../manifest.ts';
-import { type Explanation, refusedAs, summaryOf, withEvent } from '../messages.ts';
 import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
+import { type Explanation, refusedAs, resultOfError, withEvent } from '../results.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { addFinalizer } from './finalizer.ts';
@@ -35,16 +35,19 @@ async function foldOwnership(execution: Execution, copy: KubeObject): Promise<Ku
   );
 }
 
-async function report({ execution, step, copy }: Update, lead: string, refusal: ApiError): Promise<StepResult> {
+async function report(
+  { execution, step, copy }: Update,
+  refusal: ApiError,
+  resultWith: (problem: string) => Coded,
+): Promise<StepResult> {
   await writeMarks(execution, step.marks, undefined, copy);
-  return { result: 'refused', ...withEvent('UpdateRefused', lead, refusal) };
+  return withEvent('UpdateRefused', refusal, resultWith);
 }
 
 async function recreate(update: Update, deletion: Deletion, cause: Explanation): Promise<StepResult> {
   const { execution, manifest, copy } = update;
   const objection = await objectionToCreating(execution, manifest);
-  if (objection)
-    return report(update, 'the copy is not re-created, since its replacement would be refused: ', objection);
+  if (objection) return report(update, objection, (problem) => coded('ReplacementRefused', { problem }));
 
   let gone: boolean;
   try {
@@ -52,20 +55,12 @@ async function recreate(update: Update, deletion: Deletion, cause: Explanation):
   } catch (error) {
     return { ...refusedAs('DeleteRefused', error), action: 'recreate' };
   }
-  const lead = `deleted the copy (${deletion.propagation}) to re-create it: `;
-  const stepResult: StepResult = {
-    result: 'done',
-    action: 'recreate',
-    ...withEvent('Recreated', lead, cause, copy.metadata.uid),
-  };
+  const recreated = (reason: string) => coded('Recreated', { propagation: deletion.propagation, reason });
+  const stepResult: StepResult = { ...withEvent('Recreated', cause, recreated, copy.metadata.uid), action: 'recreate' };
   if (!gone) return stepResult;
   return makeCopy(execution, manifest).then(
     () => stepResult,
-    (error) => ({
-      ...stepResult,
-      message: `${stepResult.message}; the new copy is not made yet: ${summaryOf(error)}`,
-      retry: true,
-    }),
+    (error) => ({ ...stepResult, unfinished: { part: 'create', ...resultOfError(error) } }),
   );
 }
 
@@ -83,9 +78,11 @@ async function fallBack(
       // The refusal may be lifted, which would end the hold.
       return { ...(await placeHold(execution, fallback.hold, step.marks, refusal, copy)), retry: true };
     case 'put':
-      return refused === 'apply' ? write(update, 'put') : report(update, '', refusal);
+      return refused === 'apply'
+        ? write(update, 'put')
+        : report(update, refusal, (problem) => coded('Refused', { problem }));
     case 'report':
-      return report(update, `${fallback.advice}. The refusal: `, refusal);
+      return report(update, refusal, (problem) => coded('UpdateRefused', { advice: fallback.advice, problem }));
   }
 }
 
@@ -102,18 +99,14 @@ async function write(update: Update, way: 'apply' | 'put'): Promise<StepResult> 
     await assertAuthorized(execution, manifest, way === 'put' ? 'update' : 'patch', refusal);
     const diagnosis = await diagnose(execution, manifest, copy, way);
     if (diagnosis.change === 'invalid') {
-      return report(
-        update,
-        'no option gets past this, since a new copy would be refused too. The refusal: ',
-        diagnosis.objection,
-      );
+      return report(update, diagnosis.objection, (problem) => coded('ContentInvalid', { problem }));
     }
     return fallBack(update, diagnosis.change === 'immutable' ? step.ifImmutable : step.ifRefused, refusal, way);
   }
   await settle(execution, manifest, written);
   return way === 'put'
-    ? { result: 'done', action: 'replace', message: `replaced by PUT: ${step.reason}` }
-    : { result: 'done', message: `applied: ${step.reason}` };
+    ? { ...coded('Replaced', { reason: step.reason }), action: 'replace' }
+    : coded('Applied', { reason: step.reason });
 }
 
 export async function update(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
