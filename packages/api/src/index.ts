@@ -21,11 +21,11 @@ export type {
   Layer,
   OptionSetting,
   Plan,
-  Settings,
   Step,
   StepOf,
   Warning,
 } from './decision.ts';
+export { Settings } from './decision.ts';
 export { digest, sameJson } from './digest.ts';
 export {
   DEFAULTS_CONFIG_MAP,
@@ -44,11 +44,11 @@ export {
   formatObject,
   formatPlace,
   groupOf,
-  type KindRef,
+  KindRef,
   kindKey,
-  type ObjectRef,
+  ObjectRef,
   objectKey,
-  type Place,
+  Place,
 } from './object-ref.ts';
 export {
   type Copy,
@@ -65,7 +65,7 @@ export {
   type OptionName,
   type OptionValue,
   optionNames,
-  type Propagation,
+  Propagation,
   parseOption,
   valuesOf,
 } from './options.ts';
@@ -74,7 +74,7 @@ export { type CodeAndData, type Coded, coded, type OutcomeCode, resultOfCode, wo
 export { type LabelSelector, RuleSelector } from './selectors.ts';
 export {
   MAX_REQUEST_TARGETS,
-  type Requested,
+  Requested,
   SyncRequestSpec,
   SyncRequestStatus,
   syncRequestKind,

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { parseDocuments } from '@kascade/operations/documents';
 import { decide } from '@kascade/rules';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { convert } from '../src/import/convert.ts';
-import { parseDocuments } from '../src/read-documents.ts';
 
 const example = (name: string) => readFileSync(new URL(`../../../examples/import/${name}`, import.meta.url), 'utf8');
 const fromText = (text: string) => convert(parseDocuments(text, 'in.yaml'), 'kascade-system');

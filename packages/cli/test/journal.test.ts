@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { copySetKind } from '@kascade/api';
 import { expect, test } from 'vitest';
-import { Timeline } from '../src/journal/timeline.ts';
-import { WhatIf } from '../src/journal/what-if.ts';
+import { WhatIf } from '../../operations/src/journal/what-if.ts';
+import { Timeline } from '../src/render/timeline.ts';
 
 const records = readFileSync(new URL('fixtures/export-v1.jsonl', import.meta.url), 'utf8')
   .trim()

@@ -1,9 +1,12 @@
 import { type Command, Option } from 'commander';
 import { command } from '../command.ts';
-import { objectFlags } from '../object-flags.ts';
-import type { ApproveFlags } from '../operator/approve.ts';
-import { operatorFlags } from '../operator/flags.ts';
+import { askConsent } from '../consent.ts';
+import { type ObjectFlags, objectFlags } from '../object-flags.ts';
+import { type OperatorFlags, operatorFlags } from '../operator-flags.ts';
 import { print } from '../output.ts';
+import { withConnection } from '../with-connection.ts';
+
+type ApproveFlags = OperatorFlags & ObjectFlags & { set?: string; all?: boolean; yes?: boolean };
 
 export const approveCommand = () =>
   command('approve', {
@@ -30,8 +33,16 @@ export const approveCommand = () =>
       // Whoever passes these with --all expects them to narrow it.
       if (flags.all && ['namespace', 'workspace'].some((it) => self.getOptionValueSource(it) === 'cli'))
         throw new Error('--all approves the holds of every namespace and workspace: leave out -n and --workspace');
-      const { approve, isAllApproved, renderApproval } = await import('../operator/approve.ts');
-      const report = await approve(name, flags);
-      print(flags, report, renderApproval);
-      if (!isAllApproved(report)) process.exitCode = 2;
+      const { approve, previewApprove, resolveObject, surveyTarget } = await import('@kascade/operations');
+      const { approvalQuestion, renderApproval } = await import('../render/approve.ts');
+      const { holdTable } = await import('../render/holds.ts');
+      const shown = await withConnection(flags, async (connection) => {
+        const objects = name && [await resolveObject({ ...flags, kindAndName: name }, connection)];
+        return surveyTarget(connection, objects ? { objects } : { set: flags.set ?? '' }, previewApprove);
+      });
+      if (shown.length === 0) return print(flags, { consent: 'not-asked' as const, holds: shown }, renderApproval);
+      const consent = await askConsent(flags, holdTable(shown), approvalQuestion(shown));
+      const holds = consent === 'given' ? await withConnection(flags, (it) => approve(it, shown)) : shown;
+      print(flags, { consent, holds }, renderApproval);
+      if (consent !== 'given' || holds.some((it) => 'problem' in it)) process.exitCode = 2;
     });

@@ -1,7 +1,7 @@
 import { command } from '../command.ts';
-import { operatorFlags } from '../operator/flags.ts';
-import type { OperatorFlags } from '../operator/survey.ts';
+import { type OperatorFlags, operatorFlags } from '../operator-flags.ts';
 import { print } from '../output.ts';
+import { withConnection } from '../with-connection.ts';
 
 export const detachCommand = () =>
   command('detach', {
@@ -10,8 +10,9 @@ export const detachCommand = () =>
     examples: ['detach --agent eu --source-kubeconfig source.kubeconfig'],
     exitCodes: '0 detached; 1 error; 2 there is no set, or something could not be reached',
   }).action(async (flags: OperatorFlags) => {
-    const { detach, renderDetach } = await import('../operator/detach.ts');
-    const report = await detach(flags);
+    const { detach } = await import('@kascade/operations');
+    const { renderDetach } = await import('../render/detach.ts');
+    const report = await withConnection(flags, detach);
     print(flags, report, renderDetach);
     if (report.unreached.length > 0 || report.sets.length === 0) process.exitCode = 2;
   });

@@ -1,8 +1,8 @@
 import { command } from '../command.ts';
 import { type ObjectFlags, objectFlags } from '../object-flags.ts';
-import { operatorFlags } from '../operator/flags.ts';
-import type { OperatorFlags } from '../operator/survey.ts';
+import { type OperatorFlags, operatorFlags } from '../operator-flags.ts';
 import { print } from '../output.ts';
+import { withConnection } from '../with-connection.ts';
 
 export const explainCommand = () =>
   command('explain', {
@@ -13,9 +13,11 @@ export const explainCommand = () =>
   })
     .argument('<kind/name>', 'the source, as kubectl spells it')
     .action(async (name: string, flags: OperatorFlags & ObjectFlags) => {
-      const { explain } = await import('../operator/explain.ts');
-      const { renderExplanation } = await import('../operator/explain-report.ts');
-      const explanation = await explain(name, flags);
+      const { explain, resolveObject } = await import('@kascade/operations');
+      const { renderExplanation } = await import('../render/explain.ts');
+      const explanation = await withConnection(flags, async (connection) =>
+        explain(connection, await resolveObject({ ...flags, kindAndName: name }, connection)),
+      );
       print(flags, explanation, renderExplanation);
       if (explanation.unlisted.length > 0) process.exitCode = 2;
     });

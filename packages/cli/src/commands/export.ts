@@ -1,6 +1,6 @@
 import { pipeline } from 'node:stream/promises';
+import type { Entry } from '@kascade/operations/journal';
 import { command } from '../command.ts';
-import type { Entry } from '../journal/entry.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
 import { progress } from '../output.ts';
 import { counted, oneLine } from '../wording.ts';
@@ -30,9 +30,8 @@ export const exportCommand = () =>
   })
     .argument('[object]', 'KIND/NAME, as on the source')
     .action(async (object: string | undefined, flags: JournalFlags) => {
-      const { exportLines } = await import('../journal/export-file.ts');
+      const { exportLines, selectionOf } = await import('@kascade/operations/journal');
       const { withJournal } = await import('../journal/open.ts');
-      const { selectionOf } = await import('../journal/selection.ts');
       const { agent, namespace, workspace, set } = flags;
       const [since, until] = [flags.since, flags.until].map((time) => (time === undefined ? time : new Date(time)));
       await withJournal(flags, selectionOf(flags, object), (entries, journalBegins) => {

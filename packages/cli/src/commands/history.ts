@@ -1,10 +1,10 @@
 import { pipeline } from 'node:stream/promises';
+import type { Problem } from '@kascade/operations/journal';
 import { InvalidArgumentError, Option } from 'commander';
 import { command } from '../command.ts';
-import type { Problem } from '../journal/findings.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
-import type { HistoryOptions } from '../journal/history.ts';
 import { outputFlag } from '../output.ts';
+import type { HistoryOptions } from '../render/history.ts';
 import { oneLine } from '../wording.ts';
 
 const steps = 'create update replace recreate delete hold keep release adopt mark status send-back withdraw none';
@@ -36,13 +36,13 @@ export const historyCommand = () =>
   })
     .argument('[object]', 'KIND/NAME, as on the source')
     .action(async (object: string | undefined, flags: JournalFlags & HistoryOptions & { file?: string }) => {
-      const { historyOf } = await import('../journal/history.ts');
+      const { renderHistory } = await import('../render/history.ts');
       const { withJournal } = await import('../journal/open.ts');
-      const { selectionOf } = await import('../journal/selection.ts');
+      const { selectionOf } = await import('@kascade/operations/journal');
       await withJournal(flags, selectionOf(flags, object), async (entries, horizon) => {
         if (horizon && Date.parse(horizon) > (flags.since ?? 0)) {
           console.error(`The journal begins at ${horizon}. Before that, only deletion history is kept.\n`);
         }
-        await pipeline(historyOf(entries, flags, reportDamage), process.stdout, { end: false });
+        await pipeline(renderHistory(entries, flags, reportDamage), process.stdout, { end: false });
       });
     });

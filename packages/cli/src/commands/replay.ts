@@ -3,7 +3,6 @@ import { Option } from 'commander';
 import { command } from '../command.ts';
 import { type JournalFlags, journalFlags } from '../journal/flags.ts';
 import { type OutputFlags, outputFlag, print, printable, progress } from '../output.ts';
-import { counted } from '../wording.ts';
 
 interface Flags extends JournalFlags, OutputFlags {
   with?: string;
@@ -15,35 +14,31 @@ const exitCodes = { same: 0, different: 1, damaged: 2, failed: 3 };
 
 async function run(file: string | undefined, flags: Flags): Promise<number> {
   const { withJournal } = await import('../journal/open.ts');
-  const { Replay } = await import('../journal/replay.ts');
-  const { drawReplay, summarizeReplay } = await import('../journal/replay-report.ts');
-  const { selectionOf } = await import('../journal/selection.ts');
-  const { WhatIf } = await import('../journal/what-if.ts');
-  const { readSet } = await import('../read-sets.ts');
+  const { replay, selectionOf } = await import('@kascade/operations/journal');
+  const { parseOneSet } = await import('@kascade/operations/documents');
+  const { fileName, readDocuments } = await import('../read-documents.ts');
+  const { drawReplay } = await import('../render/replay.ts');
 
-  const whatIf = flags.with === undefined ? undefined : new WhatIf(await readSet(flags.with, flags.set), flags.limit);
-  const replay = new Replay(flags.limit, whatIf);
-  const shown = progress();
-  await withJournal({ ...flags, file }, selectionOf(flags, flags.object), async (entries) => {
-    for await (const entry of entries) {
-      replay.take(entry);
-      if (replay.events % 1000 === 0) shown.update(`replayed ${counted(replay.events, 'event')}, up to ${entry.where}`);
-    }
-  }).finally(shown.done);
-  whatIf?.finish();
+  const set =
+    flags.with === undefined
+      ? undefined
+      : parseOneSet(await readDocuments(flags.with), fileName(flags.with), flags.set);
+  const meter = progress();
+  const report = await withJournal({ ...flags, file }, selectionOf(flags, flags.object), (entries) =>
+    replay(entries, { with: set, limit: flags.limit, onProgress: meter.update }),
+  ).finally(meter.done);
+  const { whatIf } = report;
   // A misspelled name must not pass for a journal without differences. A quiet hour may.
   const named = flags.object ?? flags.set ?? flags.namespace ?? flags.workspace;
-  if (named !== undefined && replay.events === 0 && replay.damage.count === 0)
+  if (named !== undefined && report.events === 0 && report.damage.count === 0)
     throw new Error('no event matches: check --object, --set, --namespace, --workspace and the times');
-  if (whatIf?.decisions === 0 && replay.damage.count === 0) {
-    throw new Error(
-      `no Decision here is of a set named ${whatIf.set.metadata.name}: check metadata.name and the filters`,
-    );
+  if (whatIf?.decisions === 0 && report.damage.count === 0) {
+    throw new Error(`no Decision here is of a set named ${whatIf.set}: check metadata.name and the filters`);
   }
 
-  print(flags, summarizeReplay(replay), () => drawReplay(replay));
-  if (replay.differences.count > 0 || replay.tampering.count > 0) return exitCodes.different;
-  if (replay.damage.count > 0) return exitCodes.damaged;
+  print(flags, report, drawReplay);
+  if (report.differences.count > 0 || report.tampering.count > 0) return exitCodes.different;
+  if (report.damage.count > 0) return exitCodes.damaged;
   return whatIf?.changes.count ? exitCodes.different : exitCodes.same;
 }
 

@@ -1,8 +1,8 @@
 import { command } from '../command.ts';
 import { type ObjectFlags, objectFlags } from '../object-flags.ts';
-import { operatorFlags } from '../operator/flags.ts';
-import type { OperatorFlags } from '../operator/survey.ts';
+import { type OperatorFlags, operatorFlags } from '../operator-flags.ts';
 import { print } from '../output.ts';
+import { withConnection } from '../with-connection.ts';
 
 export const retainCommand = () =>
   command('retain', {
@@ -13,6 +13,14 @@ export const retainCommand = () =>
   })
     .argument('<kind/name>', 'the source, as kubectl spells it')
     .action(async (name: string, flags: OperatorFlags & ObjectFlags) => {
-      const { renderRetention, retain } = await import('../operator/retain.ts');
-      print(flags, await retain(name, flags), renderRetention);
+      const { previewRetain, resolveObject, retain, surveyTarget } = await import('@kascade/operations');
+      const { renderRetention } = await import('../render/retain.ts');
+      const results = await withConnection(flags, async (connection) => {
+        const objects = [await resolveObject({ ...flags, kindAndName: name }, connection)];
+        return retain(connection, await surveyTarget(connection, { objects }, previewRetain));
+      });
+      for (const result of results) {
+        if (result.problem) throw new Error(result.problem);
+        print(flags, result, renderRetention);
+      }
     });

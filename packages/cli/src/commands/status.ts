@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import { command } from '../command.ts';
-import { operatorFlags } from '../operator/flags.ts';
-import type { OperatorFlags } from '../operator/survey.ts';
+import { type OperatorFlags, operatorFlags } from '../operator-flags.ts';
 import { print } from '../output.ts';
+import { withConnection } from '../with-connection.ts';
 
 export const statusCommand = () =>
   command('status', {
@@ -14,9 +14,9 @@ export const statusCommand = () =>
   })
     .argument('[set]', 'default: every set')
     .action(async (set: string | undefined, flags: OperatorFlags & { check?: boolean }) => {
-      const { status, needsAttention } = await import('../operator/status.ts');
-      const { renderStatus } = await import('../operator/status-report.ts');
-      const report = await status(set, flags);
+      const { status, needsAttention } = await import('@kascade/operations');
+      const { renderStatus } = await import('../render/status.ts');
+      const report = await withConnection(flags, (connection) => status(connection, { set }));
       print(flags, report, renderStatus);
       if (flags.check && needsAttention(report)) process.exitCode = 2;
     });

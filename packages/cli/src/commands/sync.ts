@@ -1,9 +1,19 @@
+import { formatIssues, type Requested, SyncRequestSpec } from '@kascade/api';
 import { flag, milliseconds } from '@kascade/runtime';
 import { Option } from 'commander';
 import { command } from '../command.ts';
-import { operatorFlags } from '../operator/flags.ts';
-import type { SyncFlags } from '../operator/sync.ts';
-import { print } from '../output.ts';
+import { type OperatorFlags, operatorFlags } from '../operator-flags.ts';
+import { print, progress } from '../output.ts';
+import { withConnection } from '../with-connection.ts';
+import { oneLine } from '../wording.ts';
+
+interface SyncFlags extends OperatorFlags, Requested {
+  namespace?: string[];
+  kind?: string[];
+  name?: string[];
+  dryRun?: boolean;
+  timeout: number;
+}
 
 const exitCodes = { Succeeded: 0, Failed: 1, Held: 2, Running: 3 };
 
@@ -12,6 +22,36 @@ const repeatable = (syntax: string, description: string) =>
     ...earlier,
     value,
   ]);
+
+function specOf(set: string, { prune, replace, force, adopt, namespace, kind, name }: SyncFlags): SyncRequestSpec {
+  const selector = (namespace ?? kind ?? name) && { namespaces: namespace, resourceTypes: kind, resourceNames: name };
+  const { data, error } = SyncRequestSpec.safeParse({ set, selector, prune, replace, force, adopt });
+  if (error) throw new Error(`no such request can be made: ${formatIssues(error)}`);
+  return data;
+}
+
+async function dryRun(spec: SyncRequestSpec, flags: SyncFlags): Promise<void> {
+  const { previewSync, surveyTarget } = await import('@kascade/operations');
+  const { renderPreview } = await import('../render/sync.ts');
+  const preview = await withConnection(flags, (connection) =>
+    surveyTarget(connection, { set: spec.set }, (snapshot) => previewSync(snapshot, spec)),
+  );
+  for (const warning of preview.warnings) console.error(`Warning: ${oneLine(warning)}`);
+  print(flags, preview, renderPreview);
+}
+
+async function request(spec: SyncRequestSpec, flags: SyncFlags): Promise<void> {
+  const { Client } = await import('@kascade/kube');
+  const { followSync, startSync } = await import('@kascade/operations');
+  const { renderSync } = await import('../render/sync.ts');
+  const meter = progress();
+  const connection = { ...flags, service: Client.from(flags), onProgress: meter.update };
+  const started = await startSync(connection, spec);
+  if (flags.output === 'table') console.log(`Made the SyncRequest ${started.request}.`);
+  const report = await followSync(connection, started, flags.timeout).finally(meter.done);
+  print(flags, report, renderSync);
+  process.exitCode = exitCodes[report.phase];
+}
 
 export const syncCommand = () =>
   command('sync', {
@@ -39,10 +79,4 @@ export const syncCommand = () =>
     exitCodes: '0 succeeded; 1 failed, or error; 2 what is left is held; 3 still running at the time-out',
   })
     .argument('<set>')
-    .action(async (set: string, flags: SyncFlags) => {
-      const { previewSync, renderPreview, renderSync, sync } = await import('../operator/sync.ts');
-      if (flags.dryRun) return print(flags, await previewSync(set, flags), renderPreview);
-      const report = await sync(set, flags);
-      print(flags, report, renderSync);
-      process.exitCode = exitCodes[report.phase];
-    });
+    .action((set: string, flags: SyncFlags) => (flags.dryRun ? dryRun : request)(specOf(set, flags), flags));

@@ -1,6 +1,6 @@
 import { CopySet, copySetKind, formatIssues } from '@kascade/api';
+import type { FileDocument } from '@kascade/operations/documents';
 import { z } from 'zod';
-import type { FileDocument } from '../read-documents.ts';
 import { FromApplication } from './application.ts';
 import type { Conversion, Remark } from './conversion.ts';
 import { FromPublishedResource } from './published-resource.ts';

@@ -1,0 +1,87 @@
+import { formatPlace } from '@kascade/api';
+import type { Dependent, Explanation } from '@kascade/operations';
+import { formatOrigin } from '@kascade/rules';
+import { colour, table } from '../output.ts';
+import { nameOf } from '../wording.ts';
+import { argumentsOf, line, paragraphs, section, shortName, warningLines } from './layout.ts';
+
+const fate = (goes: boolean) => (goes ? colour.red('goes') : colour.green('stays'));
+
+function treeRows(dependents: Dependent[], namespace: string, indent = ''): string[][] {
+  return dependents.flatMap((dependent, index) => {
+    const last = index === dependents.length - 1;
+    const elsewhere = dependent.namespace === namespace ? '' : ` in ${line(dependent.namespace)}`;
+    const finalizers =
+      dependent.goes && dependent.finalizers.length > 0 && `finalizers: ${dependent.finalizers.join(', ')}`;
+    return [
+      [
+        `${indent}${last ? '└─' : '├─'} ${shortName(dependent)}${elsewhere}`,
+        fate(dependent.goes),
+        line(dependent.because || finalizers || ''),
+      ],
+      ...treeRows(dependent.dependents, namespace, `${indent}${last ? '   ' : '│  '}`),
+    ];
+  });
+}
+
+function verdict({ copy, onDelete, object }: Explanation): string {
+  const { effect, propagation, effectivePropagation } = onDelete;
+  if (effect === 'withdraw') return 'It is removed from the source side.';
+  if (!copy) return 'No copy is touched.';
+  if (copy.terminating) return 'The copy is being deleted already.';
+  const how =
+    propagation === 'auto'
+      ? `no propagation policy, which for this ${object.kind} means ${effectivePropagation}`
+      : `${propagation} propagation`;
+  if (effect === 'delete') return `The copy is ${colour.red('deleted')}, with ${how}.`;
+  if (effect === 'hold') return `The copy is ${colour.yellow('held')}. Once approved it is deleted, with ${how}.`;
+  const kept = { retain: ', retained, and the source is released', stray: ', as a stray' };
+  return `The copy ${colour.green('stays')}${effect === 'retain' || effect === 'stray' ? kept[effect] : ''}.`;
+}
+
+export function renderExplanation(it: Explanation): string {
+  const { object, copy, now, related } = it;
+  const summary = [
+    colour.bold(nameOf(it)),
+    `  Set:     ${it.set && it.standing !== 'unmanaged' ? line(it.set) : 'none selects it'}`,
+    `  Source:  ${it.source}`,
+    `  Copy:    ${copy ? line(formatPlace(copy)) : 'none'} (${it.standing})`,
+    ...(it.source === 'present' && it.standing !== 'synced' && it.standing !== 'unmanaged'
+      ? [`  Now:     ${line(now.reason)}`]
+      : []),
+  ];
+  const settings = table(
+    ['SETTING', 'VALUE', 'FROM'],
+    Object.entries(it.settings).map(([name, setting]) => [name, setting.value, formatOrigin(setting)]),
+  );
+  const tree =
+    copy &&
+    table(
+      ['COPY AND DEPENDENTS', 'FATE', ''],
+      [[shortName({ ...object, ...copy }), fate(copy.goes), ''], ...treeRows(it.dependents, copy.namespace)],
+    );
+  const relatedTable =
+    related.length > 0 &&
+    table(
+      ['RELATED', 'ORIGIN', 'ITS COPY', 'WHY'],
+      related.map((row) => [
+        shortName(row.object),
+        row.origin,
+        row.effect === 'hold' ? colour.yellow('held') : fate(row.goes),
+        line(row.reason),
+      ]),
+    );
+  const answers = `Answer the hold with kascade approve ${argumentsOf(it)}, or with kascade retain.`;
+  return paragraphs(
+    summary.join('\n'),
+    settings,
+    section(
+      it.source === 'present' ? 'If the source were deleted now' : 'What happens now',
+      `${verdict(it)}\nWhy: ${line(it.onDelete.reason)}`,
+      it.standing === 'held' ? answers : '',
+    ),
+    tree,
+    relatedTable,
+    warningLines([...it.warnings, ...it.unlisted.map((problem) => `the tree may lack dependents: ${problem}`)]),
+  );
+}

@@ -1,0 +1,61 @@
+import type { About } from '@kascade/operations';
+import { colour, table } from '../output.ts';
+import { oneLine } from '../wording.ts';
+
+const MAX_LINE = 400;
+
+/** One line of limited length. A refusal can quote a whole spec, which only JSON shows. */
+export const line = (text: string): string => oneLine(text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text);
+
+/** As a command takes it: `job/backup`. */
+export const shortName = ({ kind, name }: { kind: string; name: string }): string =>
+  line(`${kind.toLowerCase()}/${name}`);
+
+/** The arguments that name an object to a command. */
+export function argumentsOf({ object, workspacePath }: About): string {
+  const workspace = object.workspace && `--workspace ${workspacePath ?? object.workspace}`;
+  return line([shortName(object), object.namespace && `-n ${object.namespace}`, workspace].filter(Boolean).join(' '));
+}
+
+export function age(since: string): string {
+  const seconds = Math.max(0, (Date.now() - Date.parse(since)) / 1000);
+  const units = [
+    ['d', 86_400],
+    ['h', 3600],
+    ['m', 60],
+  ] as const;
+  const [unit, size] = units.find(([, size]) => seconds >= 2 * size) ?? ['s', 1];
+  return `${Math.floor(seconds / size)}${unit}`;
+}
+
+/** A table whose rows begin with an object. `cells` are ready to print. */
+export function objectTable<Row extends About>(
+  rows: Row[],
+  head: string[],
+  cells: (row: Row) => string[],
+  limit = Number.POSITIVE_INFINITY,
+): string {
+  if (rows.length === 0) return '';
+  const onKcp = rows.some(({ object }) => object.workspace);
+  const drawn = table(
+    [...(onKcp ? ['WORKSPACE'] : []), 'NAMESPACE', 'OBJECT', ...head],
+    rows
+      .slice(0, limit)
+      .map((row) => [
+        ...(onKcp ? [line(row.workspacePath ?? row.object.workspace)] : []),
+        line(row.object.namespace) || '-',
+        shortName(row.object),
+        ...cells(row),
+      ]),
+  );
+  return rows.length > limit ? `${drawn}\nand ${rows.length - limit} more, which -o json lists` : drawn;
+}
+
+/** Nothing, if the body is empty. */
+export const section = (title: string, body: string, hint = ''): string =>
+  body && `${colour.bold(title)}\n${[body, hint && colour.dim(hint)].filter(Boolean).join('\n').replace(/^/gm, '  ')}`;
+
+export const warningLines = (warnings: string[]): string =>
+  warnings.map((warning) => `${colour.yellow('Warning:')} ${line(warning)}`).join('\n');
+
+export const paragraphs = (...all: (string | false | undefined)[]): string => all.filter(Boolean).join('\n\n');

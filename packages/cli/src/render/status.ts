@@ -1,0 +1,78 @@
+import type { Noted, SetReport, SlowDeletion, StatusReport } from '@kascade/operations';
+import { colour, table } from '../output.ts';
+import { counted } from '../wording.ts';
+import { holdTable } from './holds.ts';
+import { age, line, objectTable, paragraphs, section, warningLines } from './layout.ts';
+
+const MAX_ROWS = 20;
+const MAX_WAITS = 5;
+
+function budgetOf({ budget }: SetReport): string {
+  if (!budget) return '-';
+  const spent = `${budget.spent}/${budget.max} per ${budget.per}`;
+  return budget.exhausted ? colour.red(`${spent}, exhausted`) : spent;
+}
+
+function overview(sets: SetReport[]): string {
+  const alarm = (n: number, paint: (text: string) => string) => (n > 0 ? paint(String(n)) : n);
+  return table(
+    ['SET', 'READY', 'SYNCED', 'PENDING', 'DELETING', 'HELD', 'FAILING', 'STRAY', 'RETAINED', 'BUDGET'],
+    sets.map((set) => [
+      line(set.name),
+      set.ready ? colour.green('yes') : colour.red(line(set.state)),
+      set.counts.synced,
+      set.counts.pending,
+      set.counts.deleting,
+      alarm(set.counts.held, colour.yellow),
+      alarm(set.counts.failing, colour.red),
+      alarm(set.counts.stray, colour.yellow),
+      set.counts.retained,
+      budgetOf(set),
+    ]),
+  );
+}
+
+function waitCells({ since, waits }: SlowDeletion): string[] {
+  const more = waits.length > MAX_WAITS ? [`and ${waits.length - MAX_WAITS} more`] : [];
+  return [
+    since ? age(since) : '-',
+    [...waits.slice(0, MAX_WAITS).map(({ message }) => line(message)), ...more].join('\n'),
+  ];
+}
+
+function details(set: SetReport): string {
+  const name = line(set.name);
+  const reasons = (rows: Noted[]) => objectTable(rows, ['WHY'], ({ reason }) => [line(reason)], MAX_ROWS);
+  const unnamed = set.counts.failing - set.failures.length;
+  return paragraphs(
+    section(
+      `Held in ${name}`,
+      holdTable(set.holds, MAX_ROWS),
+      `Answer with kascade approve --set ${name} --all, or one by one with kascade approve or kascade retain.`,
+    ),
+    section(`Being deleted in ${name}`, objectTable(set.deletions, ['AGE', 'WAITS FOR'], waitCells, MAX_ROWS)),
+    section(
+      `Failing in ${name}`,
+      reasons(set.failures),
+      unnamed > 0 ? `The watcher counts ${unnamed} more: the Events of their sources say why.` : '',
+    ),
+    section(
+      `Strays in ${name}`,
+      reasons(set.strays),
+      `See what a prune would do: kascade sync ${name} --prune --dry-run`,
+    ),
+  );
+}
+
+export function renderStatus({ agentNamespace, watchers, sets }: StatusReport): string {
+  if (sets.length === 0) return `There is no CopySet in the namespace ${agentNamespace}.`;
+  const warnings = sets.flatMap(({ name, ready, message, counts, warnings }) =>
+    [
+      ...(ready ? [] : [message]),
+      ...(counts.hidden > 0 ? [`the sources of ${counted(counts.hidden, 'copy', 'copies')} cannot be seen`] : []),
+      ...warnings,
+    ].map((warning) => `${name}: ${warning}`),
+  );
+  const idle = 'no watcher is running: nothing is carried out, and READY and FAILING are as the last one left them';
+  return paragraphs(overview(sets), ...sets.map(details), warningLines([...(watchers > 0 ? [] : [idle]), ...warnings]));
+}

@@ -1,0 +1,97 @@
+import { KindRef, kindKey, Place, type Propagation } from '@kascade/api';
+import { Multimap } from '@kascade/inventory';
+import { z } from 'zod';
+
+export interface Owned extends KindRef, Place {
+  uid: string;
+  owners: { kind: string; name: string; uid: string; blockOwnerDeletion?: boolean }[];
+  finalizers: string[];
+}
+
+export interface Dependent extends KindRef, Place {
+  goes: boolean;
+  /** Why it stays, if that is not because its owner does. */
+  because?: string;
+  finalizers: string[];
+  dependents: Dependent[];
+}
+export const Dependent: z.ZodType<Dependent> = z.object({
+  ...KindRef.shape,
+  ...Place.shape,
+  goes: z.boolean(),
+  because: z.string().optional(),
+  finalizers: z.array(z.string()),
+  get dependents() {
+    return z.array(Dependent);
+  },
+});
+
+/** Given no policy, Kubernetes orphans the dependents of these kinds, and deletes those of any other. */
+const ORPHANING_KINDS = ['Job.batch', 'ReplicationController'];
+
+/** What the server makes of a DELETE. Under `auto` a finalizer on the object comes before its kind's default. */
+export function effectivePropagation(
+  propagation: Propagation,
+  kind: KindRef,
+  finalizers: string[] = [],
+): Exclude<Propagation, 'auto'> {
+  if (propagation !== 'auto') return propagation;
+  if (finalizers.includes('orphan')) return 'orphan';
+  if (finalizers.includes('foregroundDeletion')) return 'foreground';
+  return ORPHANING_KINDS.includes(kindKey(kind)) ? 'orphan' : 'background';
+}
+
+/** Objects by the UID of each of their owners. */
+export function byOwner(owned: Owned[]): Multimap<Owned> {
+  const index = new Multimap<Owned>();
+  const label = ({ kind, namespace, name }: Owned) => `${kind} ${namespace} ${name}`;
+  for (const object of owned.toSorted((a, b) => (label(a) < label(b) ? -1 : 1))) {
+    for (const { uid } of object.owners) index.add(uid, object);
+  }
+  return index;
+}
+
+/** The tree below an object. As with the garbage collector, a dependent goes only when all its owners take it along. */
+export function dependentsOf(root: string, index: Multimap<Owned>, cascades: boolean): Dependent[] {
+  const going = new Set<string>();
+  const cascading = new Set(cascades ? [root] : []);
+  // A Set visits what is added during the walk.
+  for (const owner of cascading) {
+    for (const { uid, owners, finalizers } of index.get(owner)) {
+      if (!owners.every((it) => cascading.has(it.uid))) continue;
+      going.add(uid);
+      if (!finalizers.includes('orphan')) cascading.add(uid);
+    }
+  }
+
+  const drawn = new Set([root]);
+  const whyStays = (owner: string, { uid, owners }: Owned) => {
+    if (going.has(uid)) return undefined;
+    if (!cascading.has(owner)) return going.has(owner) ? 'its owner has the finalizer orphan' : undefined;
+    const others = owners.filter((it) => !cascading.has(it.uid)).map(({ kind, name }) => `${kind} ${name}`);
+    return `it is also owned by ${others.join(', ')}`;
+  };
+  const below = (owner: string): Dependent[] =>
+    [...index.get(owner)]
+      .filter(({ uid }) => !drawn.has(uid) && drawn.add(uid))
+      .map((object) => {
+        const { apiVersion, kind, namespace, name, uid, finalizers } = object;
+        const fate = { goes: going.has(uid), because: whyStays(owner, object) };
+        return { apiVersion, kind, namespace, name, ...fate, finalizers, dependents: below(uid) };
+      });
+  return below(root);
+}
+
+/** The objects that a foreground deletion waits for, at any depth. */
+export function blockersOf(root: string, index: Multimap<Owned>): Owned[] {
+  const blockers = new Map<string, Owned>();
+  const waiting = new Set([root]);
+  for (const owner of waiting) {
+    for (const object of index.get(owner)) {
+      if (object.uid === root || !object.owners.some((it) => it.uid === owner && it.blockOwnerDeletion)) continue;
+      blockers.set(object.uid, object);
+      waiting.add(object.uid);
+    }
+  }
+  return [...blockers.values()];
+}

@@ -1,0 +1,138 @@
+import {
+  type Budget,
+  type Facts,
+  type Fallback,
+  type Hold,
+  type Plan,
+  Propagation,
+  Settings,
+  type StepOf,
+} from '@kascade/api';
+import type { View } from '@kascade/inventory';
+import { assess, covers, decide, spendFrom } from '@kascade/rules';
+import { z } from 'zod';
+import { About, about } from '../names/about.ts';
+
+/** What a step comes to, gravest first. */
+export const effects = [
+  'delete',
+  'recreate',
+  'withdraw',
+  'replace',
+  'hold',
+  'retain',
+  'stray',
+  'adopt',
+  'update',
+  'create',
+  'send-back',
+  'conflict',
+  'move',
+  'release',
+  'none',
+] as const;
+export const Effect = z.enum(effects);
+export type Effect = z.infer<typeof Effect>;
+
+export const Forecast = About.extend({
+  set: z.string().optional(),
+  effect: Effect,
+  reason: z.string(),
+  /** Set if the copy is deleted: now, once approved, or if its update is refused. */
+  propagation: Propagation.optional(),
+  /** The step deletes something without anyone being asked, or does if the server refuses an update. */
+  deletes: z.boolean(),
+  settings: Settings,
+  warnings: z.array(z.string()),
+});
+export type Forecast = z.infer<typeof Forecast>;
+
+export const gravestFirst = (forecasts: Forecast[]): Forecast[] =>
+  forecasts.toSorted((a, b) => effects.indexOf(a.effect) - effects.indexOf(b.effect));
+
+type Gist = Pick<Forecast, 'effect' | 'reason' | 'propagation'>;
+
+const held = ({ step, reason, propagation }: Hold, cause: string): Gist => ({
+  effect: 'hold',
+  reason: `${cause}; the ${step} needs approval: ${reason}`,
+  propagation,
+});
+
+const fallbackWords: Record<Fallback['way'], string> = {
+  recreate: 're-created',
+  put: 'updated by PUT',
+  hold: 'held',
+  report: '',
+};
+
+function gistOfUpdate({ first, ifImmutable, ifRefused, reason }: StepOf<'update'>, { copy }: Facts): Gist {
+  if (first.way === 'recreate') return { effect: 'recreate', reason, propagation: first.deletion.propagation };
+  const fallbacks = [ifImmutable, ifRefused];
+  // A hold that a refusal has already led to: the server will refuse the same content again.
+  for (const it of fallbacks) if (it.way === 'hold' && it.hold.id === copy?.hold?.id) return held(it.hold, reason);
+  const otherwise = [
+    ifImmutable.way !== ifRefused.way &&
+      ifImmutable.way !== 'report' &&
+      `${fallbackWords[ifImmutable.way]} if an immutable field changed`,
+    ifRefused.way !== 'report' && `${fallbackWords[ifRefused.way]} if the server refuses`,
+  ];
+  return {
+    effect: first.way === 'put' ? 'replace' : 'update',
+    reason: [reason, ...otherwise].filter(Boolean).join('; '),
+    propagation: fallbacks.find((it) => it.way === 'recreate')?.deletion.propagation,
+  };
+}
+
+function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
+  const { reason } = step;
+  switch (step.action) {
+    case 'update':
+      return gistOfUpdate(step, facts);
+    case 'hold':
+      return held(step.hold, reason);
+    case 'delete':
+      return { effect: 'delete', reason, propagation: step.deletion.propagation };
+    case 'keep':
+      return { effect: step.marks.state === 'stray' ? 'stray' : 'retain', reason };
+    case 'none':
+    case 'mark':
+    case 'release': {
+      const { standing } = assess(facts, configuration);
+      if (standing === 'stray' || standing === 'conflict') return { effect: standing, reason };
+      const from = facts.copy?.marks.set;
+      if (step.action === 'mark' && step.marks && step.marks.set !== from)
+        return { effect: 'move', reason: `it passes from the set ${from} to ${step.marks.set}` };
+      return { effect: step.action === 'release' ? 'release' : 'none', reason };
+    }
+    default:
+      return { effect: step.action, reason };
+  }
+}
+
+/** Puts views to the policy one after another, and spends each set's deletion budget as the executor would. */
+export class Forecaster {
+  readonly #budgets = new Map<string, Budget>();
+
+  forecast(view: View): Forecast {
+    const plan = this.#decide(view);
+    const gist = gistOf(plan, view);
+    return {
+      ...about(view.facts),
+      set: view.set?.name,
+      ...gist,
+      deletes: gist.effect === 'withdraw' || (gist.propagation !== undefined && gist.effect !== 'hold'),
+      settings: plan.settings,
+      warnings: plan.warnings.map(({ message }) => message).filter((message) => message !== gist.reason),
+    };
+  }
+
+  #decide({ facts, configuration, set }: View): Plan {
+    const plan = decide(facts, configuration);
+    const way = plan.step.action === 'update' ? plan.step.first : plan.step;
+    const limit = set?.spec.deletionBudget;
+    if (!limit || !facts.copy || !('deletion' in way) || way.deletion.budget !== 'spend') return plan;
+    const budget = spendFrom(this.#budgets.get(set.name) ?? set.status.budget, limit, [facts.copy.uid], new Date());
+    this.#budgets.set(set.name, budget);
+    return covers(budget, facts.copy.uid) ? plan : decide({ ...facts, budgetExhausted: true }, configuration);
+  }
+}

@@ -1,0 +1,26 @@
+export { approve, previewApprove } from './actions/approve.ts';
+export { DetachReport, detach } from './actions/detach.ts';
+export type { Attempted } from './actions/each-shown.ts';
+export { previewRetain, Retention, retain } from './actions/retain.ts';
+export { followSync, previewSync, StartedSync, SyncPreview, SyncReport, startSync } from './actions/sync.ts';
+export { type Connection, connect, type Snapshot } from './connection.ts';
+export { Dependent } from './forecast/dependents.ts';
+export { Effect, effects, Forecast } from './forecast/forecast.ts';
+export { About } from './names/about.ts';
+export { ObjectName, resolveObject } from './names/object-name.ts';
+export { SlowDeletion } from './reports/deletions.ts';
+export { Explanation, explain, explanationOf } from './reports/explain.ts';
+export { Held } from './reports/holds.ts';
+export { PlanReport, PlanRequest, plan } from './reports/plan.ts';
+export {
+  countWatchers,
+  Noted,
+  needsAttention,
+  SetReport,
+  StatusReport,
+  StatusRequest,
+  setReportsOf,
+  status,
+} from './reports/status.ts';
+export { requireView, viewsOf } from './survey.ts';
+export { surveyTarget, Target } from './target.ts';

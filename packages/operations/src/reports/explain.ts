@@ -1,0 +1,113 @@
+import { type Copy, kindKey, type ObjectRef, Place, Propagation, Settings } from '@kascade/api';
+import { type Inventory, type View, viewOf } from '@kascade/inventory';
+import { assess, type Standing } from '@kascade/rules';
+import { z } from 'zod';
+import type { Connection, Snapshot } from '../connection.ts';
+import { byOwner, Dependent, dependentsOf, effectivePropagation } from '../forecast/dependents.ts';
+import { Effect, type Forecast, Forecaster } from '../forecast/forecast.ts';
+import { listOwned } from '../forecast/owned.ts';
+import { Related, relatedTo } from '../forecast/related.ts';
+import { suppose } from '../forecast/what-if.ts';
+import { About, about } from '../names/about.ts';
+import { requireView } from '../survey.ts';
+import { surveyTarget } from '../target.ts';
+
+const Verdict = z.object({ effect: Effect, reason: z.string() });
+
+export const Explanation = About.extend({
+  set: z.string().optional(),
+  standing: z.custom<Standing>(),
+  source: z.enum(['present', 'terminating', 'gone', 'hidden']),
+  /** Where the copy is, and whether it goes: at once, or when its hold is approved. */
+  copy: Place.extend({ uid: z.string(), goes: z.boolean(), terminating: z.boolean() }).optional(),
+  settings: Settings,
+  /** What the agent does as things are. */
+  now: Verdict,
+  onDelete: Verdict.extend({
+    propagation: Propagation.optional(),
+    /** What the server makes of `propagation`, which differs only for `auto`. */
+    effectivePropagation: Propagation.optional(),
+  }),
+  dependents: z.array(Dependent),
+  related: z.array(Related.extend({ goes: z.boolean(), ...Verdict.shape })),
+  warnings: z.array(z.string()),
+  /** Kinds that could not be searched for dependents. */
+  unlisted: z.array(z.string()),
+});
+export type Explanation = z.infer<typeof Explanation>;
+
+/** What a copy's deletion takes with it whatever the propagation. */
+const contents: Record<string, string> = {
+  Namespace: 'everything in the Namespace goes with it, whatever the propagation',
+  'CustomResourceDefinition.apiextensions.k8s.io': 'every object of the kind that it defines goes with it',
+};
+
+const removes = ({ effect, propagation }: Forecast) =>
+  effect === 'delete' || effect === 'withdraw' || (effect === 'hold' && propagation !== undefined);
+
+/** Makes the inventory show what a DELETE of the source leaves: without a finalizer, nothing. */
+function supposeDeleted(inventory: Inventory, { facts: { object, source } }: View): void {
+  const shelf = inventory.shelves.get(kindKey(object));
+  if (!shelf || !source || source.deletedAt) return;
+  const terminating = { ...source, deletedAt: new Date().toISOString() };
+  inventory.putSource(shelf, object, source.finalizers?.length ? terminating : undefined);
+}
+
+function propagationOf(object: ObjectRef, copy: Copy | undefined, forecast: Forecast) {
+  if (copy?.deletedAt) {
+    const foreground = copy.finalizers?.includes('foregroundDeletion');
+    return copy.finalizers?.includes('orphan') ? 'orphan' : foreground ? 'foreground' : 'background';
+  }
+  return forecast.propagation && effectivePropagation(forecast.propagation, object, copy?.finalizers);
+}
+
+/** What deleting a source would do, as far as a snapshot tells. */
+export function explanationOf(inventory: Snapshot, named: ObjectRef): Omit<Explanation, 'dependents' | 'unlisted'> {
+  const view = requireView(inventory, named);
+  const { object, source, copy, hidden } = view.facts;
+  const related = relatedTo(inventory, object);
+  const now = new Forecaster().forecast(view);
+
+  supposeDeleted(inventory, view);
+  const forecaster = new Forecaster();
+  const after = viewOf(inventory, object);
+  const then = after ? forecaster.forecast(after) : { ...now, effect: 'none' as const, reason: 'it has no copy' };
+  const goes = copy !== undefined && (copy.deletedAt !== undefined || removes(then));
+  if (goes || then.effect === 'retain') suppose(inventory, view.facts, goes ? 'gone' : 'retained');
+
+  const alsoGoes = goes && contents[kindKey(object)];
+  return {
+    ...about(view.facts),
+    set: view.set?.name,
+    standing: assess(view.facts, view.configuration).standing,
+    source: source ? (source.deletedAt ? 'terminating' : 'present') : hidden ? 'hidden' : 'gone',
+    copy: copy && { ...copy.place, uid: copy.uid, goes, terminating: copy.deletedAt !== undefined },
+    settings: now.settings,
+    now: { effect: now.effect, reason: now.reason },
+    onDelete: {
+      effect: then.effect,
+      reason: then.reason,
+      propagation: copy && then.propagation,
+      effectivePropagation: copy && propagationOf(object, copy, then),
+    },
+    related: related.flatMap((it) => {
+      const relatedView = viewOf(inventory, it.object);
+      const forecast = relatedView && forecaster.forecast(relatedView);
+      if (!forecast) return [];
+      const { effect, reason } = forecast;
+      const used = effect === 'none' && relatedView.facts.users?.live;
+      return { ...it, goes: removes(forecast), effect, reason: used ? 'a primary still refers to it' : reason };
+    }),
+    warnings: [...now.warnings, ...(alsoGoes ? [alsoGoes] : [])],
+  };
+}
+
+/** {@link explanationOf}, with the copy's dependents on the service cluster. */
+export async function explain(connection: Connection, object: ObjectRef): Promise<Explanation> {
+  const foreseen = await surveyTarget(connection, { objects: [object] }, (snapshot) => explanationOf(snapshot, object));
+  const { copy, onDelete } = foreseen;
+  if (!copy) return { ...foreseen, dependents: [], unlisted: [] };
+  const { owned, unlisted } = await listOwned(connection, copy.namespace);
+  const cascades = copy.goes && onDelete.effectivePropagation !== 'orphan';
+  return { ...foreseen, dependents: dependentsOf(copy.uid, byOwner(owned), cascades), unlisted };
+}

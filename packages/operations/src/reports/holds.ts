@@ -1,0 +1,34 @@
+import { Hold, objectKey, Place } from '@kascade/api';
+import type { View } from '@kascade/inventory';
+import { assess } from '@kascade/rules';
+import { z } from 'zod';
+import { About, about } from '../names/about.ts';
+
+export const Held = About.extend({
+  set: z.string().optional(),
+  ...Hold.pick({ id: true, step: true, reason: true, propagation: true }).shape,
+  /** The object that carries the hold: the copy, or for an adoption what stands in its place. */
+  target: Place.extend({ uid: z.string() }),
+  /** Approved, and yet to be carried out. */
+  approved: z.boolean(),
+});
+export type Held = z.infer<typeof Held>;
+
+export function holdOf({ facts, configuration, set }: View): Held | undefined {
+  const target = facts.copy ?? facts.occupant;
+  if (!target?.hold || assess(facts, configuration).standing !== 'held') return undefined;
+  const { id, step, reason, propagation, claimant } = target.hold;
+  // Two sources can have the same object in their way.
+  if (claimant && objectKey(claimant.object) !== objectKey(facts.object)) return undefined;
+  const where = { ...target.place, uid: target.uid };
+  return {
+    ...about(facts),
+    set: set?.name,
+    id,
+    step,
+    reason,
+    propagation,
+    target: where,
+    approved: target.approved === id,
+  };
+}

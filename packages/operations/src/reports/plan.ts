@@ -1,0 +1,112 @@
+import { CopySet, kindKey, objectKey, type Settings } from '@kascade/api';
+import { Catalog, type Inventory, kindsInSpec, type SetEntry } from '@kascade/inventory';
+import type { KubeObject } from '@kascade/kube';
+import { assess, configurationWarnings } from '@kascade/rules';
+import { z } from 'zod';
+import type { Connection } from '../connection.ts';
+import { type Effect, Forecast, gravestFirst } from '../forecast/forecast.ts';
+import { forecastWithRelated } from '../forecast/what-if.ts';
+import { About, about } from '../names/about.ts';
+import { missingKinds, survey, viewsOf } from '../survey.ts';
+import { describeIdleRule, idleRules } from './idle-rules.ts';
+
+export const PlanRequest = z.strictObject({ sets: z.array(CopySet).min(1) });
+export type PlanRequest = z.infer<typeof PlanRequest>;
+
+const SettingChange = z.object({ setting: z.string(), from: z.string(), to: z.string(), objects: z.array(About) });
+type SettingChange = z.infer<typeof SettingChange>;
+
+export const PlanReport = z.object({
+  sets: z.array(z.object({ name: z.string(), exists: z.boolean() })),
+  changes: z.array(Forecast),
+  unchanged: z.int(),
+  /** Settings that would differ for copies that exist, and so govern their later steps. */
+  settings: z.array(SettingChange),
+  warnings: z.array(z.string()),
+});
+export type PlanReport = z.infer<typeof PlanReport>;
+
+/** States that last. An object that is in one already is no change. */
+const lasting: readonly Effect[] = ['hold', 'stray', 'conflict'];
+
+/** The cluster's sets once these are applied. A changed set remembers the kinds that it had, as its status would. */
+function applied(live: KubeObject[], drafts: CopySet[], connection: Connection): KubeObject[] {
+  const catalog = new Catalog(connection, live, undefined);
+  const revised = drafts.map(({ metadata: { name }, spec }): KubeObject => {
+    const old = catalog.get(name);
+    if (!old) return { metadata: { name, uid: '', resourceVersion: '' }, spec };
+    return { ...old.object, spec, status: { ...old.status, kinds: [...old.kinds.values()] } };
+  });
+  return [...live.filter(({ metadata }) => !drafts.some((it) => it.metadata.name === metadata.name)), ...revised];
+}
+
+function forecastAll(inventory: Inventory) {
+  const managed = viewsOf(inventory).filter(
+    ({ facts, configuration }) => assess(facts, configuration).standing !== 'unmanaged',
+  );
+  const copied = new Set(managed.flatMap(({ facts }) => (facts.copy ? objectKey(facts.object) : [])));
+  return { sets: inventory.catalog.sets, copied, forecasts: forecastWithRelated(inventory, managed) };
+}
+
+function warningsOn(inventory: Inventory, set: SetEntry): string[] {
+  const [missing] = missingKinds(inventory, kindsInSpec(set.spec).map(kindKey));
+  if (missing) throw new Error(`the set ${set.name} cannot be planned: ${missing}`);
+  return [
+    ...(set.spec.suspend ? ['it is suspended, so nothing happens until it is resumed'] : []),
+    ...(set.deleting ? ['it is being deleted'] : []),
+    ...idleRules(set, viewsOf(inventory)).map((index) => describeIdleRule(set, index)),
+    ...configurationWarnings(set.configuration),
+  ].map((warning) => `${set.name}: ${warning}`);
+}
+
+function settingChanges(pairs: [Forecast, Forecast][]): SettingChange[] {
+  const changes = new Map<string, SettingChange>();
+  for (const [before, after] of pairs) {
+    for (const setting of Object.keys(after.settings) as (keyof Settings)[]) {
+      const [from, to] = [before.settings[setting].value, after.settings[setting].value];
+      if (from === to) continue;
+      const key = `${setting} ${from} ${to}`;
+      const change = changes.get(key) ?? { setting, from, to, objects: [] };
+      change.objects.push(about(after));
+      changes.set(key, change);
+    }
+  }
+  return [...changes.values()];
+}
+
+/** What applying these sets would do to the live objects. It only reads. */
+export async function plan(connection: Connection, { sets: drafts }: PlanRequest): Promise<PlanReport> {
+  const names = drafts.map(({ metadata }) => metadata.name);
+  const isDrafted = (name: string | undefined) => names.includes(name ?? '');
+
+  // Other sets count too: they may take over what these let go.
+  const before = await survey(connection, {}, forecastAll);
+  const after = await survey(connection, { reviseSets: (live) => applied(live, drafts, connection) }, (inventory) => ({
+    warnings: inventory.catalog.sets.filter(({ name }) => isDrafted(name)).flatMap((it) => warningsOn(inventory, it)),
+    ...forecastAll(inventory),
+  }));
+
+  const concerned = [...after.forecasts]
+    .map(([key, forecast]) => ({ key, forecast, earlier: before.forecasts.get(key) }))
+    .filter(({ forecast, earlier }) => isDrafted(forecast.set) || isDrafted(earlier?.set));
+  const changes = concerned
+    .filter(
+      ({ forecast: { effect }, earlier }) =>
+        effect !== 'none' && !(effect === earlier?.effect && lasting.includes(effect)),
+    )
+    .map(({ forecast }) => forecast);
+  const staying = concerned.flatMap(({ key, forecast, earlier }): [Forecast, Forecast][] =>
+    earlier && after.copied.has(key) && !['delete', 'retain'].includes(forecast.effect) ? [[earlier, forecast]] : [],
+  );
+  const deletion = ({ spec }: Pick<CopySet, 'spec'>) => spec.garbageCollect?.onSetDelete === 'delete';
+  const armed = drafts
+    .filter((draft) => deletion(draft) && !before.sets.some((it) => it.name === draft.metadata.name && deletion(it)))
+    .map(({ metadata }) => `${metadata.name}: from now on, deleting the set deletes its copies`);
+  return {
+    sets: names.map((name) => ({ name, exists: before.sets.some((set) => set.name === name) })),
+    changes: gravestFirst(changes),
+    unchanged: concerned.length - changes.length,
+    settings: settingChanges(staying),
+    warnings: [...after.warnings, ...armed],
+  };
+}

@@ -1,0 +1,135 @@
+import { Counts, formatObject, WATCHER_LABEL } from '@kascade/api';
+import type { Inventory, SetEntry, View } from '@kascade/inventory';
+import { leaseKind } from '@kascade/kube';
+import { assess, configurationWarnings, decide, type Standing, spendFrom } from '@kascade/rules';
+import { z } from 'zod';
+import type { Connection, Snapshot } from '../connection.ts';
+import { About, about } from '../names/about.ts';
+import { missingKinds, requireSet, survey, viewsOf } from '../survey.ts';
+import { addBlockers, SlowDeletion, slowDeletionOf } from './deletions.ts';
+import { Held, holdOf } from './holds.ts';
+import { describeIdleRule, idleRules } from './idle-rules.ts';
+
+export const StatusRequest = z.strictObject({ /** Default: every set. */ set: z.string().optional() });
+export type StatusRequest = z.infer<typeof StatusRequest>;
+
+export const Noted = About.extend({ reason: z.string() });
+export type Noted = z.infer<typeof Noted>;
+
+export const SetReport = z.object({
+  name: z.string(),
+  ready: z.boolean(),
+  /** The reason of the Ready condition, or `Unobserved` if no watcher has taken this spec up. */
+  state: z.string(),
+  message: z.string(),
+  counts: Counts.extend({ pending: z.int(), deleting: z.int(), hidden: z.int() }),
+  budget: z.object({ max: z.int(), per: z.string(), spent: z.int(), exhausted: z.boolean() }).optional(),
+  holds: z.array(Held),
+  deletions: z.array(SlowDeletion),
+  failures: z.array(Noted),
+  strays: z.array(Noted),
+  idleRules: z.array(z.int()),
+  warnings: z.array(z.string()),
+});
+export type SetReport = z.infer<typeof SetReport>;
+
+export const StatusReport = z.object({
+  agent: z.string(),
+  agentNamespace: z.string(),
+  /** Those whose Lease is current by this machine's clock. */
+  watchers: z.int(),
+  sets: z.array(SetReport),
+});
+export type StatusReport = z.infer<typeof StatusReport>;
+
+const LEASE_SLACK_MS = 10_000;
+
+export async function countWatchers({ service, agent, agentNamespace: namespace }: Connection): Promise<number> {
+  const leases = await service.list({ ...leaseKind, namespace }, { labelSelector: `${WATCHER_LABEL}=${agent}` });
+  return leases.filter(({ spec }) => {
+    const { renewTime = '', leaseDurationSeconds = 0 } = spec as { renewTime?: string; leaseDurationSeconds?: number };
+    return Date.parse(renewTime) + leaseDurationSeconds * 1000 + LEASE_SLACK_MS > Date.now();
+  }).length;
+}
+
+function readinessOf({ status, spec, object }: SetEntry): Pick<SetReport, 'ready' | 'state' | 'message'> {
+  const condition = status.conditions?.find(({ type }) => type === 'Ready');
+  if (condition && status.observedGeneration === object.metadata.generation)
+    return { ready: condition.status === 'True', state: condition.reason, message: condition.message };
+  if (spec.suspend) return { ready: false, state: 'Suspended', message: 'the set is suspended' };
+  return { ready: false, state: 'Unobserved', message: 'no watcher has taken this spec up yet' };
+}
+
+function reportOn(set: SetEntry, all: View[], inventory: Inventory): SetReport {
+  const views = all.filter((view) => view.set?.name === set.name);
+  const standings = views.map(({ facts, configuration }) => assess(facts, configuration).standing);
+  const standing = (wanted: Standing) => views.filter((_, index) => standings[index] === wanted);
+  const noted = ({ facts, configuration }: View) => ({
+    ...about(facts),
+    reason: decide(facts, configuration).step.reason,
+  });
+
+  // Only the watcher hears of refusals, and it names the first few.
+  const reported = new Map(set.status.failures?.map(({ object, message }) => [object, message]));
+  const failures = views.flatMap((view, index) => {
+    if (standings[index] === 'conflict') return noted(view);
+    const reason = reported.get(formatObject(view.facts.object));
+    return reason ? { ...about(view.facts), reason } : [];
+  });
+  const limit = set.spec.deletionBudget;
+  const idle = idleRules(set, views);
+  const readiness = readinessOf(set);
+  return {
+    name: set.name,
+    ...readiness,
+    counts: {
+      synced: standing('synced').length,
+      pending: standing('pending').length,
+      deleting: standing('deleting').length,
+      held: standing('held').length,
+      failing: Math.max(failures.length, set.status.failing ?? 0),
+      stray: standing('stray').length,
+      retained: standing('retained').length,
+      hidden: standing('hidden').length,
+    },
+    budget: limit && {
+      ...limit,
+      spent: spendFrom(set.status.budget, limit, [], new Date()).spent.length,
+      exhausted: set.status.budget?.exhausted === true,
+    },
+    holds: views.flatMap((view) => holdOf(view) ?? []),
+    deletions: views
+      .flatMap((view) => slowDeletionOf(view, inventory) ?? [])
+      .sort((a, b) => (a.since ?? '9').localeCompare(b.since ?? '9')),
+    failures,
+    strays: standing('stray').map(noted),
+    idleRules: idle,
+    warnings: [
+      ...missingKinds(inventory, set.kinds.keys()).filter((problem) => !readiness.message.includes(problem)),
+      ...idle.map((index) => describeIdleRule(set, index)),
+      ...configurationWarnings(set.configuration),
+    ],
+  };
+}
+
+/** How the sets stand in a snapshot. */
+export function setReportsOf(snapshot: Snapshot, request: StatusRequest): SetReport[] {
+  const chosen = request.set ? [requireSet(snapshot, request.set)] : snapshot.catalog.sets;
+  const views = viewsOf(snapshot);
+  return chosen.map((set) => reportOn(set, views, snapshot)).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** {@link setReportsOf}, with what no snapshot holds: the watchers, and the dependents that block a deletion. */
+export async function status(connection: Connection, request: StatusRequest): Promise<StatusReport> {
+  const concerns = ({ name }: SetEntry) => !request.set || name === request.set;
+  const sets = await survey(connection, { concerns }, (snapshot) => setReportsOf(snapshot, request));
+  await addBlockers(
+    connection,
+    sets.flatMap(({ deletions }) => deletions),
+  );
+  const { agent, agentNamespace } = connection;
+  return { agent, agentNamespace, watchers: await countWatchers(connection), sets };
+}
+
+export const needsAttention = ({ watchers, sets }: StatusReport): boolean =>
+  watchers === 0 || sets.some(({ ready, counts }) => !ready || counts.held + counts.failing + counts.stray > 0);

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { byOwner, dependentsOf, effectivePropagation } from '../src/forecast/dependents.ts';
+
+/** Each name with its owners. A name that ends in ! has the finalizer orphan. */
+const index = (owners: Record<string, string[]>) =>
+  byOwner(
+    Object.entries(owners).map(([name, of]) => ({
+      apiVersion: 'v1',
+      kind: 'Thing',
+      namespace: '',
+      name,
+      uid: name,
+      finalizers: name.endsWith('!') ? ['orphan'] : [],
+      owners: of.map((uid) => ({ kind: 'Thing', name: uid, uid })),
+    })),
+  );
+const fates = (tree) => tree.flatMap((it) => [`${it.name} ${it.goes ? 'goes' : 'stays'}`, ...fates(it.dependents)]);
+
+test.each([
+  ['a chain', { a: ['root'], b: ['a'] }, ['a goes', 'b goes']],
+  ['another owner', { a: ['root', 'other'], b: ['a'] }, ['a stays', 'b stays']],
+  ['two owners that both go', { a: ['root', 'c'], b: ['root'], c: ['b'] }, ['a goes', 'b goes', 'c goes']],
+  ['a dependent that orphans', { 'a!': ['root'], b: ['a!'] }, ['a! goes', 'b stays']],
+  ['a cycle', { a: ['root'], root: ['a'] }, ['a goes']],
+])('a cascade through %s', (_, owners, expected) => {
+  expect(fates(dependentsOf('root', index(owners), true))).toEqual(expected);
+});
+
+test.each([
+  ['auto', 'batch/v1', 'Job', [], 'orphan'],
+  ['auto', 'v1', 'ReplicationController', [], 'orphan'],
+  ['auto', 'example.com/v1', 'Job', [], 'background'],
+  ['auto', 'apps/v1', 'Deployment', ['orphan'], 'orphan'],
+  ['background', 'batch/v1', 'Job', ['orphan'], 'background'],
+])('%s on %s %s with the finalizers %j is %s', (sent, apiVersion, kind, finalizers, expected) => {
+  expect(effectivePropagation(sent, { apiVersion, kind }, finalizers)).toBe(expected);
+});
