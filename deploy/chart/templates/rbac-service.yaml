@@ -16,6 +16,7 @@ rules:
 - { apiGroups: [kascade.dev], resources: [copysets/status, syncrequests/status], verbs: [patch] }
 - { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [list, watch] }
 - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, watch, create, patch, delete] }
+- { apiGroups: [""], resources: [events], verbs: [create] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -27,6 +27,7 @@ export type {
 } from './decision.ts';
 export { Settings } from './decision.ts';
 export { digest, sameJson } from './digest.ts';
+export { FAILURES_ANNOTATION, type FailureGroup, parseFailureNote } from './failure-note.ts';
 export {
   DEFAULTS_CONFIG_MAP,
   finalizerOf,

@@ -1,6 +1,7 @@
 export { Client, type DeleteOptions, type Target } from './client.ts';
 export type { ResourceType } from './discovery.ts';
 export { ApiError, hasCode, isUnfit, KindMissingError } from './errors.ts';
+export { eventManifest } from './event.ts';
 export { parseJson, stringifyJson } from './json.ts';
 export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace } from './kcp.ts';
 export {

@@ -4,6 +4,8 @@ import { connectSides, Inventory, Tracker } from '@kascade/inventory';
 import { mirror } from '@kascade/kube';
 import { pause, repeat, type Service } from '@kascade/runtime';
 import { dispatchChanges, lookAt } from './dispatch.ts';
+import { FailureEvents } from './failure-events.ts';
+import { Failures } from './failures.ts';
 import { exposeMetrics } from './metrics.ts';
 import { Publisher } from './publisher.ts';
 import { Queue } from './queue.ts';
@@ -14,6 +16,7 @@ import { Shards } from './shards.ts';
 import { StatusCache } from './status-cache.ts';
 
 const REPORT_EVERY_MS = 200;
+const EVENTS_EVERY_MS = 1000;
 /** A kind that is slow to list does not keep the others waiting for longer than this. */
 const FIRST_LISTS_MS = 30_000;
 
@@ -28,7 +31,10 @@ export const run: Service = async (context) => {
   const inventory = new Inventory({ agent: flags.agent, agentNamespace: flags.agentNamespace });
   const tracker = new Tracker(inventory, sides, { onTrouble: warn('cannot watch') });
   const statusCache = new StatusCache();
-  const requests = new Requests();
+  const reconsider = () => {
+    for (const { object } of statusCache.unsettled.values()) inventory.onChange(object);
+  };
+  const requests = new Requests(reconsider);
   const shards = new Shards(sides.service, context, () => bus.connected);
   const queue = new Queue({
     publisher: new Publisher(bus, context),
@@ -36,17 +42,17 @@ export const run: Service = async (context) => {
     maxInFlight: flags.maxInFlight,
     look: (object) => lookAt(object, inventory, shards, requests),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
-    onUnpublishable: (object, problem) => statusCache.noteFailure(object, problem),
+    onDue: (object) => inventory.onChange(object),
   });
-  const setReporter = new SetReporter(service, tracker, statusCache);
+  const failures = new Failures(statusCache, queue, () => shards.notesOfOthers);
+  const failureEvents = new FailureEvents(service, flags.agent);
+  const setReporter = new SetReporter(service, tracker, statusCache, failures);
   const requestReporter = new RequestReporter(service, tracker, statusCache, requests);
-  const reconsider = () => {
-    for (const { object } of statusCache.unsettled.values()) inventory.onChange(object);
-  };
 
   dispatchChanges(inventory, statusCache, queue);
-  exposeMetrics(registry, statusCache, queue, shards);
+  exposeMetrics(registry, statusCache, failures, queue, shards);
   shards.onChange = reconsider;
+  shards.note = () => failures.note();
   bus.on('reconnect', () => queue.resend());
   bus.onOutcome((outcome) => {
     for (const listener of [statusCache, requestReporter, queue]) listener.noteOutcome(outcome);
@@ -61,13 +67,8 @@ export const run: Service = async (context) => {
       await pause(10, signal);
     await shards.run();
   };
-  const report = (reporter: SetReporter | RequestReporter) =>
-    repeat(
-      REPORT_EVERY_MS,
-      signal,
-      async () => (shards.leading ? reporter.report() : undefined),
-      warn('cannot write a status'),
-    );
+  const whileLeading = (everyMs: number, task: () => Promise<void>, trouble: string) =>
+    repeat(everyMs, signal, async () => (shards.leading ? task() : undefined), warn(trouble));
   const collection = { ...syncRequestKind, namespace: flags.agentNamespace };
 
   await Promise.all([
@@ -77,8 +78,13 @@ export const run: Service = async (context) => {
       reconsider();
     }),
     takePart(),
-    report(setReporter),
-    report(requestReporter),
+    whileLeading(REPORT_EVERY_MS, () => setReporter.report(), 'cannot write a status'),
+    whileLeading(REPORT_EVERY_MS, () => requestReporter.report(), 'cannot write a status'),
+    whileLeading(
+      EVENTS_EVERY_MS,
+      () => failureEvents.raise(inventory.catalog.sets, failures.all()),
+      'cannot raise an Event',
+    ),
   ]);
   queue.stop();
   await bus.close();

@@ -1,4 +1,5 @@
 import { Gauge, type Registry } from '@kascade/runtime';
+import { countOf, type Failures } from './failures.ts';
 import type { Queue } from './queue.ts';
 import type { Shards } from './shards.ts';
 import type { StatusCache } from './status-cache.ts';
@@ -6,7 +7,13 @@ import type { StatusCache } from './status-cache.ts';
 type Sample = [labels: Record<string, string>, value: number];
 
 /** Every replica reports the whole agent's objects, so take the `max` over replicas. The queue and shards are its own. */
-export function exposeMetrics(registry: Registry, statusCache: StatusCache, queue: Queue, shards: Shards): void {
+export function exposeMetrics(
+  registry: Registry,
+  statusCache: StatusCache,
+  failures: Failures,
+  queue: Queue,
+  shards: Shards,
+): void {
   const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]) =>
     new Gauge({
       name,
@@ -23,8 +30,12 @@ export function exposeMetrics(registry: Registry, statusCache: StatusCache, queu
   gauge('kascade_objects', 'Objects by set and standing, such as synced, held or stray', ['set', 'standing'], () =>
     [...statusCache.tallies()].map(({ set, standing, count }) => [{ set, standing }, count]),
   );
-  gauge('kascade_failing_objects', 'Objects in conflict, or whose last step was refused or failed', ['set'], () =>
-    sets().map((set) => [{ set }, statusCache.failuresIn(set).length]),
+  gauge('kascade_failing_objects', 'Objects that do not converge', ['set'], () => {
+    const all = failures.all();
+    return sets().map((set) => [{ set }, countOf(all.filter((group) => group.set === set))]);
+  });
+  gauge('kascade_failure_causes', 'Objects that do not converge, by the code of the cause', ['set', 'code'], () =>
+    failures.all().map(({ set, code, count }) => [{ set, code }, count]),
   );
   gauge(
     'kascade_oldest_pending_deletion_seconds',
@@ -39,7 +50,7 @@ export function exposeMetrics(registry: Registry, statusCache: StatusCache, queu
     },
   );
   gauge('kascade_watcher_backlog', 'Objects that wait for their turn or their Outcome', [], () => [
-    [{}, [...queue.active()].length],
+    [{}, queue.backlog],
   ]);
   gauge('kascade_watcher_shards', 'Shards that this replica serves', [], () => [[{}, shards.owned.size]]);
 }

@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { digest, type Facts, formatObject, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
+import { formatObject, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
 import { EventTooLargeError } from '@kascade/bus';
 import type { View } from '@kascade/inventory';
 import type { Logger } from '@kascade/runtime';
+import { Alarms } from './alarms.ts';
+import { BackOff } from './back-off.ts';
+import { type Fingerprint, fingerprintOf, hasCaughtUp } from './catch-up.ts';
+import { type Failure, failureOf, noOutcome, undone, unpublished } from './failure.ts';
 import { FairQueue } from './fair-queue.ts';
 import type { Publisher } from './publisher.ts';
 import { Repairs } from './repairs.ts';
@@ -13,17 +17,30 @@ const CATCH_UP_TIMEOUT_MS = 5000;
 const BUS_PAUSE_MS = 500;
 const SLOW_MS = 2000;
 
+type State =
+  /** Waits for its turn. */
+  | { is: 'queued' }
+  /** Waits for the Outcome of its Observation. */
+  | { is: 'in-flight'; id: string; sent: Fingerprint }
+  /** Waits for a change, which may be that of its own step. */
+  | { is: 'answered'; outcome: Outcome; sent: Fingerprint }
+  /** Waits for its retry. */
+  | { is: 'backing-off'; left: Outcome['left']; sent: Fingerprint }
+  /** Waits until its next repair is allowed. */
+  | { is: 'paced' };
+type StateOf<Is extends State['is']> = Extract<State, { is: Is }>;
+
 interface Item {
   key: string;
   object: ObjectRef;
-  /** `resting`: its last Observation is answered, and it waits for a change or for its timer. */
-  state: 'queued' | 'in-flight' | 'resting';
-  attempt: number;
-  /** Of its last Observation. */
-  sent?: { id: string; fingerprint: string; copyUid?: string; sourceUid?: string };
-  /** What its last step wrote, until the watches have shown it. */
-  awaited?: Outcome['left'];
+  state: State;
+  backOff: BackOff;
+  /** Ends the present state. */
   timer?: NodeJS.Timeout;
+  /** The time has come that policy named, so the same facts may get another answer. */
+  due?: boolean;
+  /** Why policy has no step for the object as it is. */
+  idleReason?: string;
 }
 
 export interface QueueOptions {
@@ -33,87 +50,87 @@ export interface QueueOptions {
   /** What to observe now, or undefined if this replica has nothing to do for the object. */
   look(object: ObjectRef): View | undefined;
   onCopyDeleted(object: ObjectRef, uid: string): void;
-  onUnpublishable(object: ObjectRef, problem: string): void;
+  /** The time given to {@link Queue.recheckAt} has come. The object should be assessed and offered again. */
+  onDue(object: ObjectRef): void;
 }
 
-const fingerprintOf = ({ facts, hash }: View) => digest([facts, hash], 8);
+const isActive = ({ state }: Item) => state.is === 'queued' || state.is === 'in-flight';
 
-function backOffMs({ result }: Pick<Outcome, 'result'>, attempt: number): number {
-  const [first, last] =
-    result === 'stale' ? [50, 5000] : result === 'nothing' || result === 'held' ? [2000, 30_000] : [250, 30_000];
-  return Math.min(first * 2 ** attempt, last) * (0.8 + Math.random() / 5);
-}
-
-function hasCaughtUp({ awaited = {}, sent }: Item, facts: Facts): boolean {
-  const shows = (
-    left: string | null | undefined,
-    seen: { uid: string; resourceVersion: string } | undefined,
-    uid?: string,
-  ) => {
-    if (left === undefined) return true;
-    if (left === null) return !seen || seen.uid !== uid;
-    return seen ? Number(seen.resourceVersion) >= Number(left) : uid !== undefined;
-  };
-  return shows(awaited.source, facts.source, sent?.sourceUid) && shows(awaited.copy, facts.copy, sent?.copyUid);
-}
+/** A step after which the object must look different. A status that is sent back may be pruned by the source's schema. */
+const mustShow = ({ result, action }: Outcome) => result === 'done' && action !== 'status';
 
 /** The work queue: one Observation per object is in flight, changes meanwhile coalesce, and a retry is a fresh one. */
 export class Queue {
   readonly #items = new Map<string, Item>();
-  readonly #fairQueue = new FairQueue<Item>();
+  readonly #turns = new FairQueue<Item>();
   readonly #repairs = new Repairs();
-  #pausedUntil = 0;
+  readonly #alarms = new Alarms();
+  /** Since when Observations have been sent, or could not be, without any Outcome. */
+  #silence: { since: number; failure: Failure } | undefined;
+  #paused = false;
   #stopped = false;
 
   constructor(private readonly options: QueueOptions) {}
 
-  /** Objects that wait for their turn or for their Outcome. */
-  *active(): Iterable<ObjectRef> {
-    for (const item of this.#items.values()) if (item.state !== 'resting') yield item.object;
+  /** How many objects wait for their turn or for their Outcome. */
+  get backlog(): number {
+    return [...this.#items.values()].filter(isActive).length;
   }
 
   /** The object may have changed. Call {@link pump} after a batch of these. */
   offer(key: string, object: ObjectRef, atRest: boolean): void {
     const item = this.#items.get(key);
-    if (item?.state === 'resting') this.#review(item);
-    else if (!item && !atRest) this.#enqueue({ key, object, state: 'queued', attempt: 0 });
+    if (item) this.#review(item);
+    else if (!atRest) this.#enqueue({ key, object, state: { is: 'queued' }, backOff: new BackOff() });
   }
 
+  /**
+   * Has the object looked at again at an ISO time, though nothing changes and whether or not it is at rest.
+   * It replaces an earlier time, and undefined cancels that.
+   */
+  recheckAt(object: ObjectRef, time: string | undefined): void {
+    const key = objectKey(object);
+    const ring = () => {
+      const item = this.#items.get(key);
+      if (item) item.due = true;
+      this.options.onDue(object);
+    };
+    if (time === undefined) this.#alarms.clear(key);
+    else this.#alarms.set(key, Date.parse(time), ring);
+  }
+
+  /** Sends as many Observations as there is room for. */
   pump(): void {
-    while (!this.#stopped && Date.now() >= this.#pausedUntil && this.#fairQueue.inFlight < this.options.maxInFlight) {
-      const item = this.#fairQueue.take();
-      if (!item) return;
-      const view = this.options.look(item.object);
-      const waitMs = view && item.attempt === 0 ? this.#repairs.admit(item.key, view.facts) : 0;
-      if (view && waitMs === 0) this.#send(item, view);
+    while (!this.#stopped && !this.#paused && this.#turns.inFlight < this.options.maxInFlight) {
+      const item = this.#turns.take();
+      if (item) this.#begin(item);
       else {
-        this.#done(item);
-        if (view) this.#after(item, waitMs, () => this.#enqueue(item));
-        else this.#items.delete(item.key);
+        if (this.#turns.inFlight === 0) this.#silence = undefined;
+        return;
       }
     }
   }
 
   noteOutcome(outcome: Outcome): void {
     const item = this.#items.get(objectKey(outcome.object));
-    if (item?.state !== 'in-flight' || item.sent?.id !== outcome.id) return;
-    this.#done(item, Date.parse(outcome.at) - Date.parse(outcome.startedAt) > SLOW_MS ? 'slow' : 'quick');
-    const deleted = outcome.result === 'done' && (outcome.action === 'delete' || outcome.action === 'recreate');
-    if (deleted && item.sent.copyUid) this.options.onCopyDeleted(item.object, item.sent.copyUid);
+    if (item?.state.is !== 'in-flight' || item.state.id !== outcome.id) return;
+    const { result, action, left } = outcome;
+    const { sent } = item.state;
+    this.#silence = undefined;
+    this.#turns.done(item, Date.parse(outcome.at) - Date.parse(outcome.startedAt) > SLOW_MS ? 'slow' : 'quick');
+    const deleted = result === 'done' && (action === 'delete' || action === 'recreate');
+    if (deleted && sent.copyUid) this.options.onCopyDeleted(item.object, sent.copyUid);
+    item.idleReason = result === 'nothing' ? outcome.message : undefined;
 
-    item.awaited = outcome.left;
     // The replica that reports on a request may have missed this Outcome, so it is repeated until the request ends.
-    if (outcome.next === 'retry' || (outcome.request && outcome.result === 'nothing')) {
-      this.#after(item, backOffMs(outcome, item.attempt++), () => this.#enqueue(item));
+    if (outcome.next === 'retry' || (outcome.request && result === 'nothing')) {
+      const routine = (result === 'nothing' || result === 'held') && !outcome.unfinished;
+      item.backOff.note(result, routine ? undefined : failureOf(outcome));
+      this.#backOff(item, sent, left);
     } else {
-      item.attempt = 0;
-      this.#after(item, CATCH_UP_TIMEOUT_MS, () => {
-        // A copy that was made and deleted again leaves the very facts that were sent.
-        const view = this.options.look(item.object);
-        if (view && !hasCaughtUp(item, view.facts)) return this.#enqueue(item);
-        item.awaited = undefined;
-        this.#review(item);
-      });
+      if (!mustShow(outcome)) item.backOff.reset();
+      const answered = { is: 'answered', outcome, sent } as const;
+      this.#enter(item, answered, CATCH_UP_TIMEOUT_MS, () => this.#stopAwaiting(item, answered));
     }
     this.#review(item);
     this.pump();
@@ -123,8 +140,8 @@ export class Queue {
   resend(): void {
     this.options.publisher.doubtStore();
     for (const item of this.#items.values()) {
-      if (item.state !== 'in-flight') continue;
-      this.#done(item);
+      if (item.state.is !== 'in-flight') continue;
+      this.#turns.done(item);
       this.#enqueue(item);
     }
     this.pump();
@@ -132,74 +149,145 @@ export class Queue {
 
   stop(): void {
     this.#stopped = true;
-    for (const item of this.#items.values()) clearTimeout(item.timer);
   }
 
-  #review(item: Item): void {
+  /** Guarantee 9: why the object does not converge, once that has lasted. */
+  failureOf(key: string): Failure | undefined {
+    const item = this.#items.get(key);
+    if (!item) return undefined;
+    if (item.state.is === 'paced' && this.#repairs.isContended(key)) return undone;
+    const silence = this.#silence;
+    const unheard = silence && isActive(item) && Date.now() - silence.since >= FLIGHT_TIMEOUT_MS;
+    return unheard ? silence.failure : item.backOff.failure;
+  }
+
+  idleReasonOf(key: string): string | undefined {
+    return this.#items.get(key)?.idleReason;
+  }
+
+  #begin(item: Item): void {
     const view = this.options.look(item.object);
-    if (!view) {
-      clearTimeout(item.timer);
-      this.#items.delete(item.key);
-    } else if (hasCaughtUp(item, view.facts) && fingerprintOf(view) !== item.sent?.fingerprint) {
-      // A copy that has just gone leaves a re-create or a release to finish.
-      this.#enqueue(item, { first: item.sent?.copyUid !== undefined && !view.facts.copy });
+    const waitMs = view && item.backOff.attempt === 0 ? this.#repairs.admit(item.key, view.facts) : 0;
+    if (view && waitMs === 0) {
+      this.#send(item, view);
+      return;
     }
+    this.#turns.done(item);
+    if (view) this.#enter(item, { is: 'paced' }, waitMs, () => this.#enqueue(item));
+    else this.#forget(item);
+  }
+
+  #send(item: Item, view: View): void {
+    const flight = { is: 'in-flight', id: randomUUID(), sent: fingerprintOf(view) } as const;
+    item.due = false;
+    this.#silence ??= { since: Date.now(), failure: noOutcome };
+    this.#enter(item, flight, FLIGHT_TIMEOUT_MS, () => {
+      this.#warn(item, flight, 'no Outcome came; observing again');
+      this.options.publisher.doubtStore();
+      this.#turns.done(item, 'slow');
+      item.backOff.note('failed', noOutcome, { lasting: true });
+      this.#enqueue(item);
+    });
+    this.options.publisher.publish(flight.id, item.backOff.attempt, view).then(
+      () => this.#blameSilenceOn(noOutcome),
+      (error: Error) => item.state === flight && this.#notPublished(item, flight, error),
+    );
+  }
+
+  #notPublished(item: Item, flight: StateOf<'in-flight'>, error: Error): void {
+    this.#turns.done(item);
+    if (error instanceof EventTooLargeError) {
+      this.#warn(item, flight, 'cannot publish', error);
+      item.backOff.note('failed', unpublished(error), { lasting: true });
+      this.#backOff(item, flight.sent, {});
+      this.pump();
+      return;
+    }
+    // The fault is the bus's, so all objects wait, and none loses its turn.
+    this.#blameSilenceOn(unpublished(error));
+    this.#enqueue(item);
+    if (this.#paused) return;
+    this.#warn(item, flight, 'cannot publish', error);
+    this.#paused = true;
+    setTimeout(() => {
+      this.#paused = false;
+      this.pump();
+    }, BUS_PAUSE_MS).unref();
+  }
+
+  #blameSilenceOn(failure: Failure): void {
+    if (this.#silence) this.#silence.failure = failure;
+  }
+
+  /** Looks whether an object that waits has changed. */
+  #review(item: Item): void {
+    const { state } = item;
+    if (state.is === 'queued' || state.is === 'in-flight') return;
+    const view = this.options.look(item.object);
+    if (!view) this.#forget(item);
+    else if (state.is === 'paced') this.#enqueue(item);
+    else this.#requeueIfChanged(item, state, view);
+  }
+
+  #requeueIfChanged(item: Item, state: StateOf<'answered' | 'backing-off'>, view: View): void {
+    const { sent } = state;
+    const left = state.is === 'answered' ? state.outcome.left : state.left;
+    if (!hasCaughtUp(view.facts, sent, left)) return;
+    const now = fingerprintOf(view);
+    if (now.whole === sent.whole && !item.due) return;
+    const progressed = now.essence !== sent.essence || item.due;
+    if (progressed) item.idleReason = undefined;
+
+    // A copy that has just gone leaves a re-create or a release to finish.
+    const place = { first: sent.copyUid !== undefined && !view.facts.copy };
+    if (state.is === 'backing-off') {
+      this.#enter(item, state, item.backOff.remainingMs({ changed: true }), () => this.#enqueue(item, place));
+    } else if (progressed || !mustShow(state.outcome)) {
+      item.backOff.reset();
+      this.#enqueue(item, place);
+    } else this.#retryUndone(item, sent);
+  }
+
+  /** The watches have had their time, and the facts are still those that were sent, or older than the step. */
+  #stopAwaiting(item: Item, { outcome, sent }: StateOf<'answered'>): void {
+    const view = this.options.look(item.object);
+    if (!view) this.#forget(item);
+    // A copy that was made and deleted again leaves the very facts that were sent.
+    else if (mustShow(outcome) || !hasCaughtUp(view.facts, sent, outcome.left)) this.#retryUndone(item, sent);
+  }
+
+  #retryUndone(item: Item, sent: Fingerprint): void {
+    item.backOff.note('done', undone);
+    this.#backOff(item, sent, {});
+  }
+
+  #backOff(item: Item, sent: Fingerprint, left: Outcome['left']): void {
+    const waitMs = item.backOff.remainingMs({ changed: false });
+    this.#enter(item, { is: 'backing-off', sent, left }, waitMs, () => this.#enqueue(item));
   }
 
   #enqueue(item: Item, place: { first?: boolean } = {}): void {
     clearTimeout(item.timer);
-    item.state = 'queued';
+    item.state = { is: 'queued' };
     this.#items.set(item.key, item);
-    this.#fairQueue.add(item, place);
+    this.#turns.add(item, place);
   }
 
-  #send(item: Item, view: View): void {
-    const { publisher, log, onUnpublishable } = this.options;
-    const id = randomUUID();
-    item.state = 'in-flight';
-    item.sent = {
-      id,
-      fingerprint: fingerprintOf(view),
-      copyUid: view.facts.copy?.uid,
-      sourceUid: view.facts.source?.uid,
-    };
-    item.awaited = undefined;
-    const warn = (message: string, error?: string) =>
-      log.warn({ correlationId: id, object: formatObject(item.object), error }, message);
-
-    this.#after(item, FLIGHT_TIMEOUT_MS, () => {
-      warn('no Outcome came; observing again');
-      publisher.doubtStore();
-      this.#done(item, 'slow');
-      item.attempt++;
-      this.#enqueue(item);
-    });
-    publisher.publish(id, item.attempt, view).catch((error: Error) => {
-      if (item.state !== 'in-flight' || item.sent?.id !== id) return;
-      this.#done(item);
-      if (error instanceof EventTooLargeError) {
-        warn('cannot publish', error.message);
-        onUnpublishable(item.object, error.message);
-        return this.pump();
-      }
-      this.#enqueue(item);
-      if (Date.now() < this.#pausedUntil) return;
-      warn('cannot publish', error.message);
-      this.#pausedUntil = Date.now() + BUS_PAUSE_MS;
-      setTimeout(() => this.pump(), BUS_PAUSE_MS + 10).unref();
-    });
-  }
-
-  #done(item: Item, pace?: 'quick' | 'slow'): void {
+  #enter(item: Item, state: State, timeoutMs: number, onTimeout: () => void): void {
     clearTimeout(item.timer);
-    item.state = 'resting';
-    this.#fairQueue.done(item, pace);
+    item.state = state;
+    item.timer = setTimeout(() => {
+      onTimeout();
+      this.pump();
+    }, timeoutMs).unref();
   }
 
-  #after(item: Item, ms: number, action: () => void): void {
-    item.timer = setTimeout(() => {
-      action();
-      this.pump();
-    }, ms).unref();
+  #forget(item: Item): void {
+    clearTimeout(item.timer);
+    this.#items.delete(item.key);
+  }
+
+  #warn({ object }: Item, { id }: StateOf<'in-flight'>, message: string, error?: Error): void {
+    this.options.log.warn({ correlationId: id, object: formatObject(object), error: error?.message }, message);
   }
 }

@@ -1,6 +1,8 @@
 import type { Facts } from '@kascade/api';
 
 const FREE_REPAIRS = 3;
+/** By then the pauses have added up to several seconds. */
+const CONTENDED_REPAIRS = 7;
 const FIRST_PAUSE_MS = 250;
 const MAX_PAUSE_MS = 30_000;
 const FORGET_MS = 2 * MAX_PAUSE_MS;
@@ -12,6 +14,10 @@ const isRepair = ({ source, copy, copyLost }: Facts) =>
 export class Repairs {
   /** By object, the least recently repaired first. */
   readonly #recent = new Map<string, { count: number; at: number }>();
+
+  isContended(key: string): boolean {
+    return (this.#recent.get(key)?.count ?? 0) >= CONTENDED_REPAIRS;
+  }
 
   /** How long these facts must wait. At 0, a repair is counted as begun. */
   admit(key: string, facts: Facts): number {

@@ -7,29 +7,30 @@ import {
   sameJson,
   syncRequestKind,
 } from '@kascade/api';
-import { type Tracker, viewOf } from '@kascade/inventory';
+import { type Tracker, type View, viewOf } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { isOutOfSync, matchesFacts } from '@kascade/rules';
+import { isListing } from './listing.ts';
 import { patchOwn } from './patch-own.ts';
-import { type OpenRequest, type Requests, targetOf } from './requests.ts';
+import { advance, conclude, type TargetResult, type Whereabouts } from './request-progress.ts';
+import type { OpenRequest, Requests } from './requests.ts';
 import type { StatusCache, Unsettled } from './status-cache.ts';
+import { formatTarget, objectDigestOf, stateOf, type Target } from './targets.ts';
 
-const MAX_RESULTS = 20;
 /** Lets the watches show what was changed just before the request was made. */
 const SETTLE_MS = 300;
 /** A set that is applied together with its request may come a moment later. */
 const SET_GRACE_MS = 3000;
 
-type TargetResult = SyncRequestStatus['results'][number];
 const blank = { total: 0, done: 0, held: 0, skipped: 0, failed: 0, results: [], pending: [] };
 
 interface Notes {
   /** When the request was first seen. */
   since: number;
   /** By object: those that ended without the step that it asked for. */
-  results: Map<string, TargetResult & { target: string }>;
-  /** By target: the key of the object that it stood for. */
-  objects: Map<string, string>;
+  results: Map<string, TargetResult & { state: string }>;
+  /** By digest: the key of each object that may be a target, and its name if it was seen out of sync. */
+  objects?: Map<string, { key: string; name?: string }>;
 }
 
 /** Records each SyncRequest's targets, then its progress. */
@@ -57,7 +58,7 @@ export class RequestReporter {
     const facts = decision?.observation.facts ?? view.facts;
     if (facts.copy?.deletedAt) return;
     this.#notesOn(open).results.set(objectKey(object), {
-      target: targetOf({ ...view, facts }),
+      state: stateOf({ ...view, facts }),
       object: formatObject(object),
       result: targetResult,
       message,
@@ -69,38 +70,41 @@ export class RequestReporter {
     for (const uid of this.#notes.keys())
       if (!open.some(({ object }) => object.metadata.uid === uid)) this.#notes.delete(uid);
     for (const request of open) {
-      const status = this.tracker.settled ? this.#statusOf(request) : undefined;
+      const status = this.#statusOf(request);
       if (status && !sameJson(status, request.status))
         await patchOwn(this.service, syncRequestKind, request.object, { status });
     }
   }
 
   #notesOn({ object }: OpenRequest): Notes {
-    const notes = this.#notes.get(object.metadata.uid) ?? { since: Date.now(), results: new Map(), objects: new Map() };
+    const notes = this.#notes.get(object.metadata.uid) ?? { since: Date.now(), results: new Map() };
     this.#notes.set(object.metadata.uid, notes);
     return notes;
   }
 
-  /** By target. */
-  #outOfSync({ spec }: OpenRequest): Map<string, Unsettled> {
-    const found = new Map<string, Unsettled>();
-    for (const unsettled of this.statusCache.unsettledIn(spec.set)) {
+  #outOfSync({ spec }: OpenRequest): { view: View; unsettled: Unsettled }[] {
+    return this.statusCache.unsettledIn(spec.set).flatMap((unsettled) => {
       const view = isOutOfSync(unsettled.standing) && viewOf(this.tracker.inventory, unsettled.object);
-      if (view && (!spec.selector || matchesFacts(spec.selector, view.facts))) found.set(targetOf(view), unsettled);
-    }
-    return found;
+      return view && (!spec.selector || matchesFacts(spec.selector, view.facts)) ? { view, unsettled } : [];
+    });
   }
 
-  /** A re-create changes an object's target as the old copy goes, and is not done until there is a new one. */
-  #lackingCopy(key: string | undefined): Unsettled | undefined {
-    const unsettled = this.statusCache.unsettled.get(key ?? '');
-    const facts = unsettled?.standing === 'pending' && viewOf(this.tracker.inventory, unsettled.object)?.facts;
-    return facts && !facts.return && !facts.copy ? unsettled : undefined;
+  #whereaboutsOf({ object = '' }: Target, notes: Notes): Whereabouts | undefined {
+    if (!notes.objects) {
+      // Another replica has recorded the targets.
+      if (!this.tracker.settled) return undefined;
+      notes.objects = new Map([...this.statusCache.keys()].map((key) => [objectDigestOf(key), { key }]));
+    }
+    const { key = '', name } = notes.objects.get(object) ?? {};
+    const standing = this.statusCache.standingOf(key);
+    if (!standing && !this.tracker.settled) return undefined;
+    return { standing, unsettled: this.statusCache.unsettled.get(key), name };
   }
 
   #statusOf(request: OpenRequest): SyncRequestStatus | undefined {
     const { spec, status } = request;
-    const { since, results, objects } = this.#notesOn(request);
+    const notes = this.#notesOn(request);
+    const ageMs = Date.now() - notes.since;
     const set = this.tracker.inventory.catalog.get(spec.set);
     const fail = (message: string): SyncRequestStatus => ({
       ...(status ?? blank),
@@ -108,7 +112,9 @@ export class RequestReporter {
       message,
       pending: [],
     });
-    if (!set) return Date.now() - since > SET_GRACE_MS ? fail(`there is no CopySet named ${spec.set}`) : undefined;
+    if (!set)
+      return ageMs > SET_GRACE_MS && this.tracker.settled ? fail(`there is no CopySet named ${spec.set}`) : undefined;
+    if (isListing(this.tracker, set)) return undefined;
 
     const failed = this.tracker.inventory.feedsOf(set).find((feed) => feed.state === 'failed');
     // Objects that cannot be seen must not be counted as done.
@@ -117,48 +123,27 @@ export class RequestReporter {
 
     const outOfSync = this.#outOfSync(request);
     if (!status) {
-      if (Date.now() - since < SETTLE_MS) return undefined;
-      if (outOfSync.size > MAX_REQUEST_TARGETS) {
+      if (ageMs < SETTLE_MS) return undefined;
+      if (outOfSync.length > MAX_REQUEST_TARGETS) {
         return fail(
-          `${outOfSync.size} objects are out of sync, and a request takes ${MAX_REQUEST_TARGETS}: narrow it with a selector`,
+          `${outOfSync.length} objects are out of sync, and a request takes ${MAX_REQUEST_TARGETS}: narrow it with a selector`,
         );
       }
-      for (const [target, { object }] of outOfSync) objects.set(target, objectKey(object));
-      const pending = [...outOfSync.keys()];
+      notes.objects = new Map(
+        outOfSync.map(({ unsettled: { object } }) => {
+          const key = objectKey(object);
+          return [objectDigestOf(key), { key, name: formatObject(object) }];
+        }),
+      );
+      const pending = outOfSync.map(({ view }) => formatTarget(view));
       return conclude({ ...blank, total: pending.length, pending }, false);
     }
 
-    const ended = new Map([...results.values()].map(({ target, ...targetResult }) => [target, targetResult]));
-    const next = { ...status, held: 0, pending: [] as string[], results: [...status.results] };
-    for (const target of status.pending) {
-      const lacking = outOfSync.has(target) ? undefined : this.#lackingCopy(objects.get(target));
-      const targetResult = ended.get(target) ?? failureOf(lacking);
-      const unsettled = outOfSync.get(target) ?? lacking;
-      if (targetResult) {
-        next[targetResult.result]++;
-        if (next.results.length < MAX_RESULTS) next.results.push(targetResult);
-      } else if (unsettled) {
-        next.pending.push(target);
-        // An earlier hold counts only once the object has been decided under this request.
-        const decided = unsettled.request !== undefined || status.phase === 'Held';
-        if (unsettled.standing === 'held' && decided) next.held++;
-      } else next.done++;
-    }
-    return conclude(next, set.spec.suspend === true);
+    const counts = advance(status, {
+      ended: new Map([...notes.results.values()].map(({ state, ...result }) => [state, result])),
+      outOfSync: new Map(outOfSync.map(({ view, unsettled }) => [stateOf(view), unsettled])),
+      whereaboutsOf: (target) => this.#whereaboutsOf(target, notes),
+    });
+    return conclude(counts, set.spec.suspend === true);
   }
-}
-
-const failureOf = (unsettled: Unsettled | undefined): TargetResult | undefined =>
-  unsettled?.failure
-    ? { object: formatObject(unsettled.object), result: 'failed', message: unsettled.failure }
-    : undefined;
-
-function conclude(counts: Omit<SyncRequestStatus, 'phase' | 'message'>, suspended: boolean): SyncRequestStatus {
-  const { total, done, held, skipped, failed, pending } = counts;
-  const phase = pending.length > held ? 'Running' : held > 0 ? 'Held' : failed > 0 ? 'Failed' : 'Succeeded';
-  const summary =
-    total === 0
-      ? 'nothing was out of sync'
-      : `${done} done, ${held} held, ${skipped} skipped and ${failed} failed, of ${total}`;
-  return { ...counts, phase, message: suspended && phase === 'Running' ? `${summary}; the set is suspended` : summary };
 }

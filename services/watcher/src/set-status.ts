@@ -3,6 +3,8 @@ import { kindsInSpec, type SetEntry, type Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { configurationWarnings } from '@kascade/rules';
 import { isDrained } from './drain.ts';
+import { countOf, type Failures, firstObjects } from './failures.ts';
+import { isListing } from './listing.ts';
 import { patchOwn } from './patch-own.ts';
 import { readinessOf } from './readiness.ts';
 import type { StatusCache } from './status-cache.ts';
@@ -22,6 +24,7 @@ export class SetReporter {
     private readonly service: Client,
     private readonly tracker: Tracker,
     private readonly statusCache: StatusCache,
+    private readonly failures: Pick<Failures, 'all'>,
   ) {}
 
   async report(): Promise<void> {
@@ -40,11 +43,7 @@ export class SetReporter {
     if (!set.protected && !set.deleting && !set.spec.suspend)
       return patch({ metadata: { finalizers: [...finalizers, SET_FINALIZER] } });
 
-    if (
-      this.tracker.inventory.feedsOf(set).some((feed) => feed.state === 'pending') ||
-      (this.tracker.inventory.workspaces?.listed === false && !this.tracker.settled)
-    )
-      return;
+    if (isListing(this.tracker, set)) return;
 
     const kinds = this.#kindsOf(set);
     if (set.deleting && set.protected && kinds.length === 0) {
@@ -73,11 +72,11 @@ export class SetReporter {
     const readiness = readinessOf(this.tracker, set);
     const earlier = set.status.conditions?.find(({ type, status }) => type === 'Ready' && status === readiness.status);
     const lastTransitionTime = earlier?.lastTransitionTime ?? new Date().toISOString().replace(/\.\d+Z/, 'Z');
-    const failures = this.statusCache.failuresIn(set.name);
+    const failures = this.failures.all().filter((group) => group.set === set.name);
     return {
       ...this.statusCache.countsIn(set.name),
-      failing: failures.length,
-      failures: failures.sort((a, b) => (a.object < b.object ? -1 : 1)).slice(0, MAX_FAILURES),
+      failing: countOf(failures),
+      failures: firstObjects(failures, MAX_FAILURES),
       warnings: configurationWarnings(set.configuration).slice(0, MAX_FAILURES),
       conditions: [{ type: 'Ready', ...readiness, lastTransitionTime }],
     };

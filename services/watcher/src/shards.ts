@@ -1,4 +1,4 @@
-import { digest, type ObjectRef, WATCHER_LABEL } from '@kascade/api';
+import { digest, FAILURES_ANNOTATION, type ObjectRef, WATCHER_LABEL } from '@kascade/api';
 import { type Client, hasCode, type KubeObject, leaseKind, mirror } from '@kascade/kube';
 import { repeat, type ServiceContext } from '@kascade/runtime';
 
@@ -17,8 +17,10 @@ const shardOf = ({ workspace, namespace }: ObjectRef) => Number.parseInt(digest(
 export class Shards {
   owned = new Set<number>();
   onChange: () => void = () => {};
+  /** What to tell the other replicas, on this one's Lease. */
+  note: () => string | undefined = () => undefined;
   /** When each Lease was last seen to change. Undefined until they have been listed. */
-  #seen: Map<string, { resourceVersion: string; at: number }> | undefined;
+  #seen: Map<string, { resourceVersion: string; at: number; note?: string }> | undefined;
   #members = '';
   readonly #name: string;
 
@@ -40,6 +42,11 @@ export class Shards {
     return this.owned.has(0);
   }
 
+  /** What the other live replicas tell on their Leases. */
+  get notesOfOthers(): string[] {
+    return this.#others().flatMap(([, { note }]) => note ?? []);
+  }
+
   /** Takes part until the signal aborts, then hands its shards over at once. */
   async run(): Promise<void> {
     const { flags, log, signal } = this.context;
@@ -55,7 +62,9 @@ export class Shards {
         leaseDurationSeconds: LEASE_SECONDS,
         renewTime: new Date().toISOString().replace('Z', '000Z'),
       };
-      const metadata = { name: this.#name, namespace: flags.agentNamespace, labels };
+      const note = this.note();
+      const annotations = note === undefined ? undefined : { [FAILURES_ANNOTATION]: note };
+      const metadata = { name: this.#name, namespace: flags.agentNamespace, labels, annotations };
       await client.apply({ ...leaseKind, metadata, spec }, { fieldManager: 'kascade' });
       for (const [name, { resourceVersion, at }] of this.#seen ?? []) {
         if (name === this.#name || this.#isLive(at) || !this.leading) continue;
@@ -82,14 +91,16 @@ export class Shards {
     return performance.now() - seenAt < LEASE_SECONDS * 1000;
   }
 
+  #others() {
+    return [...(this.#seen ?? [])].filter(([name, { at }]) => name !== this.#name && this.#isLive(at));
+  }
+
   #see(leases: KubeObject[]): void {
     this.#seen = new Map(
-      leases.map(({ metadata: { name, resourceVersion } }) => {
+      leases.map(({ metadata: { name, resourceVersion, annotations } }) => {
         const earlier = this.#seen?.get(name);
-        return [
-          name,
-          earlier?.resourceVersion === resourceVersion ? earlier : { resourceVersion, at: performance.now() },
-        ];
+        const at = earlier?.resourceVersion === resourceVersion ? earlier.at : performance.now();
+        return [name, { resourceVersion, at, note: annotations?.[FAILURES_ANNOTATION] }];
       }),
     );
     this.#divide();
@@ -97,8 +108,8 @@ export class Shards {
 
   #divide(): void {
     if (!this.#seen) return;
-    const others = [...this.#seen]
-      .flatMap(([name, { at }]) => (name !== this.#name && this.#isLive(at) ? name : []))
+    const others = this.#others()
+      .map(([name]) => name)
       .sort();
     const serving = others.length === 0 || this.canPublish();
     const members = [serving, ...others].join();

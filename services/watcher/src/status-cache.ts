@@ -1,6 +1,7 @@
-import { type Counts, formatObject, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
+import { type Counts, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
 import type { View } from '@kascade/inventory';
 import { assess, type Standing } from '@kascade/rules';
+import { type Failure, failureOf } from './failure.ts';
 
 /** An object that is not at rest. */
 export interface Unsettled {
@@ -9,8 +10,9 @@ export interface Unsettled {
   standing: Standing;
   deletedAt: string | undefined;
   copyUid: string | undefined;
-  /** The message of its last Outcome, if that was a refusal or a failure, and no copy has come or gone since. */
-  failure?: string;
+  copyTerminating: boolean;
+  /** Its last Outcome, if that was a refusal or a failure, and no copy has come or gone since. */
+  failure?: Failure;
   /** The SyncRequest under which it was last held. */
   request?: string;
 }
@@ -19,7 +21,7 @@ export interface Unsettled {
 export class StatusCache {
   readonly unsettled = new Map<string, Unsettled>();
   /** The tally that each object is counted in. */
-  readonly #counted = new Map<string, { count: number }>();
+  readonly #counted = new Map<string, { standing: Standing; count: number }>();
   readonly #tallies = new Map<string, { set: string; standing: Standing; count: number }>();
 
   /** Returns whether the object is at rest. Without a view, it is forgotten. */
@@ -50,21 +52,27 @@ export class StatusCache {
         standing,
         deletedAt: source?.deletedAt,
         copyUid: copy?.uid,
+        copyTerminating: copy?.deletedAt !== undefined,
       });
     }
     return atRest;
   }
 
-  noteOutcome({ object, result, message, request }: Outcome): void {
+  noteOutcome(outcome: Outcome): void {
+    const { object, result, request } = outcome;
     const unsettled = this.unsettled.get(objectKey(object));
     if (!unsettled || result === 'stale') return;
-    unsettled.failure = result === 'refused' || result === 'failed' ? message : undefined;
+    unsettled.failure = result === 'refused' || result === 'failed' ? failureOf(outcome) : undefined;
     unsettled.request = result === 'held' ? request : undefined;
   }
 
-  noteFailure(object: ObjectRef, message: string): void {
-    const unsettled = this.unsettled.get(objectKey(object));
-    if (unsettled) unsettled.failure = message;
+  /** Of every object that is counted in some set. */
+  keys(): Iterable<string> {
+    return this.#counted.keys();
+  }
+
+  standingOf(key: string): Standing | undefined {
+    return this.#counted.get(key)?.standing;
   }
 
   tallies(): Iterable<{ set: string; standing: Standing; count: number }> {
@@ -73,14 +81,6 @@ export class StatusCache {
 
   unsettledIn(set: string): Unsettled[] {
     return [...this.unsettled.values()].filter((unsettled) => unsettled.set === set);
-  }
-
-  failuresIn(set: string): { object: string; message: string }[] {
-    return this.unsettledIn(set).flatMap(({ object, standing, failure }) => {
-      const message =
-        failure ?? (standing === 'conflict' ? 'it cannot be copied: the Events of its source say why' : undefined);
-      return message ? [{ object: formatObject(object), message }] : [];
-    });
   }
 
   countsIn(set: string): Omit<Counts, 'failing'> {

@@ -47,7 +47,9 @@ async function renews({ source = listed, service = listed, copy }) {
 
   const patches = [];
   const client = { patch: async (_, body) => patches.push(body) };
-  await new SetReporter(client, { inventory, troubles: new Map(), settled: true }, statusCache).report();
+  await new SetReporter(client, { inventory, troubles: new Map(), settled: true }, statusCache, {
+    all: () => [],
+  }).report();
   expect(patches).toHaveLength(1);
   return patches[0].status.budget === null;
 }

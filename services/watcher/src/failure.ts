@@ -1,0 +1,31 @@
+import type { Outcome } from '@kascade/api';
+
+/** Why an object does not converge. The code is an Outcome's, or one of those below. */
+export interface Failure {
+  code: string;
+  message: string;
+}
+
+export const failureOf = ({ unfinished, code, result, message }: Outcome): Failure => ({
+  code: unfinished?.code ?? code ?? result,
+  message,
+});
+
+export const noOutcome: Failure = {
+  code: 'NoOutcome',
+  message: 'its Observation gets no answer: see whether the policy service and the executor are running',
+};
+
+export const undone: Failure = {
+  code: 'Undone',
+  message: 'what is written does not last: look for a controller or a webhook that undoes it',
+};
+
+export const notCopied: Failure = {
+  code: 'NotCopied',
+  message: 'it cannot be copied: the Events of its source say why',
+};
+
+export const blocked = (reason: string): Failure => ({ code: notCopied.code, message: reason });
+
+export const unpublished = ({ message }: Error): Failure => ({ code: 'Unpublished', message });
