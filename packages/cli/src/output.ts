@@ -14,7 +14,7 @@ export const outputFlag = () =>
 /** Text that a tenant or a server wrote, with its control characters spelled out so that it cannot drive a terminal. */
 export const printable = (text: string): string =>
   text.replace(
-    /[^\P{Cc}\n]|\p{Bidi_Control}/gu,
+    /[^\P{Cc}\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 

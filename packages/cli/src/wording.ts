@@ -4,6 +4,8 @@ import { printable } from './output.ts';
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
 
+export const copies = ({ length }: unknown[]): string => counted(length, 'copy', 'copies');
+
 /** Others' words, safe for a terminal and on one line, so that they cannot pass for a line of the output's own. */
 export const oneLine = (text: string): string => printable(text.replace(/\s*\n\s*/g, ' '));
 

@@ -110,7 +110,7 @@ describe.concurrent('approve', () => {
     expect(adopted.metadata.uid).toBe(metadata.uid);
   });
 
-  test.each([[[]], [['--all']], [['cm/x', '--set', 'a', '--all']], [['--set', 'a', '--all', '-n', 'one']]])(
+  test.each([[[]], [['--all']], [['cm/x', '--set', 'a', '--all']], [['cm/x', '--kind', 'cm']]])(
     'refuses the arguments %j',
     async (args) => {
       const result = await stage.kascade(['approve', ...args, '--yes']);

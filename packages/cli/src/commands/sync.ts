@@ -49,7 +49,7 @@ async function request(spec: SyncRequestSpec, flags: SyncFlags): Promise<void> {
   const started = await startSync(connection, spec);
   if (flags.output === 'table') console.log(`Made the SyncRequest ${started.request}.`);
   const report = await followSync(connection, started, flags.timeout).finally(meter.done);
-  print(flags, report, renderSync);
+  print(flags, report, () => renderSync(report, spec.selector));
   process.exitCode = exitCodes[report.phase];
 }
 

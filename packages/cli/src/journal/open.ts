@@ -1,13 +1,24 @@
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { type Entry, readBus, readExport, type Selection, select, withReader } from '@kascade/operations/journal';
 import { busOf, type JournalFlags } from './flags.ts';
+
+/** Not readline, which also ends a line at U+2028 and U+2029: a JSON string may hold those. */
+async function* splitLines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let rest = '';
+  for await (const chunk of chunks) {
+    const lines = chunk.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+  if (rest) yield rest;
+}
 
 /** `-` is standard input. */
 async function* linesOf(path: string): AsyncGenerator<string> {
   const input = path === '-' ? process.stdin : createReadStream(path);
   try {
-    yield* createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+    yield* splitLines(input.setEncoding('utf8'));
   } catch (error) {
     throw new Error(`cannot read ${path}: ${(error as Error).message}`);
   }

@@ -3,7 +3,8 @@ import type { Dependent, Explanation } from '@kascade/operations';
 import { formatOrigin } from '@kascade/rules';
 import { colour, table } from '../output.ts';
 import { nameOf } from '../wording.ts';
-import { argumentsOf, line, paragraphs, section, shortName, warningLines } from './layout.ts';
+import { argumentsOf, commandLine } from './hints.ts';
+import { line, paragraphs, section, shortName, warningLines } from './layout.ts';
 
 const fate = (goes: boolean) => (goes ? colour.red('goes') : colour.green('stays'));
 
@@ -71,7 +72,7 @@ export function renderExplanation(it: Explanation): string {
         line(row.reason),
       ]),
     );
-  const answers = `Answer the hold with kascade approve ${argumentsOf(it)}, or with kascade retain.`;
+  const answers = `Answer the hold with ${commandLine('approve', ...argumentsOf(it))}, or with kascade retain.`;
   return paragraphs(
     summary.join('\n'),
     settings,

@@ -11,12 +11,6 @@ export const line = (text: string): string => oneLine(text.length > MAX_LINE ? `
 export const shortName = ({ kind, name }: { kind: string; name: string }): string =>
   line(`${kind.toLowerCase()}/${name}`);
 
-/** The arguments that name an object to a command. */
-export function argumentsOf({ object, workspacePath }: About): string {
-  const workspace = object.workspace && `--workspace ${workspacePath ?? object.workspace}`;
-  return line([shortName(object), object.namespace && `-n ${object.namespace}`, workspace].filter(Boolean).join(' '));
-}
-
 export function age(since: string): string {
   const seconds = Math.max(0, (Date.now() - Date.parse(since)) / 1000);
   const units = [
