@@ -33,7 +33,7 @@
 {{- include "kascade.kindRules" (list $root "get, patch" "get, create, update, delete") }}
 {{- range $root.Values.kinds }}
 {{- if .syncStatus }}
-- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update] }
+- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update, patch] }
 {{- end }}
 {{- end }}
 {{- include "kascade.definitionRule" (list $root "get") }}

@@ -119,6 +119,14 @@ export class Client {
     return type;
   }
 
+  /** Whether the target has a namespace just if its kind is namespaced. A no is never from memory: a CRD can be replaced. */
+  async fitsScope(target: Target): Promise<boolean> {
+    const fits = async () => (await this.resolve(target)).namespaced === Boolean(target.namespace);
+    if (await fits()) return true;
+    this.types.delete(`${target.apiVersion} ${target.kind}`);
+    return fits();
+  }
+
   /** Undefined only if the server says that this very object does not exist. */
   async get(target: Target, { metadataOnly = false } = {}): Promise<KubeObject | undefined> {
     const accept = metadataOnly ? asMetadata('PartialObjectMetadata') : undefined;
@@ -194,6 +202,11 @@ export class Client {
     return this.write('PATCH', target, patch, options, 'application/merge-patch+json');
   }
 
+  /** A JSON patch, as in RFC 6902. The server answers 422 if one of its tests fails. */
+  jsonPatch(target: Target, operations: object[], options: WriteOptions = {}): Promise<KubeObject> {
+    return this.write('PATCH', target, operations, options, 'application/json-patch+json');
+  }
+
   /** Returns the object if it may still exist, terminating. */
   async delete(target: Target, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
     const reply = await this.call('DELETE', target, { body: { apiVersion: 'v1', kind: 'DeleteOptions', ...options } });
@@ -231,6 +244,9 @@ export class Client {
     // Such a path would address a whole collection, or something else altogether.
     if (name !== undefined && (/^\.{0,2}$/.test(name) || (type.namespaced && !namespace))) {
       throw new Error(`${method} ${type.kind}: "${namespace ?? ''}/${name}" does not name one object`);
+    }
+    if (method === 'DELETE' && target.namespace && !namespace) {
+      throw new Error(`DELETE ${type.kind} ${target.namespace}/${name}: the kind is cluster-scoped`);
     }
     const segments = [...(namespace ? ['namespaces', namespace] : []), type.plural, name, subresource];
     const path = `${versionPath(type.apiVersion)}/${segments.flatMap((it) => (it ? encodeURIComponent(it) : [])).join('/')}`;

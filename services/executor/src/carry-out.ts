@@ -37,29 +37,30 @@ export function createExecutor(
     const { facts } = decision.observation;
     const record = { startedAt: new Date(), calls: [] as Call[], left: {} };
     const deadline = record.startedAt.getTime() + DEADLINE_MS;
-    const scoped = (client: Client, side: Call['side']) =>
-      client.with({ deadline, onCall: (call) => record.calls.push({ side, ...call }) });
+    const recorded = (client: Client, side: Call['side']) =>
+      client.with({ onCall: (call) => record.calls.push({ side, ...call }) });
 
     let stepResult: StepResult;
     try {
-      const source = scoped(await sourceClientOf(facts), 'source');
+      const source = recorded(await sourceClientOf(facts), 'source');
       const execution: Execution = {
         agent: flags.agent,
         decision,
         facts,
         shared,
-        source,
-        service: scoped(sides.service, 'service'),
+        source: source.with({ deadline }),
+        service: recorded(sides.service, 'service').with({ deadline }),
         left: record.left,
       };
-      stepResult = await perform(execution);
-      const once = stepResult.code === 'Created' ? execution.left.copy : undefined;
-      const warnings = decision.plan.warnings.flatMap((warning) =>
-        warning.reason !== 'CopyLost' ? [warning] : once ? [{ ...warning, once }] : [],
+      const { warnings } = decision.plan;
+      const ended = await perform(execution).then(
+        (it) => ({ stepResult: it, warnings }),
+        // The warnings are about facts that may no longer hold.
+        (error) => ({ stepResult: resultOfError(error), warnings: [] }),
       );
-      await Promise.all(
-        [...warnings, ...(stepResult.event ? [stepResult.event] : [])].map((event) => events.raise(execution, event)),
-      );
+      stepResult = ended.stepResult;
+      // An Event tells of what has happened, so the step's deadline is not its own.
+      await events.raiseAll(source, execution, stepResult, ended.warnings);
     } catch (error) {
       stepResult = resultOfError(error);
     }

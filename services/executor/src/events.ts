@@ -1,5 +1,5 @@
-import { digest, formatObject } from '@kascade/api';
-import { hasCode } from '@kascade/kube';
+import { digest, formatObject, type ObjectRef, resultOfCode, type Warning, wordsOfCode } from '@kascade/api';
+import { type Client, eventManifest, hasCode } from '@kascade/kube';
 import type { Logger } from '@kascade/runtime';
 import type { Execution, StepResult } from './execution.ts';
 
@@ -7,6 +7,28 @@ const TIMEOUT_MS = 3000;
 /** Half of a server's default time to live for Events. */
 const REMEMBER_MS = 30 * 60_000;
 const MAX_REMEMBERED = 10_000;
+const NAME_PREFIX = 'kascade.';
+
+/** After how many retries in a row the tenant is told. Either takes some seconds of back-off. */
+const STALE_ATTEMPTS = 9;
+const FAILED_ATTEMPTS = 4;
+
+type TenantEvent = NonNullable<StepResult['event']>;
+
+/** Where a set copies Events, a Warning about one of Kascade's own would be the next source to warn about. */
+const isOwnEvent = ({ kind, name }: ObjectRef) => kind === 'Event' && name.startsWith(NAME_PREFIX);
+
+/** Guarantee 9: a Warning for a step that keeps ending in a retry, and has no Event of its own to say why. */
+function failingEventOf({ decision }: Execution, stepResult: StepResult): TenantEvent | undefined {
+  const cause = stepResult.unfinished ?? stepResult;
+  const result = resultOfCode(cause.code);
+  if (result !== 'stale' && result !== 'refused' && result !== 'failed') return undefined;
+  if (decision.observation.attempt < (result === 'stale' ? STALE_ATTEMPTS : FAILED_ATTEMPTS)) return undefined;
+  // The addresses and the accounts of the service cluster are not the tenant's to know.
+  const words =
+    cause.code === 'RequestFailed' ? "a request fails; the set's status has the details" : wordsOfCode(cause);
+  return { reason: 'SyncFailing', message: `${cause.code}: ${words}` };
+}
 
 /** Tells tenants what happened, by Kubernetes Events on their sources. A failed Event never fails a step. */
 export class Events {
@@ -14,34 +36,34 @@ export class Events {
 
   constructor(private readonly log: Logger) {}
 
-  async raise(
-    execution: Execution,
-    { reason, message, once, normal }: NonNullable<StepResult['event']>,
-  ): Promise<void> {
+  async raiseAll(source: Client, execution: Execution, stepResult: StepResult, warnings: Warning[]): Promise<void> {
+    // A lost copy is told of when it has been made again, and each time.
+    const once = stepResult.code === 'Created' ? execution.left.copy : undefined;
+    const ofPolicy = warnings.flatMap((it) => (it.reason !== 'CopyLost' ? [it] : once ? [{ ...it, once }] : []));
+    const ofStep = stepResult.event ?? failingEventOf(execution, stepResult) ?? [];
+    await Promise.all([ofPolicy, ofStep].flat().map((event) => this.#raise(source, execution, event)));
+  }
+
+  async #raise(source: Client, execution: Execution, { reason, message, once, normal }: TenantEvent): Promise<void> {
     const { facts, agent } = execution;
     const offer = facts.return?.offer;
-    const { apiVersion, kind, namespace, name } = offer?.marks.primary ?? facts.object;
+    const object = offer?.marks.primary ?? facts.object;
     const uid = offer?.primaryUid ?? facts.source?.uid;
     // The same message has the same name, so it is raised once however often the step is tried.
-    const eventName = `kascade.${digest([agent, uid, reason, message, once])}`;
-    if (!uid || Date.now() - (this.#raisedAt.get(eventName) ?? 0) < REMEMBER_MS) return;
+    const eventName = `${NAME_PREFIX}${digest([agent, uid, reason, message, once])}`;
+    if (!uid || isOwnEvent(object) || Date.now() - (this.#raisedAt.get(eventName) ?? 0) < REMEMBER_MS) return;
 
-    const now = new Date().toISOString();
-    const event = {
-      apiVersion: 'v1',
-      kind: 'Event',
-      metadata: { name: eventName, namespace: namespace || 'default' },
-      involvedObject: { apiVersion, kind, namespace, name, uid },
+    const { apiVersion, kind, namespace, name } = object;
+    const event = eventManifest({
+      name: eventName,
+      about: { apiVersion, kind, namespace, name, uid },
       type: normal ? 'Normal' : 'Warning',
       reason,
-      message: message.slice(0, 1024),
-      source: { component: `kascade/${agent}` },
-      count: 1,
-      firstTimestamp: now,
-      lastTimestamp: now,
-    };
+      message,
+      component: `kascade/${agent}`,
+    });
     try {
-      await execution.source.with({ signal: AbortSignal.timeout(TIMEOUT_MS), deadline: undefined }).create(event);
+      await source.with({ signal: AbortSignal.timeout(TIMEOUT_MS) }).create(event);
     } catch (error) {
       const fields = {
         correlationId: execution.decision.id,

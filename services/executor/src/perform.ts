@@ -1,5 +1,7 @@
 import { coded, type Step } from '@kascade/api';
-import type { Execution, StepResult } from './execution.ts';
+import { retryOnConflict } from './contention.ts';
+import { copyTarget, type Execution, type StepResult, sourceTarget } from './execution.ts';
+import { assertScopeFits } from './guards/scope-mismatch.ts';
 import { verify, verifyConfiguration } from './guards/stale-step.ts';
 import { resultOfError } from './results.ts';
 import { create } from './steps/create.ts';
@@ -13,6 +15,9 @@ import { update } from './steps/update.ts';
 async function performStep(execution: Execution, step: Step): Promise<StepResult> {
   const { syncStatus, warnings } = execution.decision.plan;
   if (step.action === 'delete') return remove(execution, step);
+  if (step.action === 'create')
+    await assertScopeFits(execution.service, copyTarget(execution, step.place), 'service cluster');
+  if (step.action === 'send-back') await assertScopeFits(execution.source, sourceTarget(execution), 'source');
   const { source } = execution.facts;
   // A retry reads the source instead, so that one that is written to all the time still gets its copy.
   const isNew = step.action === 'create' && source && !source.protected && execution.decision.observation.attempt === 0;
@@ -26,7 +31,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
     case 'create':
       return create(execution, step);
     case 'update':
-      return update(execution, step);
+      return retryOnConflict(() => update(execution, step));
     case 'mark':
       return mark(execution, step);
     case 'hold':

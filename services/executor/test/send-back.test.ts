@@ -7,28 +7,28 @@ const place = { namespace: 'team', name: 'dsn' };
 const content = { data: { key: 'b25l' } };
 
 /** An execution whose source side answers every write with that code. */
-function answering(code: number) {
+function answering(code: number, existing) {
   const fail = () => Promise.reject(new ApiError('write', code, { kind: 'Status', message: 'exceeded quota' }));
   return {
     agent: 'east',
     facts: {
       object: { apiVersion: 'v1', kind: 'Secret', workspace: '', ...place },
-      source: { uid: 'returned', resourceVersion: '1' },
       return: { offer: { place, uid: 'original', digest: digest(content), marks: {} } },
     },
     service: { get: async () => ({ ...content, metadata: { ...place, uid: 'original' } }) },
     source: { create: fail, delete: fail },
+    verified: { source: existing },
     left: {},
   };
 }
 
 test.each([
-  ['SendBackRefused', sendBack],
-  ['DeleteRefused', withdraw],
-])('the tenant is told of a refusal by %s, and not of an outage', async (reason, step) => {
-  expect(await step(answering(403))).toMatchObject({
+  ['SendBackRefused', sendBack, undefined],
+  ['DeleteRefused', withdraw, { metadata: { uid: 'returned', resourceVersion: '1' } }],
+])('the tenant is told of a refusal by %s, and not of an outage', async (reason, step, existing) => {
+  expect(await step(answering(403, existing))).toMatchObject({
     code: 'Refused',
     event: { reason, message: expect.stringContaining('exceeded quota') },
   });
-  await expect(step(answering(503))).rejects.toThrow('503');
+  await expect(step(answering(503, existing))).rejects.toThrow('503');
 });

@@ -1,4 +1,4 @@
-import { sameJson } from '@kascade/api';
+import { type Copy, type Occupant, sameJson } from '@kascade/api';
 import { describeServiceObject, describeSource, type SetEntry, setOf } from '@kascade/inventory';
 import { KindMissingError, type KubeObject } from '@kascade/kube';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
@@ -22,8 +22,13 @@ export async function verifyConfiguration(execution: Execution): Promise<SetEntr
   return set;
 }
 
+/** A deleted source's content is never copied, and no step reads it that only lets go. */
+const readsContent = ({ decision, facts }: Execution): boolean =>
+  !facts.source?.deletedAt && !['delete', 'keep', 'release'].includes(decision.plan.step.action);
+
 /** Throws unless this is the source that the Decision saw, in all that policy reads of it. */
-function assertSameSource({ agent, facts }: Execution, object: KubeObject | undefined): void {
+export function assertSameSource(execution: Execution, object: KubeObject | undefined): void {
+  const { agent, facts } = execution;
   const seen = facts.source;
   if (!object || !seen) {
     if (object || seen) throw new StepError(object ? 'SourceReturned' : 'SourceGone');
@@ -32,7 +37,8 @@ function assertSameSource({ agent, facts }: Execution, object: KubeObject | unde
   const now = describeSource(agent, facts.object, object);
   if (now.uid !== seen.uid) throw new StepError('SourceReplaced');
   if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new StepError('SourceDeleted');
-  if (now.digest !== seen.digest || !sameJson(now.policy, seen.policy) || !sameJson(now.returned, seen.returned)) {
+  const contentChanged = readsContent(execution) && now.digest !== seen.digest;
+  if (contentChanged || !sameJson(now.policy, seen.policy) || !sameJson(now.returned, seen.returned)) {
     throw new StepError('SourceChanged');
   }
 }
@@ -76,13 +82,28 @@ export async function keepVerified(execution: Execution): Promise<void> {
 
 export const verifiedSource = (execution: Execution): KubeObject => required(execution.verified?.source, 'source');
 
-/** Reads the copy, which may have changed since the Decision only in what policy does not read, such as its status. */
+/** All that policy reads of a copy or an occupant. The others, such as its status, may change under a Decision. */
+const DECISIVE = [
+  'uid',
+  'deletedAt',
+  'digest',
+  'drifted',
+  'marks',
+  'hold',
+  'approved',
+  'retainedFrom',
+  'holdsCopies',
+  'link',
+] as const;
+
+/** Reads the copy, or else the occupant, and throws unless it is the one that the Decision saw. */
 export async function readSameCopy(execution: Execution): Promise<KubeObject> {
-  const seen = required(execution.facts.copy, 'copy');
-  const object = await execution.service.get(copyTarget(execution, seen.place));
-  const now = object && describeServiceObject(execution.agent, execution.facts.object, object).copy;
-  const fields = ['uid', 'deletedAt', 'digest', 'drifted', 'marks', 'hold', 'approved'] as const;
-  if (!object || !now || !fields.every((field) => sameJson(now[field], seen[field])))
-    throw new StepError('CopyChanged');
+  const { agent, facts, service } = execution;
+  const seen = required(facts.copy ?? facts.occupant, 'copy');
+  const object = await service.get(copyTarget(execution, seen.place));
+  if (!object) throw new StepError('CopyGone');
+  const { copy, occupant } = describeServiceObject(agent, facts.object, object);
+  const decisive = (it: Partial<Copy & Occupant> | undefined) => DECISIVE.map((field) => it?.[field]);
+  if (!sameJson(decisive(copy ?? occupant), decisive(seen))) throw new StepError('CopyChanged');
   return object;
 }

@@ -1,10 +1,11 @@
 import { coded, copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
 import type { DeleteOptions } from '@kascade/kube';
+import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, type StepResult } from '../execution.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertPrimariesStay } from '../guards/related-order.ts';
-import { FRESH_MS, keepVerified, verify } from '../guards/stale-step.ts';
+import { FRESH_MS, keepVerified, readSameCopy, verify } from '../guards/stale-step.ts';
 import { refusedAs, resultOfError } from '../results.ts';
 import { removeFinalizer } from './finalizer.ts';
 
@@ -30,17 +31,20 @@ async function countAgainstBudget(execution: Execution, { budget }: Deletion, ui
 }
 
 /** The only place where a copy is deleted. Returns whether it is gone already. */
-export async function deleteCopy(execution: Execution, deletion: Deletion, resourceVersion: string): Promise<boolean> {
+export async function deleteCopy(execution: Execution, deletion: Deletion, seenVersion: string): Promise<boolean> {
   const { place, uid, deletedAt } = required(execution.facts.copy, 'copy');
   // A second DELETE could change the propagation of the first.
   if (deletedAt) throw new StepError('CopyTerminating');
   await countAgainstBudget(execution, deletion, uid);
-  await keepVerified(execution);
 
-  const options = { propagationPolicy: policies[deletion.propagation], preconditions: { uid, resourceVersion } };
-  // A DELETE that was throttled is not sent again on the same checks: a new Decision makes its own.
-  const service = execution.service.with({ deadline: Date.now() + FRESH_MS });
-  const terminating = await service.delete(copyTarget(execution, place), options);
+  const terminating = await retryOnConflict(async (isRetry) => {
+    await keepVerified(execution);
+    // A DELETE that was throttled is not sent again on the same checks: a new Decision makes its own.
+    const service = execution.service.with({ deadline: Date.now() + FRESH_MS });
+    const resourceVersion = isRetry ? (await readSameCopy(execution)).metadata.resourceVersion : seenVersion;
+    const options = { propagationPolicy: policies[deletion.propagation], preconditions: { uid, resourceVersion } };
+    return service.delete(copyTarget(execution, place), options);
+  });
   execution.left.copy = terminating?.metadata.resourceVersion ?? null;
   return !terminating;
 }

@@ -1,33 +1,43 @@
 import { finalizerOf, inheritanceKeyOf, type Place, type Source, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
 import { describeServiceObject, MARKS_MANAGER, ownFinalizers } from '@kascade/inventory';
-import { KindMissingError, type Metadata } from '@kascade/kube';
+import { KindMissingError, type KubeObject, type Metadata } from '@kascade/kube';
+import { isContended, setOnSameSource } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
-import { verifiedSource, verifyConfiguration } from '../guards/stale-step.ts';
+import { assertSameSource, verifiedSource, verifyConfiguration } from '../guards/stale-step.ts';
 
-/** A merge patch under a resourceVersion: an apply could bring a deleted source back. */
-async function patchSource(execution: Execution, metadata: Partial<Metadata>): Promise<void> {
-  const resourceVersion = metadata.resourceVersion ?? verifiedSource(execution).metadata.resourceVersion;
-  const patch = { metadata: { ...metadata, resourceVersion } };
-  const source = await execution.source.patch(sourceTarget(execution), patch, {
-    fieldManager: MARKS_MANAGER,
-    lenient: true,
-  });
+/** A merge patch with a precondition: an apply could bring a deleted source back. */
+const patchSource = (execution: Execution, metadata: Partial<Metadata>): Promise<KubeObject> =>
+  execution.source.patch(sourceTarget(execution), { metadata }, { fieldManager: MARKS_MANAGER, lenient: true });
+
+function noteWritten(execution: Execution, source: KubeObject, finalizers?: string[]): void {
   required(execution.verified, 'source').source = source;
-  const gone = source.metadata.deletionTimestamp && metadata.finalizers?.length === 0;
+  const gone = source.metadata.deletionTimestamp && finalizers?.length === 0;
   execution.left.source = gone ? null : source.metadata.resourceVersion;
+}
+
+async function writeFinalizers(execution: Execution, finalizers: string[]): Promise<void> {
+  const { resourceVersion } = verifiedSource(execution).metadata;
+  const source = isContended(execution)
+    ? await setOnSameSource(execution, '/metadata/finalizers', finalizers)
+    : await patchSource(execution, { resourceVersion, finalizers });
+  noteWritten(execution, source, finalizers);
 }
 
 /** Guarantee 2: the finalizer is on before there is a copy. With `inherit`, api-syncagent's goes in the same write. */
 export async function addFinalizer(execution: Execution, { inherit = false } = {}): Promise<void> {
-  const { finalizers = [], deletionTimestamp } = verifiedSource(execution).metadata;
-  if (deletionTimestamp)
-    return inherit
-      ? patchSource(execution, { annotations: { [inheritanceKeyOf(execution.agent)]: 'true' } })
-      : undefined;
+  const { uid, finalizers = [], deletionTimestamp } = verifiedSource(execution).metadata;
+  if (deletionTimestamp) {
+    const annotations = { [inheritanceKeyOf(execution.agent)]: 'true' };
+    if (inherit) noteWritten(execution, await patchSource(execution, { uid, annotations }));
+    return;
+  }
   const wanted = [...new Set([...finalizers, finalizerOf(execution.agent)])].filter(
     (it) => !inherit || it !== SYNCAGENT_FINALIZER,
   );
-  if (!sameJson(wanted, finalizers)) await patchSource(execution, { finalizers: wanted });
+  if (sameJson(wanted, finalizers)) return;
+  await writeFinalizers(execution, wanted);
+  // The reply is the content to copy, and of a contended source it may be newer than what was verified.
+  if (isContended(execution)) assertSameSource(execution, verifiedSource(execution));
 }
 
 /**
@@ -39,7 +49,8 @@ export async function verifyByAddingFinalizer(
   { uid, resourceVersion, finalizers = [] }: Source,
 ): Promise<void> {
   execution.verified = { at: Date.now(), set: await verifyConfiguration(execution), source: undefined };
-  await patchSource(execution, { uid, resourceVersion, finalizers: [...finalizers, finalizerOf(execution.agent)] });
+  const metadata = { uid, resourceVersion, finalizers: [...finalizers, finalizerOf(execution.agent)] };
+  noteWritten(execution, await patchSource(execution, metadata));
 }
 
 /** Takes this agent's finalizer off, and no other. */
@@ -47,13 +58,19 @@ export async function removeFinalizer(execution: Execution): Promise<void> {
   const { metadata } = verifiedSource(execution);
   const own = ownFinalizers(execution.agent, metadata);
   if (own.length === 0) throw new StepError('SourceReleased');
-  await patchSource(execution, { finalizers: metadata.finalizers?.filter((it) => !own.includes(it)) });
+  await writeFinalizers(
+    execution,
+    (metadata.finalizers ?? []).filter((it) => !own.includes(it)),
+  );
 }
 
 /** The watcher may not have seen a copy that was made a moment ago. */
 export async function assertNoCopy(execution: Execution, place: Place): Promise<void> {
   const { object } = execution.facts;
-  const found = await execution.service.get(copyTarget(execution, place)).catch((error) => {
+  const target = copyTarget(execution, place);
+  // No copy can be at a place that does not fit its kind's scope.
+  const read = async () => ((await execution.service.fitsScope(target)) ? execution.service.get(target) : undefined);
+  const found = await read().catch((error) => {
     if (!(error instanceof KindMissingError)) throw error;
   });
   const { copy, of } = found ? describeServiceObject(execution.agent, object, found) : {};

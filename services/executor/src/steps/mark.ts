@@ -18,8 +18,9 @@ import {
   markEntries,
 } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
+import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
-import { verifiedSource } from '../guards/stale-step.ts';
+import { readSameCopy, verifiedSource } from '../guards/stale-step.ts';
 import { type Explanation, withEvent } from '../results.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
 
@@ -27,9 +28,12 @@ const targetOf = ({ facts }: Execution) => required(facts.copy ?? facts.occupant
 
 /** Writes entries on the copy or the occupant, if it is still as the Decision saw it, or as `read` since. */
 async function writeEntries(execution: Execution, entries: MarkEntries, read?: KubeObject): Promise<void> {
-  const { place, uid, resourceVersion } = { ...targetOf(execution), ...read?.metadata };
-  const patch = { metadata: { ...asPatch(entries), uid, resourceVersion } };
-  const written = await execution.service.patch(copyTarget(execution, place), patch, { fieldManager: MARKS_MANAGER });
+  const written = await retryOnConflict(async (isRetry) => {
+    const latest = isRetry ? await readSameCopy(execution) : read;
+    const { place, uid, resourceVersion } = { ...targetOf(execution), ...latest?.metadata };
+    const patch = { metadata: { ...asPatch(entries), uid, resourceVersion } };
+    return execution.service.patch(copyTarget(execution, place), patch, { fieldManager: MARKS_MANAGER });
+  });
   if (execution.facts.copy) execution.left.copy = written.metadata.resourceVersion;
 }
 

@@ -1,6 +1,7 @@
 import { coded, digest, kindKey, markKeys } from '@kascade/api';
 import { CONTENT_MANAGER, contentToWrite } from '@kascade/inventory';
 import { copyTarget, type Execution, required, StepError, type StepResult, sourceTarget } from '../execution.ts';
+import { verifiedSource } from '../guards/stale-step.ts';
 import { manifestOf, withPreconditions } from '../manifest.ts';
 import { refusedAs } from '../results.ts';
 
@@ -35,7 +36,7 @@ export async function sendBack(execution: Execution): Promise<StepResult> {
 
 /** Always in the background, whatever an annotation or a rule says. */
 export async function withdraw(execution: Execution): Promise<StepResult> {
-  const { uid, resourceVersion } = required(execution.facts.source, 'source');
+  const { uid, resourceVersion } = verifiedSource(execution).metadata;
   try {
     const terminating = await execution.source.delete(sourceTarget(execution), {
       propagationPolicy: 'Background',

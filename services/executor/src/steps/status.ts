@@ -1,9 +1,10 @@
 import { sameJson } from '@kascade/api';
 import { MARKS_MANAGER } from '@kascade/inventory';
+import { isContended, setOnSameSource } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError } from '../execution.ts';
 import { verifiedSource } from '../guards/stale-step.ts';
 
-/** Makes the source's status the copy's. It is a PUT, since a patch would leave fields that the copy has dropped. */
+/** Makes the source's status the copy's. A merge patch would leave fields that the copy has dropped. */
 export async function sendStatusBack(execution: Execution): Promise<void> {
   const { object, copy: seen } = execution.facts;
   const copy = await execution.service.get(copyTarget(execution, required(seen, 'copy').place));
@@ -13,6 +14,8 @@ export async function sendStatusBack(execution: Execution): Promise<void> {
 
   const subresource = (await execution.source.resolve(object)).hasStatus ? 'status' : undefined;
   const manifest = { ...source, apiVersion: object.apiVersion, kind: object.kind, status: copy.status };
-  const written = await execution.source.put(manifest, { subresource, fieldManager: MARKS_MANAGER, lenient: true });
+  const written = isContended(execution)
+    ? await setOnSameSource(execution, '/status', copy.status ?? {}, subresource)
+    : await execution.source.put(manifest, { subresource, fieldManager: MARKS_MANAGER, lenient: true });
   execution.left.source = written.metadata.resourceVersion;
 }
