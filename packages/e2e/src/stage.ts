@@ -20,12 +20,13 @@ export class Stage {
   /** By name: `watcher`, or the name given to {@link start}. */
   readonly replicas = new Map<string, Replica>();
   readonly agent: string;
-  readonly agentNamespace = uniqueName('agent');
+  readonly agentNamespace: string;
 
   private constructor(
     readonly servers: Servers,
     env: Record<string, string>,
   ) {
+    this.agentNamespace = env.KASCADE_AGENT_NAMESPACE ?? uniqueName('agent');
     this.agent = env.KASCADE_AGENT ?? this.agentNamespace;
     this.source = Cluster.from(servers.source.kubeconfig);
     this.service = Cluster.from(servers.service.kubeconfig);
