@@ -8,6 +8,8 @@ RUN mkdir out && cp -r packages/cli/dist packages/cli/package.json LICENSE out/
 
 FROM node:24-slim
 ENV NODE_ENV=production
+# For --embedded-nats. It is a static program.
+COPY --from=nats:2.15-alpine /usr/local/bin/nats-server /usr/local/bin/
 COPY --from=build /build/out /opt/kascade
 USER 65532:65532
 ENTRYPOINT ["node", "/opt/kascade/dist/kascade.js"]

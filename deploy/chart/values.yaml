@@ -32,6 +32,9 @@ image:
 
 logLevel: info
 
+# The pods' user and group. `assigned` leaves them to the cluster. `auto` is that on OpenShift, and 65532 elsewhere.
+userId: auto
+
 crds:
   # The release manages the CRDs unless they are there already and belong to someone else.
   install: true
@@ -76,7 +79,7 @@ nats:
   credsSecret: ""
   # It also takes podAnnotations, nodeSelector, tolerations, affinity and priorityClassName.
   bundled:
-    image: nats:2.10-alpine
+    image: nats:2.15-alpine
     storage: 4Gi
     storageClass: ""
     resources:

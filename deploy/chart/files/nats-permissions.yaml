@@ -1,4 +1,5 @@
 # What each NATS user may do. AGENT stands for the agent's name, with underscores for its dots.
+# An ack has two forms: the longer one begins with the JetStream domain and a hash of the account.
 watcher:
   publish:
     allow:
@@ -22,6 +23,7 @@ policy:
       - $JS.API.CONSUMER.DURABLE.CREATE.kascade_AGENT_journal.*
       - $JS.API.CONSUMER.MSG.NEXT.kascade_AGENT_journal.policy
       - $JS.ACK.kascade_AGENT_journal.policy.>
+      - $JS.ACK.*.*.kascade_AGENT_journal.policy.>
     deny:
       - $JS.API.STREAM.DELETE.*
       - $JS.API.STREAM.PURGE.*
@@ -39,6 +41,7 @@ executor:
       - $JS.API.CONSUMER.INFO.kascade_AGENT_journal.executor
       - $JS.API.CONSUMER.MSG.NEXT.kascade_AGENT_journal.executor
       - $JS.ACK.kascade_AGENT_journal.executor.>
+      - $JS.ACK.*.*.kascade_AGENT_journal.executor.>
   subscribe:
     allow:
       - kascade-inbox.AGENT.executor.>

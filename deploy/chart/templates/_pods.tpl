@@ -19,15 +19,30 @@ metadata:
   labels: {{- include "kascade.labels" . | nindent 4 }}
 {{- end }}
 
+{{/* Empty on any other cluster. */}}
+{{- define "kascade.onOpenShift" -}}
+{{- if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}
+{{- end }}
+
+{{/* Empty if the cluster assigns it. An upgrade with --reuse-values may have no such value. */}}
+{{- define "kascade.userId" -}}
+{{- $chosen := .Values.userId | default "auto" }}
+{{- if not (kindIs "string" $chosen) }}{{ int64 $chosen }}
+{{- else if and (eq $chosen "auto") (not (include "kascade.onOpenShift" .)) }}65532
+{{- end }}
+{{- end }}
+
 {{/* What every pod's spec has. Takes (list $ COMPONENT ITS_VALUES). */}}
 {{- define "kascade.podSpec" -}}
 # Service links would be variables that begin with KASCADE_, as flags do.
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
-  fsGroup: 65532
+  {{- with include "kascade.userId" (index . 0) }}
+  runAsUser: {{ . }}
+  runAsGroup: {{ . }}
+  fsGroup: {{ . }}
+  {{- end }}
   seccompProfile: { type: RuntimeDefault }
 topologySpreadConstraints:
   - maxSkew: 1

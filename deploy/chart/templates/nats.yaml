@@ -36,15 +36,21 @@ spec:
           image: {{ $nats.bundled.image | quote }}
           # The server ends, and so restarts, when its passwords, certificate or peers change. A reload is not
           # enough: after one, a cluster of version 2.9 stops routing replies to the clients that it dropped.
+          # It also ends on a full disk, and then starts without its history: a server that cannot write carries no work.
           command:
             - sh
             - -c
             - |
               sum() { cat /etc/nats/config/* {{ if $nats.tlsSecret }}/etc/nats/tls/* {{ end }}| cksum; }
+              full() { stat -f -c '%a %S' /var/lib/nats/ | awk '{ free = $1 * $2 } END { exit !(NR && free < 4194304) }'; }
+              if full; then
+                echo "The disk is full: dropping the history" >&2
+                rm -rf /var/lib/nats/jetstream
+              fi
               server=$$$$
               loaded=`sum`
               while sleep 2 && kill -0 $server; do
-                [ "`sum`" = "$loaded" ] || kill $server
+                if [ "`sum`" != "$loaded" ] || full; then kill $server; fi
               done &
               exec nats-server --config /etc/nats/config/nats.conf
           env:
@@ -54,8 +60,16 @@ spec:
             - { name: client, containerPort: 4222 }
             - { name: cluster, containerPort: 6222 }
             - { name: monitor, containerPort: 8222 }
+          {{- /* After one failed write, a lone server takes no other, and one of a cluster turns JetStream off. */}}
+          {{- $alive := ternary "/healthz" "/healthz?js-enabled-only=true" (eq (int $nats.replicas) 1) }}
+          startupProbe:
+            httpGet: { path: {{ quote $alive }}, port: monitor }
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 300
           livenessProbe:
-            tcpSocket: { port: monitor }
+            httpGet: { path: {{ quote $alive }}, port: monitor }
+            timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
             httpGet: { path: /healthz, port: monitor }

@@ -1,6 +1,11 @@
 {{- if and (eq .Values.target "service") .Values.networkPolicy.enabled }}
 {{- $network := .Values.networkPolicy }}
-{{- $dns := "{ ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }] }" }}
+{{- $dnsPorts := "{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }" }}
+{{- /* A policy sees the port of the DNS pods, not of their Service. */}}
+{{- if include "kascade.onOpenShift" $ }}
+{{- $dnsPorts = print $dnsPorts ", { port: 5353, protocol: UDP }, { port: 5353, protocol: TCP }" }}
+{{- end }}
+{{- $dns := printf "{ ports: [%s] }" $dnsPorts }}
 {{- $natsPods := dict "podSelector" (dict "matchLabels" (include "kascade.selector" (list $ "nats") | fromYaml)) | toJson }}
 {{- range $service := list "watcher" "policy" "executor" }}
 {{- $it := list $ $service }}

@@ -1,32 +1,30 @@
-import { type RetentionFlags, repeat, type ServiceContext } from '@kascade/runtime';
-import { AckPolicy, nanos, type StreamConfig } from 'nats';
+import { repeat, type ServiceContext } from '@kascade/runtime';
+import { AckPolicy, nanos } from 'nats';
 import type { Bus } from './bus.ts';
 import { ifMissing } from './errors.ts';
-import { type Queue, queues, type StreamName } from './subjects.ts';
+import { addStreams, streamConfig, updateStream, type WantedStream, wantedStreams } from './streams.ts';
+import { type Queue, queues } from './subjects.ts';
 
 /** An event whose worker has been silent for this long goes to another. */
 export const ACK_WAIT_MS = 6000;
 
-const MIB = 2 ** 20;
-
-/** Makes the agent's streams and queues if they are missing. With `update`, brings existing streams' limits up to date. */
-async function ensureTopology({ manager, subjects }: Bus, flags: RetentionFlags, update = true): Promise<void> {
-  const limits: Record<StreamName, Partial<StreamConfig>> = {
-    configurations: { max_msgs_per_subject: 1 },
-    deletions: { max_age: nanos(flags.deletionsMaxAge), max_bytes: flags.deletionsMaxMib * MIB },
-    journal: { max_age: nanos(flags.journalMaxAge), max_bytes: flags.journalMaxMib * MIB },
-  };
-  for (const stream of Object.keys(limits) as StreamName[]) {
-    const name = subjects.stream(stream);
-    const config = {
-      ...limits[stream],
-      subjects: [subjects.all(stream)],
-      num_replicas: flags.natsReplicas,
-      duplicate_window: nanos(1000),
-    };
-    if (!(await manager.streams.info(name).catch(ifMissing('stream')))) await manager.streams.add({ name, ...config });
-    else if (update) await manager.streams.update(name, config);
+/** Makes the streams that are missing. With `update`, brings the others' limits up to date. */
+async function ensureStreams(bus: Bus, { flags, log }: ServiceContext, update: boolean): Promise<void> {
+  const streams = wantedStreams(bus, flags);
+  const missing: WantedStream[] = [];
+  for (const stream of streams) {
+    if (!(await streamConfig(bus, stream.name))) missing.push(stream);
+    else if (update) await updateStream(bus, stream);
   }
+  await addStreams(bus, missing);
+  for (const { name, max_bytes: wantedBytes } of update ? streams : missing) {
+    const maxBytes = (await streamConfig(bus, name))?.max_bytes;
+    if (maxBytes !== wantedBytes)
+      log.warn({ stream: name, wantedBytes, maxBytes }, 'NATS has no room for all of a stream');
+  }
+}
+
+async function ensureQueues({ manager, subjects }: Bus): Promise<void> {
   const journal = subjects.stream('journal');
   for (const queue of Object.keys(queues) as Queue[]) {
     if (await manager.consumers.info(journal, queue).catch(ifMissing('consumer'))) continue;
@@ -46,12 +44,14 @@ async function ensureTopology({ manager, subjects }: Bus, flags: RetentionFlags,
  * Keeps the topology in place, also across a wipe. Only the policy service does this: whoever may configure a
  * stream can make it publish on any subject, and so forge a Decision.
  */
-export function maintainTopology(bus: Bus, { flags, log, signal, readyWhen }: ServiceContext): Promise<void> {
+export function maintainTopology(bus: Bus, context: ServiceContext): Promise<void> {
+  const { log, signal, readyWhen } = context;
   let problem: string | undefined = 'making the streams';
   let updated = false;
   readyWhen(() => (bus.connected ? problem : 'NATS is gone'));
   const ensure = async () => {
-    await ensureTopology(bus, flags, !updated);
+    await ensureStreams(bus, context, !updated);
+    await ensureQueues(bus);
     updated = true;
     problem = undefined;
   };

@@ -14,8 +14,11 @@ export async function helm(args: string[], values?: Fields): Promise<Finished> {
 }
 
 /** What `helm template` makes of these values. */
-export async function render(values: Fields, namespace = 'kascade-system'): Promise<Manifest[]> {
-  const { code, stdout, stderr } = await helm(['template', 'kascade', CHART, '--namespace', namespace], values);
+export async function render(values: Fields, namespace = 'kascade-system', flags: string[] = []): Promise<Manifest[]> {
+  const { code, stdout, stderr } = await helm(
+    ['template', 'kascade', CHART, '--namespace', namespace, ...flags],
+    values,
+  );
   if (code !== 0) throw new Error(stderr);
   return parseAllDocuments(stdout).flatMap((document) => document.toJS() ?? []);
 }

@@ -45,6 +45,7 @@ describe.concurrent('the chart', () => {
     ['a wildcard', { kinds: [{ group: 'batch', resource: '*' }] }, 'resource'],
     ['a status without a source', { kinds: [{ ...jobs, origin: 'service', syncStatus: true }] }, 'remove syncStatus'],
     ['a misspelt key', { executor: { replicaCount: 3 } }, 'replicaCount'],
+    ['root as the user', { userId: 0 }, 'userId'],
     ['two NATS servers', { nats: { replicas: 2 } }, 'replicas'],
     ['a password in the URL', { nats: { url: 'nats://a:b@c:4222' } }, 'url'],
     ['credentials for the bundled NATS', { nats: { credsSecret: 'creds' } }, 'needs nats.url'],
@@ -88,6 +89,30 @@ describe.concurrent('the chart', () => {
     const { ingress, egress } = find(manifests, 'NetworkPolicy', 'kascade-policy').spec;
     expect(ingress).toBeUndefined();
     expect(egress.flatMap(({ ports }) => ports.map(({ port }) => port))).toEqual([53, 53, 4222]);
+  });
+
+  const OPENSHIFT = ['--api-versions', 'security.openshift.io/v1'];
+  test.each([
+    ['auto', [], 65532],
+    [null, [], 65532],
+    ['auto', OPENSHIFT, undefined],
+    ['assigned', [], undefined],
+    [1000680000, OPENSHIFT, 1000680000],
+  ])('with the userId %s and the flags %j, runs every pod as %s', async (userId, flags, id) => {
+    const manifests = await render({ ...base, userId }, undefined, flags);
+    const contexts = manifests.flatMap(({ spec }) => spec?.template?.spec.securityContext ?? []);
+    const restricted = { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } };
+    expect(contexts).toEqual(Array(4).fill({ ...restricted, runAsUser: id, runAsGroup: id, fsGroup: id }));
+  });
+
+  test("lets pods reach OpenShift's DNS", async () => {
+    const { egress } = find(await render(base, undefined, OPENSHIFT), 'NetworkPolicy', 'kascade-nats').spec;
+    expect(egress[0].ports).toContainEqual({ port: 5353, protocol: 'UDP' });
+  });
+
+  test('puts the NATS of its own servers into the image', async () => {
+    const { image } = find(await render(base), 'StatefulSet', 'kascade-nats').spec.template.spec.containers[0];
+    expect(readFileSync(`${CHART}/../Dockerfile`, 'utf8')).toContain(`--from=${image} `);
   });
 
   test('grants nothing on CRDs for built-in kinds', async () => {

@@ -242,6 +242,18 @@ describe('the installed agent', () => {
     await waitFor("policy's Decision", async () => decodeEvent((await stored()).string()).event?.type === 'decision');
   });
 
+  test.each([
+    ['policy', 'executor'],
+    ['executor', 'policy'],
+  ])("may ack as NATS's %s in the longer form, but not for the %s", (role, other) =>
+    release.asNatsUser(role, async ({ connection, subjects }) => {
+      // No consumer has this account's hash, so an ack that is let through finds nobody.
+      const ack = (queue) => connection.request(`$JS.ACK._.HASH.${subjects.stream('journal')}.${queue}.1.1.1.1.0`);
+      await expect(ack(role)).rejects.toMatchObject({ code: '503' });
+      await expect(ack(other)).rejects.toThrow(/permissions/i);
+    }),
+  );
+
   test('goes on without a restart after its tokens, its NATS passwords and the certificate have rotated', async () => {
     const revoked = [await release.clientOf('source', 'watcher'), await release.clientOf('service', 'watcher')];
     const connects = (role, server, password) => release.asNatsUser(role, async () => true, { server, password });
