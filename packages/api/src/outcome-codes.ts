@@ -37,6 +37,8 @@ const codes = {
   ),
   Released: code('done', ({ reason }: Because) => `released the source: ${reason}`),
   StatusSent: code('done', () => 'sent the status back'),
+  StatusReplaced: code('done', ({ manager }: { manager: string }) => `sent the status back, over that of ${manager}`),
+  StatusWithheld: code('nothing', () => "the status is not sent back until the copy has this source's content"),
   SentBack: code('done', () => 'sent back to the source side'),
   Withdrawn: code('done', () => 'removed from the source side (background)'),
 
@@ -85,6 +87,11 @@ const codes = {
   ReplacementRefused: code(
     'refused',
     ({ problem }: Problem) => `the copy is not re-created, since its replacement would be refused: ${problem}`,
+  ),
+  StatusRefused: code(
+    'refused',
+    ({ fields, problem }: Problem & { fields: string }) =>
+      `the status is sent back, but the source does not take all of its ${fields}. The refusal: ${problem}`,
   ),
   ScopeMismatch: code(
     'refused',

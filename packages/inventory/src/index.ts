@@ -24,5 +24,6 @@ export {
 } from './objects/marks.ts';
 export { CONTENT_MANAGER, entriesOf, fieldSetOf, ownedPart, SYNCAGENT_MANAGER } from './objects/ownership.ts';
 export { valueAt, withField } from './objects/paths.ts';
+export { statusForSource } from './objects/status.ts';
 export { connectSides, definitionOf, type Sides } from './track/sides.ts';
 export { configMapKind, Tracker } from './track/tracker.ts';

@@ -5,6 +5,7 @@ export interface ManagedFields {
   operation?: string;
   apiVersion?: string;
   subresource?: string;
+  time?: string;
   fieldsV1?: Fields;
 }
 

@@ -11,6 +11,8 @@ export interface ControlPlaneOptions {
   dir: string;
   name: string;
   binaries?: Binaries;
+  /** Controllers to leave out, by their names in kube-controller-manager. */
+  without?: string[];
   audit?: boolean;
   signal?: AbortSignal;
 }
@@ -23,7 +25,7 @@ const CONTROLLERS = ['*', '-persistentvolume-attach-detach-controller', '-root-c
  * The collector looks for new kinds every 30 s, so the first cascade of a new CRD's objects can take that long.
  */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
-  const { dir, name, audit, signal } = options;
+  const { dir, name, audit, without = [], signal } = options;
   const binaries = options.binaries ?? (await ensureServers());
   const groups = { admin: 'system:masters', agent: 'system:masters' };
   const api = await prepareApiServer({ dir, name, audit, groups });
@@ -82,7 +84,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     command: binaries.kubeControllerManager,
     args: [
       `--kubeconfig=${controllersKubeconfig}`,
-      `--controllers=${CONTROLLERS.join(',')}`,
+      `--controllers=${[...CONTROLLERS, ...without.map((it) => `-${it}`)].join(',')}`,
       `--service-account-private-key-file=${signingKey}`,
       `--root-ca-file=${access.tls.certFile}`,
       // It makes this directory, by default under /usr.

@@ -1,4 +1,4 @@
-import { coded, type Step } from '@kascade/api';
+import { coded, resultOfCode, type Step } from '@kascade/api';
 import { retryOnConflict } from './contention.ts';
 import { copyTarget, type Execution, type StepResult, sourceTarget } from './execution.ts';
 import { assertScopeFits } from './guards/scope-mismatch.ts';
@@ -56,10 +56,9 @@ export async function perform(execution: Execution): Promise<StepResult> {
   const { step, syncStatus } = execution.decision.plan;
   const stepResult = await performStep(execution, step);
   if (!syncStatus || stepResult.action === 'recreate') return stepResult;
-  const alone = step.action === 'none';
-  return sendStatusBack(execution).then(
-    () => (alone ? coded('StatusSent') : stepResult),
-    (error) =>
-      alone ? resultOfError(error) : { ...stepResult, unfinished: { part: 'status', ...resultOfError(error) } },
-  );
+  const status: StepResult = await sendStatusBack(execution).catch(resultOfError);
+  if (step.action === 'none') return status;
+  if (['done', 'nothing'].includes(resultOfCode(status.code))) return stepResult;
+  const { code, data, event } = status;
+  return { event, ...stepResult, unfinished: { part: 'status', code, data } };
 }

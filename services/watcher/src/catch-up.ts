@@ -9,6 +9,7 @@ export interface Fingerprint {
   essence: string;
   sourceUid: string | undefined;
   copyUid: string | undefined;
+  copyStatus: string | undefined;
 }
 
 export function fingerprintOf({ facts, hash }: View): Fingerprint {
@@ -18,7 +19,7 @@ export function fingerprintOf({ facts, hash }: View): Fingerprint {
   const rest = { ...facts, now: undefined, source: undefined, copy: undefined, occupant: undefined };
   const essence = digest([steady, rest, hash], 8);
   const whole = [essence, ...sides.map((side) => side?.resourceVersion)].join();
-  return { whole, essence, sourceUid: source?.uid, copyUid: copy?.uid };
+  return { whole, essence, sourceUid: source?.uid, copyUid: copy?.uid, copyStatus: copy?.statusDigest };
 }
 
 type Side = { uid: string; resourceVersion: string } | undefined;

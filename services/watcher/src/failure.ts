@@ -21,6 +21,11 @@ export const undone: Failure = {
   message: 'what is written does not last: look for a controller or a webhook that undoes it',
 };
 
+export const statusContested = (manager = 'something'): Failure => ({
+  code: 'StatusContested',
+  message: `${manager} on the source keeps overwriting the status that is sent back: stop that controller there, or turn syncStatus off`,
+});
+
 export const notCopied: Failure = {
   code: 'NotCopied',
   message: 'it cannot be copied: the Events of its source say why',

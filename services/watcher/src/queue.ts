@@ -10,6 +10,7 @@ import { type Failure, failureOf, noOutcome, undone, unpublished } from './failu
 import { FairQueue } from './fair-queue.ts';
 import type { Publisher } from './publisher.ts';
 import { Repairs } from './repairs.ts';
+import { StatusFights } from './status-fights.ts';
 
 /** Longer than an executor's deadline and one request's time-out together. */
 const FLIGHT_TIMEOUT_MS = 45_000;
@@ -26,7 +27,7 @@ type State =
   | { is: 'answered'; outcome: Outcome; sent: Fingerprint }
   /** Waits for its retry. */
   | { is: 'backing-off'; left: Outcome['left']; sent: Fingerprint }
-  /** Waits until its next repair is allowed. */
+  /** Waits until a write that something keeps undoing is allowed again. */
   | { is: 'paced' };
 type StateOf<Is extends State['is']> = Extract<State, { is: Is }>;
 
@@ -64,6 +65,7 @@ export class Queue {
   readonly #items = new Map<string, Item>();
   readonly #turns = new FairQueue<Item>();
   readonly #repairs = new Repairs();
+  readonly #statusFights = new StatusFights();
   readonly #alarms = new Alarms();
   /** Since when Observations have been sent, or could not be, without any Outcome. */
   #silence: { since: number; failure: Failure } | undefined;
@@ -120,6 +122,7 @@ export class Queue {
     this.#turns.done(item, Date.parse(outcome.at) - Date.parse(outcome.startedAt) > SLOW_MS ? 'slow' : 'quick');
     const deleted = result === 'done' && (action === 'delete' || action === 'recreate');
     if (deleted && sent.copyUid) this.options.onCopyDeleted(item.object, sent.copyUid);
+    this.#statusFights.note(item.key, sent, outcome);
     item.idleReason = result === 'nothing' ? outcome.message : undefined;
 
     // The replica that reports on a request may have missed this Outcome, so it is repeated until the request ends.
@@ -156,6 +159,8 @@ export class Queue {
     const item = this.#items.get(key);
     if (!item) return undefined;
     if (item.state.is === 'paced' && this.#repairs.isContended(key)) return undone;
+    const fight = this.#statusFights.failureOf(key);
+    if (fight) return fight;
     const silence = this.#silence;
     const unheard = silence && isActive(item) && Date.now() - silence.since >= FLIGHT_TIMEOUT_MS;
     return unheard ? silence.failure : item.backOff.failure;
@@ -167,7 +172,7 @@ export class Queue {
 
   #begin(item: Item): void {
     const view = this.options.look(item.object);
-    const waitMs = view && item.backOff.attempt === 0 ? this.#repairs.admit(item.key, view.facts) : 0;
+    const waitMs = view ? this.#pauseFor(item, view) : 0;
     if (view && waitMs === 0) {
       this.#send(item, view);
       return;
@@ -175,6 +180,11 @@ export class Queue {
     this.#turns.done(item);
     if (view) this.#enter(item, { is: 'paced' }, waitMs, () => this.#enqueue(item));
     else this.#forget(item);
+  }
+
+  #pauseFor({ key, backOff }: Item, view: View): number {
+    const forRepair = backOff.attempt === 0 ? this.#repairs.admit(key, view.facts) : 0;
+    return forRepair || this.#statusFights.admit(key, fingerprintOf(view));
   }
 
   #send(item: Item, view: View): void {

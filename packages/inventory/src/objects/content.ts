@@ -65,6 +65,3 @@ export function contentToWrite(kind: string, object: KubeObject): Content {
  * managedFields entry, so this changes on drift, and not when defaults or others' fields are added.
  */
 export const ownedDigestOf = (copy: KubeObject): string => digest(strip(ownedPart(copy, CONTENT_MANAGER)));
-
-export const statusDigestOf = ({ status }: KubeObject): string | undefined =>
-  isFields(status) && Object.keys(status).length > 0 ? digest(status, 8) : undefined;

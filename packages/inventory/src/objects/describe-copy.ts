@@ -11,12 +11,13 @@ import {
   Use,
 } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
-import { contentOf, ownedDigestOf, statusDigestOf } from './content.ts';
+import { contentOf, ownedDigestOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { referencesOf } from './describe-source.ts';
 import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, SYNCAGENT_MANAGER } from './ownership.ts';
 import { valueAt } from './paths.ts';
+import { statusDigestOf } from './status.ts';
 
 /** Where a source is, less its kind. */
 export interface SourceName {

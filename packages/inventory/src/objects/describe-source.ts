@@ -12,11 +12,12 @@ import {
   sourceKeys,
 } from '@kascade/api';
 import { isFields, type KubeObject, type Metadata } from '@kascade/kube';
-import { contentOf, statusDigestOf } from './content.ts';
+import { contentOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { allocationsOf } from './generated.ts';
 import { readMark } from './marks.ts';
 import { valueAt } from './paths.ts';
+import { statusDigestOf } from './status.ts';
 
 const MAX_SETTING_LENGTH = 1024;
 const MAX_REFERENCES = 100;
