@@ -39,6 +39,15 @@ describe.concurrent('an export of format 1', () => {
     expect(await replay(saved)).toMatchObject({ decisions: DECISIONS, damage: { count: 0 } });
   });
 
+  test('a line separator within a string does not end the line', async () => {
+    const unsealed = edited(0, (it) => Object.assign(it, { agent: 'a\u2028b\u2029c' })).slice(0, -1);
+    const { damage, decisions } = await replay(unsealed);
+    expect([decisions, damage.listed]).toEqual([
+      DECISIONS,
+      [{ where: `line ${unsealed.length}`, problem: expect.stringContaining('cut off') }],
+    ]);
+  });
+
   test('a Decision counts once when it is repeated, and when only its Outcome is left', async () => {
     expect(await replay([...lines, ...lines])).toMatchObject({ decisions: DECISIONS, damage: { count: 0 } });
     const agedOut = lines.filter((_, index) => records[index].decision || !records[index].id);

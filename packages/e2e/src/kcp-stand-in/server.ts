@@ -10,13 +10,17 @@ import { type Change, clusterOf, KcpState } from './state.ts';
 
 const ENDPOINT = '/services/apiexport/130m1nxdtyklr960/databases';
 const ROUTE = new RegExp(
-  `^(${ENDPOINT})?/clusters/([^/]+)/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/([^/]+))?(?:/([^/]+))?(?:/([^/]+))?$`,
+  `^(${ENDPOINT})?/clusters/([^/]+)/(?:api|apis/([^/]+))/[^/]+(?:/namespaces/([^/]+))?(?:/([^/]+))?(?:/([^/]+))?$`,
 );
+const KCP = 'apis.kcp.io';
 const RESOURCES = [
-  { name: 'apiexportendpointslices', kind: 'APIExportEndpointSlice', namespaced: false },
-  { name: 'apibindings', kind: 'APIBinding', namespaced: false },
-  ...['Database', 'Secret', 'Event'].map((kind) => ({ name: `${kind.toLowerCase()}s`, kind, namespaced: true })),
+  { group: KCP, name: 'apiexportendpointslices', kind: 'APIExportEndpointSlice', namespaced: false },
+  { group: KCP, name: 'apibindings', kind: 'APIBinding', namespaced: false },
+  { group: 'example.com', name: 'databases', kind: 'Database', namespaced: true },
+  { group: '', name: 'secrets', kind: 'Secret', namespaced: true },
+  { group: '', name: 'events', kind: 'Event', namespaced: true },
 ];
+const GROUPS = { groups: [{ versions: [{ groupVersion: 'example.com/v1' }] }] };
 
 type Reply = [code: number, body: object | string];
 const failure = (code: number, reason: string, name?: string): Reply => [
@@ -77,9 +81,10 @@ export class KcpStandIn {
   #answer({ method, url = '' }: IncomingMessage, body: string, response: ServerResponse): Reply | undefined {
     const { state } = this;
     const { pathname, searchParams } = new URL(url, this.endpoint);
-    const [, behindEndpoint, cluster = '', namespace, plural, name] = ROUTE.exec(pathname) ?? [];
+    const [, behindEndpoint, cluster = '', group = '', namespace, plural, name] = ROUTE.exec(pathname) ?? [];
     if (behindEndpoint && cluster !== '*' && !state.claims.has(cluster)) return failure(403, 'Forbidden');
-    const resources = RESOURCES.filter(({ kind }) => state.served.has(kind));
+    if (pathname.endsWith('/apis')) return [200, GROUPS];
+    const resources = RESOURCES.filter((it) => it.group === group && state.served.has(it.kind));
     if (!plural) return [200, { kind: 'APIResourceList', resources }];
     const kind = resources.find((resource) => resource.name === plural)?.kind;
     if (!kind) return [404, '404 page not found\n'];
@@ -88,12 +93,17 @@ export class KcpStandIn {
     if (kind === 'Secret' && state.claims.get(cluster) === 'rejected') return failure(403, 'Forbidden', name);
     if (searchParams.has('watch')) return this.#watch(kind, searchParams, response);
     const items = state.shown(kind).filter((object) => cluster === '*' || clusterOf(object) === cluster);
-    if (method === 'POST') return [201, searchParams.has('dryRun') ? {} : state.put(cluster, JSON.parse(body))];
+    const create = (): Reply => [
+      201,
+      searchParams.has('dryRun') ? JSON.parse(body) : state.put(cluster, JSON.parse(body)),
+    ];
+    if (method === 'POST') return create();
     if (!name && behindEndpoint && state.endpoints.length === 0) return [200, { items: [] }];
     if (!name) return [200, { items, metadata: { continue: '', resourceVersion: String(state.version) } }];
 
     const object = items.find(({ metadata }) => metadata.namespace === namespace && metadata.name === name);
-    if (!object) return failure(404, 'NotFound', name);
+    // Only an apply has `force`.
+    if (!object) return searchParams.has('force') ? create() : failure(404, 'NotFound', name);
     if (method === 'GET') return [200, object];
     if (method !== 'PATCH') return failure(405, 'MethodNotAllowed');
     const metadata = { ...object.metadata, ...(JSON.parse(body) as KubeObject).metadata };

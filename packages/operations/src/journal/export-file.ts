@@ -27,13 +27,20 @@ class Seal {
   sha256 = (): string => this.#hash.copy().digest('hex');
 }
 
+/** Many readers, Node's among them, end a line at these separators, which JSON would leave as they are. */
+const jsonLine = (value: object): string =>
+  JSON.stringify(value).replace(
+    /[\u0085\u2028\u2029]/g,
+    (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
 /** The lines of an export. `about` goes into the header. */
 export async function* exportLines(about: object, entries: AsyncIterable<Entry>): AsyncGenerator<string> {
   const seal = new Seal();
-  yield seal.add(JSON.stringify({ type: 'header', format: FORMAT, v: VERSION, ...about }));
+  yield seal.add(jsonLine({ type: 'header', format: FORMAT, v: VERSION, ...about }));
   for await (const entry of entries) {
-    if (entry.type === 'event') yield seal.add(JSON.stringify(entry.event));
-    if (entry.type === 'configuration') yield seal.add(JSON.stringify({ ...entry, where: undefined }));
+    if (entry.type === 'event') yield seal.add(jsonLine(entry.event));
+    if (entry.type === 'configuration') yield seal.add(jsonLine({ ...entry, where: undefined }));
   }
   yield `${JSON.stringify({ type: 'end', lines: seal.lines, sha256: seal.sha256() })}\n`;
 }
