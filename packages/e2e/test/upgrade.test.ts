@@ -140,9 +140,18 @@ describe("today's services on what the release stored", () => {
   });
 
   test('count each object as the release did', async () => {
-    const countsOf = ({ sets }) => Object.fromEntries(sets.map(({ name, counts }) => [name, counts]));
+    // The sandbox's controllers add objects that the recording lacks, such as a StatefulSet's claims. Those may fail.
+    const countsOf = ({ sets }) =>
+      Object.fromEntries(sets.map(({ name, counts: { failing: _failing, ...counts } }) => [name, counts]));
     const released = recording.commands.find(({ args }) => args[0] === 'status');
-    expect(countsOf((await json(['status'])).json)).toMatchObject(countsOf(released.json));
+    const { json: today } = await json(['status']);
+    expect(countsOf(today)).toMatchObject(countsOf(released.json));
+
+    const recorded = recording.source.map(labelOf);
+    const failures = today.sets.flatMap(({ failures }) => failures);
+    expect(
+      failures.filter(({ object }) => recorded.includes(labelOf({ kind: object.kind, metadata: object }))),
+    ).toEqual([]);
   });
 
   const keepsItsFields = async ({ args, input, code, json: released }) => {
