@@ -60,15 +60,15 @@ spec:
             - { name: client, containerPort: 4222 }
             - { name: cluster, containerPort: 6222 }
             - { name: monitor, containerPort: 8222 }
-          {{- /* After one failed write, a lone server takes no other, and one of a cluster turns JetStream off. */}}
-          {{- $alive := ternary "/healthz" "/healthz?js-enabled-only=true" (eq (int $nats.replicas) 1) }}
+          # After one failed write a stream takes no other, and only the full check shows that. A server that is
+          # catching up fails it too, so a start may take ten minutes.
           startupProbe:
-            httpGet: { path: {{ quote $alive }}, port: monitor }
+            httpGet: { path: /healthz, port: monitor }
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 300
           livenessProbe:
-            httpGet: { path: {{ quote $alive }}, port: monitor }
+            httpGet: { path: /healthz, port: monitor }
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:

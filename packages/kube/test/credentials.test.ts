@@ -99,6 +99,7 @@ test('a tokenFile is read beside the kubeconfig, and a further document is ignor
 
 test.each([
   ['', 'has no current-context'],
+  [Buffer.from('\ufeffa: b', 'utf16le'), 'no YAML or JSON object in UTF-8'],
   ['users: [\ntoken: hunter2', /^cannot read the kubeconfig (?!.*hunter2)/s],
 ])('the file %j is refused', (text, message) => {
   writeFileSync(kubeconfig, text);

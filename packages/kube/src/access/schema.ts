@@ -59,10 +59,13 @@ export const Context = z.object({ cluster: optional(text), user: optional(text) 
 /** An entry is checked only when it is used, so a broken one does not keep the others from working. */
 const entries = optional(z.array(z.looseObject({ name: optional(text) })));
 
-export const Kubeconfig = z.object({
-  'current-context': optional(text),
-  clusters: entries,
-  users: entries,
-  contexts: entries,
-});
+export const Kubeconfig = z.object(
+  {
+    'current-context': optional(text),
+    clusters: entries,
+    users: entries,
+    contexts: entries,
+  },
+  'it is no YAML or JSON object in UTF-8',
+);
 export type Kubeconfig = z.infer<typeof Kubeconfig>;
