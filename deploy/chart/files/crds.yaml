@@ -99,6 +99,15 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 63
+                      workspaces:
+                        minItems: 1
+                        maxItems: 256
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 253
+                          pattern: ^([a-z0-9-]+:)*([a-z0-9-]+|\*)$
+                        description: "On kcp: paths or cluster names. A last * matches all below."
                       selector:
                         type: object
                         properties:
@@ -369,6 +378,15 @@ spec:
                                   type: string
                                   minLength: 1
                                   maxLength: 253
+                              workspaces:
+                                minItems: 1
+                                maxItems: 256
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9-]+:)*([a-z0-9-]+|\*)$
+                                description: "On kcp: paths or cluster names. A last * matches all below."
                               matchLabels:
                                 type: object
                                 additionalProperties:
@@ -383,11 +401,12 @@ spec:
                                   || has(self.traitTypes) ||
                                   has(self.resourceTypes) ||
                                   has(self.resourceNames) ||
-                                  has(self.namespaces) || has(self.matchLabels)
+                                  has(self.namespaces) || has(self.workspaces)
+                                  || has(self.matchLabels)
                                 message: "an empty selector is refused: give at least one of componentNames,
                                   componentTypes, oamTypes, traitTypes,
                                   resourceTypes, resourceNames, namespaces,
-                                  matchLabels"
+                                  workspaces, matchLabels"
                           propagation:
                             type: string
                             maxLength: 64
@@ -658,6 +677,15 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 253
+                    workspaces:
+                      minItems: 1
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 253
+                        pattern: ^([a-z0-9-]+:)*([a-z0-9-]+|\*)$
+                      description: "On kcp: paths or cluster names. A last * matches all below."
                     matchLabels:
                       type: object
                       additionalProperties:
@@ -671,10 +699,10 @@ spec:
                     - rule: has(self.componentNames) || has(self.componentTypes) || has(self.oamTypes)
                         || has(self.traitTypes) || has(self.resourceTypes) ||
                         has(self.resourceNames) || has(self.namespaces) ||
-                        has(self.matchLabels)
+                        has(self.workspaces) || has(self.matchLabels)
                       message: "an empty selector is refused: give at least one of componentNames,
                         componentTypes, oamTypes, traitTypes, resourceTypes,
-                        resourceNames, namespaces, matchLabels"
+                        resourceNames, namespaces, workspaces, matchLabels"
                 prune:
                   type: boolean
                 replace:

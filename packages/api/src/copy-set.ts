@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { KindRef } from './object-ref.ts';
 import { conditionalValues, optionNames, optionPattern, parseOption, plainValues } from './options.ts';
-import { LabelSelector, RuleSelector } from './selectors.ts';
+import { LabelSelector, RuleSelector, Workspaces } from './selectors.ts';
 import { FOLDED_SELF, serverRule, word } from './validation.ts';
 
 export const API_VERSION = 'kascade.dev/v1alpha1';
@@ -54,6 +54,7 @@ export type Relation = z.infer<typeof Relation>;
 const Resource = z.strictObject({
   ...kindFields,
   namespaces: z.array(z.string().min(1).max(63)).min(1).max(1000).optional().describe('Default: all.'),
+  workspaces: Workspaces.optional(),
   selector: LabelSelector.optional(),
   syncStatus: z.boolean().optional().describe("Sends the copy's status back. For one agent per source."),
   related: z.array(Relation).max(16).optional(),

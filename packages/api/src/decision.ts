@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { OwnerReference } from './edge.ts';
 import { Hold, Marks, Use } from './marks.ts';
-import { ObjectRef, Place } from './object-ref.ts';
+import { KindRef, ObjectRef, Place } from './object-ref.ts';
 import { envelope, Observation } from './observation.ts';
 import { OptionValue, Propagation } from './options.ts';
+import { ReasonCode, RemovalCause } from './reason.ts';
 
 export const Layer = z.enum(['annotation', 'argo-annotation', 'rule', 'set', 'defaults', 'built-in']);
 export type Layer = z.infer<typeof Layer>;
@@ -37,6 +39,10 @@ export const Deletion = z.object({
   budget: z.enum(['spend', 'approved']).optional(),
   /** The id of the hold whose approval allows it. */
   approval: z.string().optional(),
+  /** Other copies that the DELETE could take along. Each first loses this ownerReference, if it leads to the copy. */
+  disown: z.array(KindRef.extend({ ...Place.shape, owner: OwnerReference })).optional(),
+  /** There are more of those than a Decision holds, so the DELETE waits for a later one. */
+  moreToDisown: z.boolean().optional(),
 });
 export type Deletion = z.infer<typeof Deletion>;
 
@@ -49,8 +55,11 @@ const report = z.object({ way: z.literal('report'), advice: z.string() });
 export const Fallback = z.discriminatedUnion('way', [recreate, put, hold, report]);
 export type Fallback = z.infer<typeof Fallback>;
 
+/** `code` and `cause` say why, and `reason` says it in words. Early Decisions have only the words. */
+const why = { code: ReasonCode.optional(), cause: RemovalCause.optional(), reason: z.string() };
+
 const step = <Action extends string, Shape extends z.ZodRawShape>(action: Action, shape: Shape) =>
-  z.object({ action: z.literal(action), reason: z.string(), ...shape });
+  z.object({ action: z.literal(action), ...why, ...shape });
 
 export const Step = z.discriminatedUnion('action', [
   step('none', {}),
@@ -74,11 +83,13 @@ export const Step = z.discriminatedUnion('action', [
     release: z.boolean(),
     /** Primaries that were live: the step is void if one turns out to be on its way out. */
     unlessLeaving: z.array(ObjectRef).optional(),
+    /** For a Namespace or a CRD: its marks, if it turns out to hold a retained copy of a kind that is not watched. */
+    ifHoldsRetained: Marks.optional(),
   }),
-  /** Marks the copy as retained or stray. */
-  step('keep', { marks: Marks, release: z.boolean() }),
-  /** Takes the finalizer off, once no copy is found at `vacant`. */
-  step('release', { vacant: Place.optional() }),
+  /** Marks the copy as retained or stray. It loses its ownerReferences to the UIDs in `leaveOwners`. */
+  step('keep', { marks: Marks, release: z.boolean(), leaveOwners: z.array(z.string()).optional() }),
+  /** Takes the finalizer off, once no copy is found at any of these places. */
+  step('release', { vacant: Place.optional(), alsoVacant: z.array(Place).optional() }),
   step('send-back', {}),
   step('withdraw', {}),
 ]);

@@ -27,6 +27,7 @@ export type {
 } from './decision.ts';
 export { Settings } from './decision.ts';
 export { digest, sameJson } from './digest.ts';
+export type { Edge, EdgeOf, Gap, LifeCycle, OwnerReference } from './edge.ts';
 export { FAILURES_ANNOTATION, type FailureGroup, parseFailureNote } from './failure-note.ts';
 export {
   DEFAULTS_CONFIG_MAP,
@@ -55,11 +56,13 @@ export {
   type Copy,
   EVENT_FORMAT,
   type Facts,
+  MAX_REFERENCES,
   type Observation,
   type Occupant,
   type Return,
   type Source,
   type Users,
+  type Visibility,
 } from './observation.ts';
 export {
   fold,
@@ -72,6 +75,7 @@ export {
 } from './options.ts';
 export { type Call, JournalEvent, type Outcome, objectOf, type Result } from './outcome.ts';
 export { type CodeAndData, type Coded, coded, type OutcomeCode, resultOfCode, wordsOfCode } from './outcome-codes.ts';
+export { ReasonCode, RemovalCause } from './reason.ts';
 export { type LabelSelector, RuleSelector } from './selectors.ts';
 export {
   MAX_REQUEST_TARGETS,

@@ -19,6 +19,8 @@ export const Use = z.object({
   reference: z.string().optional(),
   selector: LabelSelector.optional(),
   name: z.string().optional(),
+  /** Stands for the names past the limit. It copies nothing, and keeps whatever has a copy. */
+  overflow: z.boolean().optional(),
 });
 export type Use = z.infer<typeof Use>;
 
@@ -44,12 +46,18 @@ export const Marks = z.object({
   uses: z.array(Use).optional(),
   /** It was copied for a primary's sake, not for its own. */
   related: z.boolean().optional(),
-  /** The kinds of the retained primaries that refer to it, which still count once no set watches them. */
+  /** The kinds of the primaries that refer to it, which still count while they cannot be seen. */
   keptFor: z.array(z.string()).optional(),
   state: z.enum(['retained', 'stray']).optional(),
 });
 export type Marks = z.infer<typeof Marks>;
 
 /** What Kascade records on a service-origin object that it sent back to the source side. */
-export const ReturnMarks = z.object({ set: z.string(), primary: ObjectRef, cleanup: z.boolean() });
+export const ReturnMarks = z.object({
+  set: z.string(),
+  primary: ObjectRef,
+  cleanup: z.boolean(),
+  /** The digest of the entry of `related` that asked for it. */
+  entry: z.string().optional(),
+});
 export type ReturnMarks = z.infer<typeof ReturnMarks>;

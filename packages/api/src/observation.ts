@@ -1,7 +1,11 @@
 import { z } from 'zod';
+import { Edge, Gap, OwnerReference } from './edge.ts';
 import { Hold, Marks, PolicyInput, ReturnMarks } from './marks.ts';
 import { ObjectRef, Place } from './object-ref.ts';
 import { Requested } from './sync-request.ts';
+
+/** A reference is followed to this many names. */
+export const MAX_REFERENCES = 100;
 
 const identity = {
   uid: z.string(),
@@ -13,6 +17,8 @@ const identity = {
   statusDigest: z.string().optional(),
   /** The names found at the field paths that related objects are referred to by. */
   references: z.record(z.string(), z.array(z.string())).optional(),
+  /** The paths that have more names than `references` holds. */
+  overflow: z.array(z.string()).optional(),
 };
 
 /** What Kascade knows of an object on the source side. Never its content. */
@@ -51,6 +57,7 @@ export const Copy = z.object({
   drifted: z.boolean(),
   /** The UID of the source that an operator retained it from. */
   retainedFrom: z.string().optional(),
+  owners: z.array(OwnerReference).optional(),
 });
 export type Copy = z.infer<typeof Copy>;
 
@@ -78,9 +85,11 @@ export const Users = z.object({
   leaving: z.int(),
   /** Their copies stay without them: retained, or stray. */
   kept: z.int(),
-  /** The kinds of those that are retained, sorted. */
+  /** The kinds of them all, sorted. */
+  kinds: z.array(z.string()).optional(),
+  /** In place of `kinds`, in an Observation that has no edges: the kinds of those that are retained. */
   retainedKinds: z.array(z.string()).optional(),
-  /** A few of the live ones, for the executor to read afresh. */
+  /** A few of the live ones. */
   sample: z.array(ObjectRef),
 });
 export type Users = z.infer<typeof Users>;
@@ -104,15 +113,40 @@ export const Return = z.object({
 });
 export type Return = z.infer<typeof Return>;
 
+/** How much of a kind the agent sees in a workspace, or on a plain source. */
+export const Visibility = z.enum([
+  /** Only here does a source's absence mean that it is gone. */
+  'whole',
+  /** A claim is narrowed by label. */
+  'partial',
+  /** The claim is not accepted, or the kind has left the APIExport. */
+  'unclaimed',
+  /** No endpoint has the workspace. */
+  'unbound',
+  /** A plain source serves the kind in no version. */
+  'unserved',
+]);
+export type Visibility = z.infer<typeof Visibility>;
+
 /** Every input of a Decision, but for the configuration. */
 export const Facts = z.object({
   object: ObjectRef,
+  /** By the watcher's clock. Observations that lack it have no `edges` and `gaps` either, only their summaries. */
+  now: z.iso.datetime().optional(),
+  /** For a side that does not serve the set's version of the kind: the version that it is seen in instead. */
+  servedAs: z.object({ source: z.string().optional(), service: z.string().optional() }).optional(),
+  /** The service cluster serves the kind in no version. */
+  kindMissing: z.boolean().optional(),
   /** On kcp: the workspace's path, and the endpoint that serves it. */
   workspacePath: z.string().optional(),
   endpoint: z.string().optional(),
   source: Source.optional(),
   /** The source is not shown, and need not be gone: its kind, its workspace or the claim on it is missing. */
   hidden: z.boolean().optional(),
+  /** Set with `hidden`. */
+  visibility: Visibility.optional(),
+  /** For an object of a claimed kind: the deletionTimestamp of its workspace's APIBinding. */
+  unbindingSince: z.string().optional(),
   /** The source is gone without a deletionTimestamp, because its DELETE was under way when its finalizer was added. */
   outrun: z.boolean().optional(),
   /** The source's CRD is being deleted. */
@@ -121,12 +155,16 @@ export const Facts = z.object({
   /** The copy went, and not by a step of Kascade's. */
   copyLost: z.boolean().optional(),
   occupant: Occupant.optional(),
+  edges: z.array(Edge).optional(),
+  gaps: z.array(Gap).optional(),
+  request: Requested.extend({ name: z.string(), uid: z.string().optional() }).optional(),
+  budgetExhausted: z.boolean().optional(),
+
+  // Summaries of the edges, for the executor and for readers. Policy draws its own.
   users: Users.optional(),
   return: Return.optional(),
   /** Related objects must be dealt with before this source is released. */
   awaitsRelated: z.boolean().optional(),
-  request: Requested.extend({ name: z.string(), uid: z.string().optional() }).optional(),
-  budgetExhausted: z.boolean().optional(),
 });
 export type Facts = z.infer<typeof Facts>;
 

@@ -72,6 +72,9 @@ const codes = {
   ClaimNarrowed: code('stale', ({ plural }: { plural: string }) => `the workspace does not show all of its ${plural}`),
   NamespaceTerminating: code('stale', () => 'its namespace is terminating, so its primaries go first'),
   PrimaryGoesFirst: code('stale', ({ primary }: { primary: string }) => `${primary} goes first`),
+  StillUsed: code('stale', ({ primary }: { primary: string }) => `${primary} uses it by now`),
+  HoldsCopy: code('stale', ({ copy }: { copy: string }) => `it still holds the copy ${copy}, which has to go first`),
+  OwnsCopies: code('stale', () => 'it owns more copies, which lose their reference to it first'),
   BudgetSpent: code('stale', () => 'the deletion budget is spent'),
 
   Refused: code('refused', ({ problem }: Problem) => problem),

@@ -5,6 +5,14 @@ const text = z.string().max(253);
 const Labels = z.record(z.string(), text);
 const names = z.array(text.min(1)).min(1).max(256).optional();
 
+const WORKSPACE_MESSAGE =
+  'write a path or a cluster name, such as root:eu:shop; a last * matches all below, as in root:eu:*';
+export const Workspaces = z
+  .array(text.regex(/^([a-z0-9-]+:)*([a-z0-9-]+|\*)$/, WORKSPACE_MESSAGE))
+  .min(1)
+  .max(256)
+  .describe('On kcp: paths or cluster names. A last * matches all below.');
+
 const VALUES_MESSAGE = 'In and NotIn need values; Exists and DoesNotExist take none';
 const Requirement = z
   .strictObject({
@@ -36,6 +44,7 @@ const ruleFields = {
   resourceTypes: names.describe('Kinds, such as Job.'),
   resourceNames: names,
   namespaces: names,
+  workspaces: Workspaces.optional(),
   matchLabels: Labels.refine((labels) => Object.keys(labels).length > 0, EMPTY_LABELS)
     .meta(serverRule('size(self) > 0', EMPTY_LABELS))
     .optional(),

@@ -5,3 +5,4 @@ export * from './manifests.ts';
 export { startProxy } from './proxy.ts';
 export { equip, type Servers, sideOf } from './servers.ts';
 export { Stage, uniqueName } from './stage.ts';
+export { Tenant, withOptions } from './tenant.ts';

@@ -1,12 +1,8 @@
-export { Catalog, kindsInSpec, type SetEntry } from './join/catalog.ts';
-export { Inventory } from './join/inventory.ts';
-export { Multimap } from './join/multimap.ts';
-export { mayReferTo } from './join/relations.ts';
-export { setOf } from './join/set-of.ts';
-export type { Shelf } from './join/shelf.ts';
-export { sightOf } from './join/sight.ts';
-export { uses } from './join/users.ts';
-export { type View, viewOf } from './join/view.ts';
+export { Catalog, type SetEntry } from './catalog.ts';
+export { possiblePrimaryKinds } from './graph/gaps.ts';
+export type { View } from './graph/view.ts';
+export { Inventory } from './inventory.ts';
+export type { KindStatus } from './kind-status.ts';
 export { type Content, contentToWrite, ownedDigestOf } from './objects/content.ts';
 export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
@@ -25,5 +21,7 @@ export {
 export { CONTENT_MANAGER, entriesOf, fieldSetOf, ownedPart, SYNCAGENT_MANAGER } from './objects/ownership.ts';
 export { valueAt, withField } from './objects/paths.ts';
 export { statusForSource } from './objects/status.ts';
+export type { Snapshot, Supposition } from './snapshot.ts';
+export { readNamespace } from './track/read-namespace.ts';
 export { connectSides, definitionOf, type Sides } from './track/sides.ts';
-export { configMapKind, Tracker } from './track/tracker.ts';
+export { configMapKind, Tracker, type TrackerOptions } from './track/tracker.ts';

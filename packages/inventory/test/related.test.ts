@@ -1,9 +1,8 @@
-import { copySetKind, finalizerOf, kindKey, markKeys, SET_FINALIZER, SYNCAGENT_FINALIZER } from '@kascade/api';
+import { copySetKind, finalizerOf, markKeys, SET_FINALIZER, SYNCAGENT_FINALIZER } from '@kascade/api';
 import { assess, decide } from '@kascade/rules';
 import { expect, test } from 'vitest';
-import { Catalog } from '../src/join/catalog.ts';
-import { Inventory } from '../src/join/inventory.ts';
-import { viewOf } from '../src/join/view.ts';
+import { Catalog } from '../src/catalog.ts';
+import { Inventory } from '../src/inventory.ts';
 import { describeServiceObject } from '../src/objects/describe-copy.ts';
 import { describeSource } from '../src/objects/describe-source.ts';
 import { joinEntries, linkEntries, markEntries } from '../src/objects/marks.ts';
@@ -26,17 +25,18 @@ const returnedFor = (primary) => ({
   annotations: { [markKeys.returnedFor]: JSON.stringify({ set: 'set', primary, cleanup: true }) },
 });
 
+const listed = { state: 'listed', plural: 'objects' };
+
 /** An inventory that is fed by hand, one event at a time. */
 function feed() {
   const inventory = new Inventory(identity);
   const spec = { resources: [{ ...databaseKind, namespaces: ['team'], related }] };
   const set = { ...copySetKind, metadata: { name: 'set', finalizers: [SET_FINALIZER] }, spec };
   inventory.configure(new Catalog(identity, [set], undefined));
-  for (const shelf of inventory.shelves.values()) {
-    shelf.serviceFeed = { state: 'listed' };
-    shelf.sourceFeeds.set('', { state: 'listed' });
+  for (const kind of [databaseKind, secretKind]) {
+    inventory.setServiceWatch(kind, listed);
+    inventory.setSourceWatch(kind, '', listed);
   }
-  const shelfOf = (object) => inventory.shelves.get(kindKey(object));
   const build = ({ namespace, name }, side: string, metadata, spec) => ({
     metadata: { namespace, name, uid: `${side}-${name}`, resourceVersion: '1', ...metadata },
     spec,
@@ -44,13 +44,13 @@ function feed() {
   const paths = ['spec.password', 'spec.connection'];
   const source = (object, metadata, spec = {}) =>
     inventory.putSource(
-      shelfOf(object),
+      object,
+      '',
       object,
       describeSource(identity.agent, object, build(object, 'source', metadata, spec), paths),
     );
   const placed = (object, metadata, spec = {}) =>
     inventory.putServiceObject(
-      shelfOf(object),
       object,
       describeServiceObject(identity.agent, object, build(object, 'copy', metadata, spec), { paths, returnable: true }),
     );
@@ -61,12 +61,12 @@ function feed() {
     );
     placed(object, { ...entries, ...metadata }, spec);
   };
-  const vacate = (object) => inventory.putServiceObject(shelfOf(object), object, undefined);
+  const vacate = (object) => inventory.removeServiceObject(object, { occupant: { place: object } });
   const action = (object) => {
-    const view = viewOf(inventory, object);
+    const view = inventory.snapshot.view(object);
     return view && decide(view.facts, view.configuration).step.action;
   };
-  return { inventory, shelfOf, source, placed, copy, vacate, action };
+  return { inventory, source, placed, copy, vacate, action };
 }
 
 test.each([
@@ -95,12 +95,12 @@ test.each([
 });
 
 test('a Secret is not judged until its possible primaries are listed', () => {
-  const { shelfOf, source, copy, action } = feed();
+  const { inventory, source, copy, action } = feed();
   source(key, guarded);
   copy(key, { related: true });
-  shelfOf(one).serviceFeed = { state: 'pending' };
-  expect(action(key)).toBeUndefined();
-  shelfOf(one).serviceFeed = { state: 'listed' };
+  inventory.setServiceWatch(one, { state: 'pending' });
+  expect(action(key)).toBe('none');
+  inventory.setServiceWatch(one, listed);
   expect(action(key)).toBe('delete');
 });
 
@@ -109,7 +109,7 @@ test('a deleted Secret waits for the terminating copy of a primary that has vani
   source(key, deleted);
   copy(key, { related: true });
   copy(one, usesKey, {}, { deletionTimestamp: deleted.deletionTimestamp });
-  expect(action(key)).toBe('none');
+  expect(action(key)).toBe('mark');
   vacate(one);
   expect(action(key)).toBe('delete');
 });
@@ -165,8 +165,8 @@ test.each([
   placed(one, linkEntries(identity.agent, one, one));
   source(key, secret);
   placed(key, {});
-  const { facts, configuration } = viewOf(inventory, key);
-  expect([assess(facts, configuration).standing, action(key)]).toEqual(['conflict', 'none']);
+  const { facts, configuration } = inventory.snapshot.view(key);
+  expect([assess(facts, configuration).status, action(key)]).toEqual(['conflict', 'none']);
   const { step } = decide({ ...facts, request: { name: 'request', adopt: true } }, configuration);
   expect(step).toMatchObject({ action: 'adopt', marks: { related: true } });
 });
@@ -181,7 +181,7 @@ test.each([
   placed(one, linkEntries(agent, one, one));
   source(key, secret);
   placed(key, {});
-  const { facts, configuration } = viewOf(inventory, key);
+  const { facts, configuration } = inventory.snapshot.view(key);
   expect(decide({ ...facts, request: { name: 'request', adopt: true } }, configuration).step.action).toBe('none');
 });
 
@@ -191,7 +191,7 @@ test('an adopted Secret waits for a deleted primary that has yet to be adopted',
   placed(one, linkEntries(identity.agent, one, one));
   source(key, deleted);
   copy(key, { related: true });
-  expect(action(key)).toBe('none');
+  expect(action(key)).toBe('mark');
 });
 
 test('a retained primary keeps its Secret also once no set watches its kind', () => {
@@ -199,7 +199,7 @@ test('a retained primary keeps its Secret also once no set watches its kind', ()
   source(key, guarded);
   copy(key, { related: true });
   copy(one, { ...usesKey, state: 'retained' });
-  const { facts, configuration } = viewOf(inventory, key);
+  const { facts, configuration } = inventory.snapshot.view(key);
   expect(decide(facts, configuration).step).toMatchObject({
     action: 'mark',
     marks: { keptFor: ['Database.example.com'] },
@@ -212,4 +212,31 @@ test('a retained primary keeps its Secret also once no set watches its kind', ()
   // Of a kind that is watched, the primaries themselves tell.
   later.copy(key, { related: true, keptFor: ['Database.example.com'] });
   expect(later.action(key)).toBe('delete');
+});
+
+test('a kind that moves to another version leaves no primary of the old one behind', () => {
+  const { inventory, source, copy } = feed();
+  source(one, guarded, { password: 'key' });
+  copy(one, usesKey);
+  expect(inventory.snapshot.usersOf({ object: key })).toHaveLength(1);
+
+  const spec = { resources: [{ ...databaseKind, apiVersion: 'example.com/v2', related }] };
+  inventory.configure(new Catalog(identity, [{ metadata: { name: 'set' }, spec }], undefined));
+  source(one, guarded, { password: 'key' });
+  expect(inventory.snapshot.usersOf({ object: key })).toEqual([]);
+});
+
+test('a what-if and a read change nothing', () => {
+  const { inventory, source, copy, action } = feed();
+  source(key, guarded);
+  copy(key, { related: true, keptFor: ['Database.example.com'] });
+  source(one, deleted, { password: 'key' });
+  copy(one, usesKey);
+  const woken = [];
+  inventory.onChange = (object) => woken.push(object);
+
+  const { facts, configuration } = inventory.snapshot.suppose([{ object: one, copy: null }]).view(key);
+  expect(decide(facts, configuration).step.action).toBe('delete');
+  expect(inventory.snapshot.views().map((view) => view.facts.copy?.uid)).toEqual(['copy-one', 'copy-key']);
+  expect([action(key), woken]).toEqual(['update', []]);
 });

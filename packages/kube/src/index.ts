@@ -13,4 +13,5 @@ export {
   type Manifest,
   type Metadata,
 } from './object.ts';
-export { mirror, named, runReflector } from './reflector.ts';
+export { mirror, named, type Reflector, runReflector } from './reflector.ts';
+export { type ServedTypes, servedTypes } from './served-types.ts';

@@ -1,8 +1,5 @@
-import { connectSides, type Inventory, type Sides } from '@kascade/inventory';
+import { connectSides, type Sides, type Snapshot } from '@kascade/inventory';
 import type { AgentFlags, ClusterFlags } from '@kascade/runtime';
-
-/** Both APIs at one moment, joined. */
-export type Snapshot = Inventory;
 
 /** An agent's two APIs, under the credentials of whoever operates on them. */
 export interface Connection extends Sides {

@@ -1,9 +1,10 @@
+export type { Snapshot } from '@kascade/inventory';
 export { approve, previewApprove } from './actions/approve.ts';
 export { DetachReport, detach } from './actions/detach.ts';
 export type { Attempted } from './actions/each-shown.ts';
 export { previewRetain, Retention, retain } from './actions/retain.ts';
 export { followSync, previewSync, StartedSync, SyncPreview, SyncReport, startSync } from './actions/sync.ts';
-export { type Connection, connect, type Snapshot } from './connection.ts';
+export { type Connection, connect } from './connection.ts';
 export { Dependent } from './forecast/dependents.ts';
 export { Effect, effects, Forecast } from './forecast/forecast.ts';
 export { About } from './names/about.ts';
@@ -22,5 +23,5 @@ export {
   setReportsOf,
   status,
 } from './reports/status.ts';
-export { requireView, viewsOf } from './survey.ts';
+export { requireView } from './survey.ts';
 export { surveyTarget, Target } from './target.ts';

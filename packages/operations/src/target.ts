@@ -1,9 +1,9 @@
 import { kindKey, ObjectRef } from '@kascade/api';
-import type { SetEntry, View } from '@kascade/inventory';
+import type { SetEntry, Snapshot, View } from '@kascade/inventory';
 import { z } from 'zod';
-import type { Connection, Snapshot } from './connection.ts';
+import type { Connection } from './connection.ts';
 import { isSpellingOf } from './names/spelling.ts';
-import { requireSet, requireView, survey, viewsOf } from './survey.ts';
+import { requireSet, requireView, survey } from './survey.ts';
 
 const WholeSet = z.strictObject({
   set: z.string(),
@@ -30,7 +30,7 @@ function isWithin({ set, namespace, workspace, kind }: WholeSet, view: View): bo
 export function viewsIn(snapshot: Snapshot, target: Target): View[] {
   if ('objects' in target) return target.objects.map((object) => requireView(snapshot, object));
   requireSet(snapshot, target.set);
-  return viewsOf(snapshot).filter((view) => isWithin(target, view));
+  return snapshot.views().filter((view) => isWithin(target, view));
 }
 
 /** Hands `read` a snapshot that holds the target. */

@@ -1,20 +1,24 @@
 import { type Copy, formatPlace, type Marks, type Occupant } from '@kascade/api';
 import { clearStep } from './approval.ts';
-import type { Case, Verdict } from './case.ts';
-import { holdsClaim, isHalfAdopted } from './occupant.ts';
+import { type Case, none, type Verdict } from './case.ts';
+import { isHalfAdopted, isHeldFor, isHeldForAnother } from './occupant.ts';
 import { isAllowed, type Permission, permit } from './permission.ts';
+import { because, type Reason } from './reasons.ts';
 
 /** The source gets no copy: it is told why, and keeps no finalizer. */
-export function refuse({ facts, configuration }: Case, reason: string, message: string): Verdict {
-  const warning = { reason, message };
+export function refuse({ facts, configuration }: Case, event: string, reason: Reason): Verdict {
+  const warning = { reason: event, message: reason.reason };
   const { source, copy, occupant } = facts;
   if (source?.protected && !facts.awaitsRelated) {
-    return { step: { action: 'release', reason: message, vacant: copy ? undefined : occupant?.place }, warning };
+    return { step: { action: 'release', ...reason, vacant: copy ? undefined : occupant?.place }, warning };
   }
-  return holdsClaim(copy ?? occupant, facts, configuration)
-    ? { step: { action: 'mark', reason: message, marks: copy?.marks, protect: false }, warning }
-    : { step: { action: 'none', reason: message }, warning };
+  return isHeldFor(copy ?? occupant, facts, configuration)
+    ? { step: { action: 'mark', ...reason, marks: copy?.marks, protect: false }, warning }
+    : { step: none(reason), warning };
 }
+
+const conflict = (given: Case, message: string): Verdict =>
+  refuse(given, 'Conflict', because('place-taken', undefined, message));
 
 /** Why an occupant can never be adopted, if it belongs to someone. It names no other tenant. */
 function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): string | undefined {
@@ -44,26 +48,33 @@ export function planAdoption(given: Case, marks: Marks, target: Copy | Occupant)
   const name = `${formatPlace(target.place)} on the service cluster`;
 
   const owner = retained ? undefined : ownerOf(given, target);
-  if (owner) return refuse(given, 'Conflict', `${name} ${owner}`);
-  if (target.deletedAt) return refuse(given, 'Conflict', `${name} is terminating; the copy is made once it has gone`);
+  if (owner) return conflict(given, `${name} ${owner}`);
+  if (target.deletedAt) return conflict(given, `${name} is terminating; the copy is made once it has gone`);
 
   const what = `${name} ${retained ? 'is a retained copy' : target.link ? "is api-syncagent's copy" : 'exists already'}`;
   const permission = permitAdoption(given, target);
   if (!isAllowed(permission)) {
     const advice = permission.answer === 'off' ? '; kascade sync --adopt would take it over' : '';
-    return refuse(given, 'Conflict', `${what}: ${permission.because}${advice}`);
+    return conflict(given, `${what}: ${permission.because}${advice}`);
   }
+  if (permission.answer === 'confirm' && !retained && isHeldForAnother(target, facts, configuration))
+    return conflict(given, `${what}, and is held for adoption by another source`);
   const claimant = { agent: configuration.agent, object: facts.object };
   const clearance = clearStep(given, target, permission, { step: 'adopt', claimant });
   return {
     step: clearance.hold
       ? {
           action: 'hold',
-          reason: what,
+          ...because('adoption', undefined, what),
           hold: clearance.hold,
           marks: retained ? target.marks : undefined,
           protect: false,
         }
-      : { action: 'adopt', reason: `${what}: ${permission.because}`, marks, ...clearance.cleared },
+      : {
+          action: 'adopt',
+          ...because('adoption', undefined, `${what}: ${permission.because}`),
+          marks,
+          ...clearance.cleared,
+        },
   };
 }

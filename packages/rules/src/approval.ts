@@ -1,5 +1,6 @@
 import { type Copy, type Deletion, digest, type Hold, type Occupant } from '@kascade/api';
 import type { Case } from './case.ts';
+import { disowning } from './graph/owners.ts';
 import type { Permission } from './permission.ts';
 
 export type Clearance<Cleared> = { cleared: Cleared; hold?: undefined } | { hold: Hold };
@@ -31,16 +32,17 @@ export function clearDeletion(
 ): Clearance<Deletion> {
   const propagation = given.settings.Propagation.value;
   const limit = given.configuration.set?.spec.deletionBudget;
+  const how = { propagation, ...disowning(given.facts, propagation) };
   const confirm = permission.answer !== 'on';
 
   if (limit) {
     const spent = `the deletion budget of ${limit.max} per ${limit.per} is spent`;
     const reason = confirm ? `${permission.because}, and ${spent}` : spent;
     const hold = holdOf(given, copy, { step, reason, propagation, budget: true });
-    if (copy.approved === hold.id) return { cleared: { propagation, budget: 'approved', approval: hold.id } };
+    if (copy.approved === hold.id) return { cleared: { ...how, budget: 'approved', approval: hold.id } };
     if (given.facts.budgetExhausted) return { hold };
   }
-  const deletion: Deletion = limit ? { propagation, budget: 'spend' } : { propagation };
+  const deletion: Deletion = limit ? { ...how, budget: 'spend' } : how;
   if (!confirm) return { cleared: deletion };
   const hold = holdOf(given, copy, { step, reason: permission.because, propagation });
   return copy.approved === hold.id ? { cleared: { ...deletion, approval: hold.id } } : { hold };

@@ -1,23 +1,63 @@
-import { type Budget, durationMs } from '@kascade/api';
+import { type Budget, type Configuration, durationMs, type Facts, type Plan, type Step } from '@kascade/api';
+import { decide } from './decide.ts';
 
-/** The budget after these copies have asked for their DELETE. A copy that has been counted is not counted again. */
-export function spendFrom(
-  budget: Budget | undefined,
-  limit: { max: number; per: string },
-  uids: string[],
-  now: Date,
-): Budget {
-  if (budget?.exhausted) return budget;
-  const windowStart = now.getTime() - durationMs(limit.per);
-  const spent = (budget?.spent ?? []).filter(({ at }) => Date.parse(at) > windowStart);
-  for (const uid of uids) {
-    if (spent.some((entry) => entry.uid === uid)) continue;
-    if (spent.length >= limit.max) return { spent, exhausted: true };
-    spent.push({ uid, at: now.toISOString() });
+type Limit = { max: number; per: string };
+
+/** A deletion budget as it is spent. Each copy is counted once, and each spend takes constant time. */
+export class Spending {
+  /** When each copy was counted, by its UID, oldest first. */
+  readonly #spent: Map<string, number>;
+  readonly #windowMs: number;
+  #exhausted: boolean;
+
+  constructor(
+    private readonly limit: Limit,
+    private readonly earlier?: Budget,
+  ) {
+    this.#spent = new Map(earlier?.spent.map(({ uid, at }) => [uid, Date.parse(at)]));
+    this.#windowMs = durationMs(limit.per);
+    this.#exhausted = earlier?.exhausted === true;
   }
-  return { spent, exhausted: false };
+
+  /** Counts a copy's DELETE, and says whether the budget allows it. The first past the limit exhausts the budget. */
+  spend(uid: string, now: Date): boolean {
+    this.#expire(now);
+    if (this.#spent.has(uid)) return true;
+    this.#exhausted ||= this.#spent.size >= this.limit.max;
+    if (!this.#exhausted) this.#spent.set(uid, now.getTime());
+    return !this.#exhausted;
+  }
+
+  /** As it is stored. */
+  asOf(now: Date): Budget {
+    this.#expire(now);
+    const spent = [...this.#spent].map(([uid, at]) => ({ uid, at: new Date(at).toISOString() }));
+    return { spent, exhausted: this.#exhausted, approved: this.earlier?.approved };
+  }
+
+  /** Time does not clear a budget that is exhausted. */
+  #expire(now: Date): void {
+    for (const [uid, at] of this.#exhausted ? [] : this.#spent) {
+      if (at > now.getTime() - this.#windowMs) return;
+      this.#spent.delete(uid);
+    }
+  }
 }
 
-/** Whether the budget has counted this copy's DELETE, and so allows it. */
-export const covers = (budget: Budget | undefined, uid: string): boolean =>
-  budget?.spent.some((entry) => entry.uid === uid) === true;
+/** Whether the budget holds this copy's DELETE. One that it has counted already may still go. */
+export const isExhaustedFor = (budget: Budget | undefined, uid: string | undefined): boolean =>
+  budget?.exhausted === true && !budget.spent.some((entry) => entry.uid === uid);
+
+const firstWayOf = ({ step }: Plan): object => (step.action === 'update' ? step.first : step);
+
+/** The plan as the executor would come to it: a DELETE is counted, and one that is past the limit is decided again. */
+export function decideAndSpend(
+  facts: Facts,
+  configuration: Configuration,
+  { spending, now, wayOf = firstWayOf }: { spending: Spending; now: Date; wayOf?: (plan: Plan) => object },
+): Plan {
+  const plan = decide(facts, configuration);
+  const { deletion } = wayOf(plan) as Partial<Extract<Step, { action: 'delete' }>>;
+  if (!facts.copy || deletion?.budget !== 'spend' || spending.spend(facts.copy.uid, now)) return plan;
+  return decide({ ...facts, budgetExhausted: true }, configuration);
+}

@@ -1,10 +1,7 @@
-import type { Configuration, Facts, Marks, Resource, Source } from '@kascade/api';
+import type { Configuration, Facts, Marks, RemovalCause, Resource, Source } from '@kascade/api';
+import { keptForOf } from './graph/users.ts';
+import { usesToRecord } from './graph/uses.ts';
 import { relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
-import { usesToRecord } from './uses.ts';
-
-/** Why an object should have no copy, or no copy of this set's any more. */
-export type Cause =
-  'source-deleted' | 'deselected' | 'unreferenced' | 'vanished' | 'hidden' | 'kind-deleted' | 'set-deleted' | 'dropped';
 
 export interface Wanted {
   wanted: true;
@@ -14,25 +11,25 @@ export interface Wanted {
   marks: Marks;
 }
 
-export type Fate = Wanted | { wanted: false; cause: Cause };
+export type Fate = Wanted | { wanted: false; cause: RemovalCause };
 
 /** Whether the object should have a copy. No sync option has a say in this: they govern the steps that follow. */
 export function fateOf(facts: Facts, { set }: Configuration): Fate {
   const { object, source, copy, users } = facts;
-  const unwanted = (cause: Cause): Fate => ({ wanted: false, cause });
+  const unwanted = (cause: RemovalCause): Fate => ({ wanted: false, cause });
   if (!set) return unwanted('dropped');
   if (set.deleting) return unwanted('set-deleted');
 
   const related = relatesKind(set.spec, object, 'source');
   if (source && !source.deletedAt) {
-    const resource = selectingResource(set.spec, object, source.policy.labels);
+    const resource = selectingResource(set.spec, facts);
     if (resource || (related && users && users.live + users.leaving > 0)) {
       const marks = {
         set: set.name,
         policy: source.policy,
-        uses: usesToRecord(set.spec, resource, source, copy?.marks.uses),
+        uses: usesToRecord(resource, source, copy?.marks.uses),
         related: resource ? undefined : true,
-        keptFor: users?.retainedKinds,
+        keptFor: keptForOf(facts),
       };
       return { wanted: true, source, resource, marks };
     }
@@ -50,7 +47,8 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
 export const isInSync = (source: Source, { copy }: Facts): boolean => copy?.digest === source.digest && !copy.drifted;
 
 /** The set sends status back, and the source's is not the copy's. */
-export function isStatusBehind({ object, source, copy }: Facts, { set }: Configuration): boolean {
+export function isStatusBehind(facts: Facts, { set }: Configuration): boolean {
+  const { source, copy } = facts;
   if (!set || !source || !copy || copy.marks.state || source.statusDigest === copy.statusDigest) return false;
-  return selectingResource(set.spec, object, source.policy.labels)?.syncStatus === true;
+  return selectingResource(set.spec, facts)?.syncStatus === true;
 }

@@ -1,16 +1,32 @@
-export { covers, spendFrom } from './budget.ts';
+export { decideAndSpend, isExhaustedFor, Spending } from './budget.ts';
+export { edgesOf, type Subject } from './case.ts';
 export { decide } from './decide.ts';
+export { isDrained } from './drain.ts';
 export { fateOf } from './fate.ts';
+export { DEFINITION, goesTogether, isContainer, NAMESPACE } from './graph/containers.ts';
+export { lifeCycleOf } from './graph/life-cycle.ts';
+export { owningSet } from './graph/ownership.ts';
+export { type Ask, type References, referencesOf } from './graph/primary.ts';
+export { goesFirst } from './graph/release-order.ts';
+export { summarise } from './graph/summary.ts';
+export { referringSets } from './graph/users.ts';
+export { mayReferTo, usesFor } from './graph/uses.ts';
 export { placeOf } from './naming.ts';
+export { newPlaceOf } from './placement.ts';
+export { isProtected } from './protection.ts';
+export type { SyncStatus } from './reasons.ts';
 export {
+  kindsInSpec,
   matchesFacts,
   matchesLabels,
   matchesRule,
+  matchesWorkspace,
+  namesKind,
   policyOf,
+  primaryKindsOf,
   relatesKind,
-  resourcesOfKind,
   selectingResource,
 } from './selection.ts';
-export { configurationWarnings, formatOrigin } from './settings.ts';
-export { assess, isOutOfSync, type Standing } from './standing.ts';
-export { usesOf } from './uses.ts';
+export { formatOrigin } from './settings.ts';
+export { type Assessment, assess, isOutOfSync } from './sync-status.ts';
+export { configurationWarnings } from './warnings.ts';

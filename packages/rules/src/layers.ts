@@ -3,7 +3,6 @@ import {
   DEFAULTS_CONFIG_MAP,
   fold,
   type Layer,
-  type ObjectRef,
   type OptionName,
   type OptionValue,
   optionNames,
@@ -14,7 +13,7 @@ import {
   valuesOf,
   type Warning,
 } from '@kascade/api';
-import { matchesRule } from './selection.ts';
+import { type Located, matchesRule } from './selection.ts';
 
 /** What one layer says. An option is `unreadable` if the layer may have meant to set it. */
 export interface Statement {
@@ -116,11 +115,11 @@ export function tenantStatements({ set }: Configuration, policy: PolicyInput): S
 /** Layers 2 to 4: the rules that match (all of them, without a `source`), the set, and the ConfigMap. */
 export function operatorStatements(
   { set, defaults }: Configuration,
-  source?: { object: ObjectRef; policy: PolicyInput },
+  source?: { located: Located; policy: PolicyInput },
 ): Statement[] {
   const { rules = [], propagation } = set?.spec.garbageCollect ?? {};
   const fromRules = rules.flatMap((rule, index): Statement[] => {
-    if (source && !matchesRule(rule.selector, source.object, source.policy.labels)) return [];
+    if (source && !matchesRule(rule.selector, source.located, source.policy.labels)) return [];
     const statement = readOptions('rule', `garbageCollect.rules[${index}]`, rule.syncOptions ?? []);
     return [
       { ...statement, rule: index, propagation: rule.propagation === 'cascading' ? 'background' : rule.propagation },

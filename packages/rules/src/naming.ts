@@ -23,12 +23,12 @@ export function placeOf({ set }: Configuration, { workspace, namespace, name }: 
   }
 }
 
-/** No copy goes into a `kube-*` namespace or the agent's own, nor is one of them. */
-export function isReserved({ agentNamespace }: Configuration, object: ObjectRef, place: Place): boolean {
-  const namespace = kindKey(object) === 'Namespace' ? place.name : place.namespace;
-  return namespace.startsWith('kube-') || namespace === agentNamespace;
-}
+const namespaceOf = (object: ObjectRef, place: Place) =>
+  kindKey(object) === 'Namespace' ? place.name : place.namespace;
 
-/** Deleting one of these takes everything in it along. */
-export const isContainer = (object: ObjectRef): boolean =>
-  ['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io'].includes(kindKey(object));
+export const isSystemNamespace = (object: ObjectRef, place: Place): boolean =>
+  namespaceOf(object, place).startsWith('kube-');
+
+/** No copy goes into a `kube-*` namespace or the agent's own, nor is one of them. */
+export const isReserved = ({ agentNamespace }: Configuration, object: ObjectRef, place: Place): boolean =>
+  isSystemNamespace(object, place) || namespaceOf(object, place) === agentNamespace;

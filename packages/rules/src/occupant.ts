@@ -9,10 +9,14 @@ import {
 } from '@kascade/api';
 
 /** The target is held for adoption by this very source, and not by another that has the same place. */
-export function holdsClaim(target: Copy | Occupant | undefined, { object }: Facts, { agent }: Configuration): boolean {
+export function isHeldFor(target: Copy | Occupant | undefined, { object }: Facts, { agent }: Configuration): boolean {
   const claimant = target?.hold?.claimant;
   return claimant?.agent === agent && objectKey(claimant.object) === objectKey(object);
 }
+
+/** The target carries one hold, so a second source that wants it waits for the answer to the first. */
+export const isHeldForAnother = (target: Occupant, facts: Facts, configuration: Configuration): boolean =>
+  target.hold?.claimant !== undefined && !isHeldFor(target, facts, configuration);
 
 /** The source still has api-syncagent's finalizer, and api-syncagent's copy is in its place. */
 export function awaitsTakeover({ source, occupant, users }: Facts): boolean {

@@ -1,37 +1,69 @@
 import { type Facts, formatPlace, type Return, sameJson } from '@kascade/api';
-import type { Case, Verdict } from './case.ts';
-import { permit } from './permission.ts';
+import { clearStep } from './approval.ts';
+import { type Case, none, type Verdict } from './case.ts';
+import { awaitLists } from './guards/lists.ts';
+import { isHeldFor, isHeldForAnother } from './occupant.ts';
+import { isAllowed, permit } from './permission.ts';
+import { because } from './reasons.ts';
 import { relatesKind } from './selection.ts';
 
-/** The source side holds what the service cluster offers. */
-export const isReturned = ({ source }: Facts, { offer }: Return): boolean =>
-  offer?.permitted === true && source?.digest === offer.digest && sameJson(source.returned, offer.marks);
+type Offer = NonNullable<Return['offer']>;
+
+const stays = (why: string): Verdict => ({ step: none(because('stays-on-source', undefined, why)) });
+const sendBack = (): Verdict => ({ step: { action: 'send-back', ...because('send-back') } });
+
+function refuse({ object }: Facts, reason: string, problem: string): Verdict {
+  const message = `${object.kind} ${formatPlace(object)} ${problem}`;
+  return { step: none(because('not-sent-back', undefined, message)), warning: { reason, message } };
+}
 
 /** The step for a service-origin related object. No annotation or rule has a say in its removal. */
-export function planReturn({ facts, configuration: { set }, settings }: Case, returning: Return): Verdict {
+export function planReturn(given: Case, returning: Return): Verdict {
+  const verdict = planDirection(given, returning);
+  const holdHasEnded =
+    verdict.step.action === 'none' && isHeldFor(given.facts.occupant, given.facts, given.configuration);
+  return holdHasEnded ? { ...verdict, step: { ...verdict.step, action: 'mark', protect: false } } : verdict;
+}
+
+function planDirection(given: Case, { offer, inUse }: Return): Verdict {
+  const { facts } = given;
+  const { set } = given.configuration;
   const { source, object } = facts;
-  const { offer, inUse } = returning;
-  const none = (reason: string): Verdict => ({ step: { action: 'none', reason } });
-  const refuse = (reason: string, message: string): Verdict => ({ ...none(message), warning: { reason, message } });
 
-  if (!set || !relatesKind(set.spec, object, 'service')) return none('its kind is in no set any more');
-  if (facts.hidden) return none('the source side cannot be seen');
-  if (source?.deletedAt) return none('it is terminating');
+  if (!set || !relatesKind(set.spec, object, 'service')) return stays('its kind is in no set any more');
+  if (facts.hidden) return stays('the source side cannot be seen');
+  if (source?.deletedAt) return stays('it is terminating');
+  if (offer && !set.deleting) return planOffer(given, offer);
 
-  if (offer && !set.deleting) {
-    const name = `${object.kind} ${formatPlace(object)}`;
-    if (!offer.permitted) return refuse('NotOwned', `${name} is not sent back: this object's copy does not own it`);
-    if (source?.returnedByOther) return refuse('Conflict', `${name} was sent back by agent ${source.returnedByOther}`);
-    if (source && !source.returned) {
-      const { answer, because } = permit(settings, 'Adopt', { requested: facts.request?.adopt === true });
-      if (answer !== 'on') return refuse('Conflict', `${name} exists already, and is not overwritten: ${because}`);
-    }
-    if (isReturned(facts, returning)) return none('it is in sync');
-    return { step: { action: 'send-back', reason: 'a primary refers to it' } };
-  }
+  if (!source?.returned || inUse) return stays('there is nothing to send back');
+  if (!source.returned.cleanup) return stays('it stays: cleanup is false');
+  if (set.deleting && set.spec.garbageCollect?.onSetDelete !== 'delete')
+    return stays('it stays: onSetDelete is retain');
+  return { step: awaitLists(facts, 'unreferenced') ?? { action: 'withdraw', ...because('withdrawal') } };
+}
 
-  if (!source?.returned || inUse) return none('there is nothing to send back');
-  if (!source.returned.cleanup) return none('it stays: cleanup is false');
-  if (set.deleting && set.spec.garbageCollect?.onSetDelete !== 'delete') return none('it stays: onSetDelete is retain');
-  return { step: { action: 'withdraw', reason: 'no primary refers to it any more' } };
+function planOffer(given: Case, offer: Offer): Verdict {
+  const { facts } = given;
+  const { source } = facts;
+  if (!offer.permitted) return refuse(facts, 'NotOwned', "is not sent back: this object's copy does not own it");
+  if (source?.returnedByOther) return refuse(facts, 'Conflict', `was sent back by agent ${source.returnedByOther}`);
+  if (source?.digest === offer.digest && sameJson(source.returned, offer.marks))
+    return { step: none(because('in-sync', undefined, 'it')) };
+  if (facts.servedAs) return { step: none(because('version-unserved', undefined, facts.object.apiVersion)) };
+  return source && !source.returned ? planOverwrite(given) : sendBack();
+}
+
+/** The tenant has an object of that name. A hold is marked on the original, where no tenant can approve it. */
+function planOverwrite(given: Case): Verdict {
+  const { facts, configuration, settings } = given;
+  const permission = permit(settings, 'Adopt', { requested: facts.request?.adopt === true });
+  if (permission.answer === 'on') return sendBack();
+
+  const original = facts.occupant;
+  if (!isAllowed(permission) || !original || isHeldForAnother(original, facts, configuration))
+    return refuse(facts, 'Conflict', `exists already, and is not overwritten: ${permission.because}`);
+  const claimant = { agent: configuration.agent, object: facts.object };
+  const { hold } = clearStep(given, original, permission, { step: 'adopt', claimant });
+  const reason = because('adoption', undefined, 'the tenant has an object of that name, which this would overwrite');
+  return hold ? { step: { action: 'hold', ...reason, hold, protect: false } } : sendBack();
 }

@@ -4,12 +4,14 @@ import {
   type KindRef,
   kindKey,
   type LabelSelector,
-  type ObjectRef,
   type PolicyInput,
   type Relation,
   type Resource,
   type RuleSelector,
 } from '@kascade/api';
+
+/** An object, with its workspace's path on kcp. */
+export type Located = Pick<Facts, 'object' | 'workspacePath'>;
 
 type Labels = Readonly<Record<string, string>> | undefined;
 
@@ -26,8 +28,17 @@ export function matchesLabels({ matchLabels = {}, matchExpressions = [] }: Label
   );
 }
 
+/** By cluster name or by path. A last `*` matches every path below. */
+export const matchesWorkspace = (patterns: string[], { object: { workspace }, workspacePath }: Located): boolean =>
+  patterns.some((pattern) =>
+    pattern.endsWith('*')
+      ? workspacePath?.startsWith(pattern.slice(0, -1))
+      : pattern === workspace || pattern === workspacePath,
+  );
+
 /** The selector of a rule or a request: all given fields must match. */
-export function matchesRule(selector: RuleSelector, object: ObjectRef, labels: Labels): boolean {
+export function matchesRule(selector: RuleSelector, located: Located, labels: Labels): boolean {
+  const { object } = located;
   const among = (list: string[] | undefined, value: string | undefined) =>
     !list || (value !== undefined && list.includes(value));
   return (
@@ -41,6 +52,7 @@ export function matchesRule(selector: RuleSelector, object: ObjectRef, labels: L
     ) &&
     among(selector.resourceNames, object.name) &&
     among(selector.namespaces, object.namespace) &&
+    (!selector.workspaces || matchesWorkspace(selector.workspaces, located)) &&
     matchesLabels({ matchLabels: selector.matchLabels }, labels)
   );
 }
@@ -50,18 +62,40 @@ export const policyOf = ({ source, copy }: Pick<Facts, 'source' | 'copy'>): Poli
   source?.policy ?? copy?.marks.policy;
 
 export const matchesFacts = (selector: RuleSelector, facts: Facts): boolean =>
-  matchesRule(selector, facts.object, policyOf(facts)?.labels);
+  matchesRule(selector, facts, policyOf(facts)?.labels);
 
 export const resourcesOfKind = (spec: CopySetSpec, kind: KindRef): Resource[] =>
   spec.resources.filter((resource) => resource.kind === kind.kind && kindKey(resource) === kindKey(kind));
 
-/** The first entry of `resources` that selects the object. `namespaces` does not apply to a cluster-scoped one. */
-export const selectingResource = (spec: CopySetSpec, object: ObjectRef, labels: Labels): Resource | undefined =>
-  resourcesOfKind(spec, object).find(
-    ({ namespaces, selector }) =>
+/** The first entry of `resources` that selects the source. `namespaces` does not apply to a cluster-scoped one. */
+export function selectingResource(
+  spec: CopySetSpec,
+  subject: Located & Pick<Facts, 'source' | 'copy'>,
+): Resource | undefined {
+  const { object, source, copy, workspacePath } = subject;
+  if (!source) return undefined;
+  // Guarantee 3. A path that is not known deselects nothing.
+  const keepsItsCopy = copy !== undefined && object.workspace !== '' && workspacePath === undefined;
+  return resourcesOfKind(spec, object).find(
+    ({ namespaces, workspaces, selector }) =>
       (!namespaces || !object.namespace || namespaces.includes(object.namespace)) &&
-      (!selector || matchesLabels(selector, labels)),
+      (!workspaces || keepsItsCopy || matchesWorkspace(workspaces, subject)) &&
+      (!selector || matchesLabels(selector, source.policy.labels)),
   );
+}
+
+/** The kinds that a spec names, related ones included. */
+export const kindsInSpec = (spec: CopySetSpec): KindRef[] =>
+  spec.resources
+    .flatMap((resource) => [resource, ...(resource.related ?? [])])
+    .map(({ apiVersion, kind }) => ({ apiVersion, kind }));
+
+export const namesKind = (spec: CopySetSpec, kind: KindRef): boolean =>
+  kindsInSpec(spec).some((it) => kindKey(it) === kindKey(kind));
+
+/** By key: the kinds that have related objects of this kind, from either side. */
+export const primaryKindsOf = (spec: CopySetSpec, relatedKind: string): string[] =>
+  spec.resources.filter(({ related }) => related?.some((it) => kindKey(it) === relatedKind)).map(kindKey);
 
 export const relatesKind = (spec: CopySetSpec, kind: KindRef, origin: Relation['origin']): boolean =>
   spec.resources.some(({ related }) => related?.some((it) => it.origin === origin && kindKey(it) === kindKey(kind)));

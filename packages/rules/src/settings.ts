@@ -1,7 +1,6 @@
 import type {
   Configuration,
   Layer,
-  ObjectRef,
   OptionName,
   OptionSetting,
   OptionValue,
@@ -10,6 +9,7 @@ import type {
   Warning,
 } from '@kascade/api';
 import { operatorStatements, type Statement, tenantStatements } from './layers.ts';
+import type { Located } from './selection.ts';
 
 /** Layer 5. */
 const builtIn = {
@@ -46,11 +46,11 @@ function resolvePropagation(statements: Statement[]): Settings['Propagation'] {
 /** Resolves each setting on its own. The warnings are those about the tenant's own annotations. */
 export function resolveSettings(
   configuration: Configuration,
-  object: ObjectRef,
+  located: Located,
   policy: PolicyInput,
 ): { settings: Settings; warnings: Warning[] } {
   const tenant = tenantStatements(configuration, policy);
-  const statements = [...tenant, ...operatorStatements(configuration, { object, policy })];
+  const statements = [...tenant, ...operatorStatements(configuration, { located, policy })];
   return {
     settings: {
       Propagation: resolvePropagation(statements),
@@ -63,10 +63,6 @@ export function resolveSettings(
     warnings: tenant.flatMap(({ warnings }) => warnings).slice(0, 8),
   };
 }
-
-/** What is deprecated or unreadable in the operator's own layers. */
-export const configurationWarnings = (configuration: Configuration): string[] =>
-  operatorStatements(configuration).flatMap(({ warnings }) => warnings.map(({ message }) => message));
 
 const layerNames: Record<Layer, string> = {
   annotation: "the source's annotation",

@@ -1,7 +1,7 @@
 import type { Copy, Fallback, OptionValue, Source, StepOf } from '@kascade/api';
 import { clearDeletion, clearStep } from './approval.ts';
 import { type Case, isRequested } from './case.ts';
-import { isContainer } from './naming.ts';
+import { isContainer } from './graph/containers.ts';
 import { isAllowed, type Occasion, type Permission, permit, strictest } from './permission.ts';
 
 /** A case whose copy is out of sync. */

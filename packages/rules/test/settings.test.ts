@@ -54,7 +54,9 @@ test.each([
 ])('the default %s: %j', (key, value, step, warning) => {
   const configuration = configured({}, { defaults: { [key]: value } });
   expect(answer(deleted(), configuration)).toBe(step);
-  expect(configurationWarnings(configuration)).toEqual(warning ? [expect.stringContaining(warning)] : []);
+  expect(configurationWarnings(configuration, { onKcp: true })).toEqual(
+    warning ? [expect.stringContaining(warning)] : [],
+  );
 });
 
 test.each([
@@ -64,5 +66,5 @@ test.each([
   [{ componentNames: ['web'], matchLabels: { tier: 'silver' } }, false],
   [{ componentTypes: ['web'] }, false],
 ])('all fields of the selector %j must match', (selector, expected) => {
-  expect(matchesRule(selector, object, { 'app.oam.dev/component': 'web', tier: 'gold' })).toBe(expected);
+  expect(matchesRule(selector, { object }, { 'app.oam.dev/component': 'web', tier: 'gold' })).toBe(expected);
 });

@@ -151,6 +151,6 @@ describe('adopting', () => {
       { labels: { excluded: 'true' } },
       { hold: { id: 'id', step: 'adopt', reason: '', claimant } },
     );
-    expect([answer(facts), assess(facts, configured()).standing]).toEqual(expected);
+    expect([answer(facts), assess(facts, configured()).status]).toEqual(expected);
   });
 });

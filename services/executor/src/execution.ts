@@ -9,7 +9,7 @@ import {
   type Warning,
   wordsOfCode,
 } from '@kascade/api';
-import type { Catalog, SetEntry } from '@kascade/inventory';
+import type { Catalog, SetEntry, Snapshot } from '@kascade/inventory';
 import type { Client, KubeObject, Target } from '@kascade/kube';
 
 /** What all executions share: reads that begin after they are asked for, and the budgets. */
@@ -17,6 +17,8 @@ export interface Shared {
   readCatalog(): Promise<Catalog>;
   readDefinition(definition: Target): Promise<KubeObject | undefined>;
   readRequest(name: string): Promise<KubeObject | undefined>;
+  /** Those who ask under one key share one `read`. */
+  readSnapshot(key: string, read: () => Promise<Snapshot>): Promise<Snapshot>;
   /** False if the budget has run out. */
   spend(set: string, copyUid: string): Promise<boolean>;
 }
@@ -31,14 +33,14 @@ export interface Execution {
   source: Client;
   service: Client;
   /** What the guards last found, and when they began to look. */
-  verified?: { at: number; source: KubeObject | undefined; set: SetEntry | undefined };
+  verified?: { at: number; source: KubeObject | undefined; catalog: Catalog; set: SetEntry | undefined };
   left: Outcome['left'];
 }
 
 /** How a step ended. */
 export interface StepResult extends Coded {
-  /** Where an update came to more than an apply. */
-  action?: 'replace' | 'recreate';
+  /** Where an update came to more than an apply, or a container's deletion to less than a DELETE. */
+  action?: 'replace' | 'recreate' | 'keep';
   /** A part that follows the step, and why it was not done. The next Decision makes up for it. */
   unfinished?: Coded & Pick<NonNullable<Outcome['unfinished']>, 'part'>;
   /** Try again although nothing failed. */
@@ -59,10 +61,11 @@ export class StepError extends Error {
   }
 }
 
-export const sourceTarget = ({ facts: { object } }: Execution): Target => object;
+export const sourceTarget = ({ facts: { object, servedAs } }: Execution): Target =>
+  servedAs?.source ? { ...object, apiVersion: servedAs.source } : object;
 
-export const copyTarget = ({ facts: { object } }: Execution, place: Place): Target => ({
-  apiVersion: object.apiVersion,
+export const copyTarget = ({ facts: { object, servedAs } }: Execution, place: Place): Target => ({
+  apiVersion: servedAs?.service ?? object.apiVersion,
   kind: object.kind,
   ...place,
 });

@@ -41,7 +41,8 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
     case 'keep':
       return keep(execution, step);
     case 'release':
-      if (step.vacant) await assertNoCopy(execution, step.vacant);
+      for (const place of step.vacant ? [step.vacant, ...(step.alsoVacant ?? [])] : [])
+        await assertNoCopy(execution, place);
       await removeFinalizer(execution);
       return coded('Released', { reason: step.reason });
     case 'send-back':

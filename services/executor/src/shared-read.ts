@@ -50,3 +50,19 @@ export function sharedRead<Value>(read: () => Promise<Value>, atMost = ENOUGH_CA
     return next.result;
   };
 }
+
+/** A {@link sharedRead} for each key, for as long as somebody waits for it. The read of the latest caller serves. */
+export function sharedReads<Value>(): (key: string, read: () => Promise<Value>) => Promise<Value> {
+  const byKey = new Map<string, { callers: number; latest: () => Promise<Value>; shared: () => Promise<Value> }>();
+  return (key, read) => {
+    const entry = byKey.get(key) ?? {
+      callers: 0,
+      latest: read,
+      shared: sharedRead((): Promise<Value> => entry.latest()),
+    };
+    byKey.set(key, entry);
+    entry.latest = read;
+    entry.callers++;
+    return entry.shared().finally(() => --entry.callers === 0 && byKey.delete(key));
+  };
+}

@@ -4,7 +4,7 @@ import type { KubeObject } from '@kascade/kube';
 import type { ServiceFlags } from '@kascade/runtime';
 import type { Shared } from './execution.ts';
 import { Budgets } from './guards/budget.ts';
-import { sharedRead } from './shared-read.ts';
+import { sharedRead, sharedReads } from './shared-read.ts';
 
 export function createShared({ source, service }: Sides, flags: ServiceFlags): Shared {
   const namespace = flags.agentNamespace;
@@ -26,6 +26,7 @@ export function createShared({ source, service }: Sides, flags: ServiceFlags): S
       return read();
     },
     readRequest: (name) => service.get({ ...syncRequestKind, namespace, name }, { metadataOnly: true }),
+    readSnapshot: sharedReads(),
     spend: (set, copyUid) => budgets.spend(set, copyUid),
   };
 }

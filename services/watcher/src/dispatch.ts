@@ -1,5 +1,5 @@
 import { kindKey, type ObjectRef, objectKey } from '@kascade/api';
-import { type Inventory, type View, viewOf } from '@kascade/inventory';
+import type { Inventory, Snapshot, View } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
 import type { Queue } from './queue.ts';
 import type { Requests } from './requests.ts';
@@ -17,8 +17,8 @@ function isAdmitted({ set, facts }: View): boolean {
 }
 
 /** What this replica should observe of an object now, if anything. */
-export function lookAt(object: ObjectRef, inventory: Inventory, shards: Shards, requests: Requests): View | undefined {
-  const view = shards.owns(object) ? viewOf(inventory, object) : undefined;
+export function lookAt(object: ObjectRef, snapshot: Snapshot, shards: Shards, requests: Requests): View | undefined {
+  const view = shards.owns(object) ? snapshot.view(object) : undefined;
   if (!view || !isAdmitted(view) || requests.freezes(view.set?.name)) return undefined;
   return assess(view.facts, view.configuration).atRest ? undefined : requests.attach(view);
 }
@@ -29,7 +29,11 @@ export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, 
   const flush = () => {
     const batch = changed;
     changed = new Map();
-    for (const [key, object] of batch) queue.offer(key, object, statusCache.record(key, viewOf(inventory, object)));
+    for (const [key, object] of batch) {
+      const assessment = statusCache.record(key, inventory.snapshot.view(object));
+      queue.recheckAt(object, assessment?.recheckAt);
+      queue.offer(key, object, assessment?.atRest ?? true);
+    }
     queue.pump();
   };
   inventory.onChange = (object) => {

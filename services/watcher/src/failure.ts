@@ -26,11 +26,6 @@ export const statusContested = (manager = 'something'): Failure => ({
   message: `${manager} on the source keeps overwriting the status that is sent back: stop that controller there, or turn syncStatus off`,
 });
 
-export const notCopied: Failure = {
-  code: 'NotCopied',
-  message: 'it cannot be copied: the Events of its source say why',
-};
-
-export const blocked = (reason: string): Failure => ({ code: notCopied.code, message: reason });
+export const blocked = (reason: string): Failure => ({ code: 'NotCopied', message: reason });
 
 export const unpublished = ({ message }: Error): Failure => ({ code: 'Unpublished', message });

@@ -1,5 +1,5 @@
 import { type FailureGroup, formatObject, parseFailureNote } from '@kascade/api';
-import { blocked, type Failure, notCopied } from './failure.ts';
+import { blocked, type Failure } from './failure.ts';
 import type { Queue } from './queue.ts';
 import type { StatusCache, Unsettled } from './status-cache.ts';
 
@@ -9,8 +9,7 @@ const MAX_NOTED_PER_CAUSE = 10;
 const MAX_NOTED_MESSAGE = 1000;
 
 /** Every replica knows of these, since each sees all objects and all Outcomes. */
-export const commonFailureOf = ({ failure, standing }: Unsettled): Failure | undefined =>
-  failure ?? (standing === 'conflict' ? notCopied : undefined);
+export const commonFailureOf = ({ failure, problem }: Unsettled): Failure | undefined => failure ?? problem;
 
 function merged(groups: FailureGroup[]): FailureGroup[] {
   const byCause = new Map<string, FailureGroup>();
@@ -50,8 +49,8 @@ export class Failures {
     return own.length > 0 ? JSON.stringify(shortened) : undefined;
   }
 
-  #ownFailureOf(key: string, { standing, copyTerminating }: Unsettled): Failure | undefined {
-    const reason = standing === 'pending' && !copyTerminating ? this.queue.idleReasonOf(key) : undefined;
+  #ownFailureOf(key: string, { status, copyTerminating }: Unsettled): Failure | undefined {
+    const reason = status === 'pending' && !copyTerminating ? this.queue.idleReasonOf(key) : undefined;
     return this.queue.failureOf(key) ?? (reason ? blocked(reason) : undefined);
   }
 

@@ -28,7 +28,7 @@ export const run: Service = async (context) => {
   const bus = await Bus.join(context, 'watcher');
   const warn = (message: string) => (error: Error | string) => log.warn({ error: String(error) }, message);
 
-  const inventory = new Inventory({ agent: flags.agent, agentNamespace: flags.agentNamespace });
+  const inventory = new Inventory(flags, { onKcp: Boolean(sides.endpointSlice) });
   const tracker = new Tracker(inventory, sides, { onTrouble: warn('cannot watch') });
   const statusCache = new StatusCache();
   const reconsider = () => {
@@ -40,7 +40,7 @@ export const run: Service = async (context) => {
     publisher: new Publisher(bus, context),
     log,
     maxInFlight: flags.maxInFlight,
-    look: (object) => lookAt(object, inventory, shards, requests),
+    look: (object) => lookAt(object, inventory.snapshot, shards, requests),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
     onDue: (object) => inventory.onChange(object),
   });
@@ -82,7 +82,7 @@ export const run: Service = async (context) => {
     whileLeading(REPORT_EVERY_MS, () => requestReporter.report(), 'cannot write a status'),
     whileLeading(
       EVENTS_EVERY_MS,
-      () => failureEvents.raise(inventory.catalog.sets, failures.all()),
+      () => failureEvents.raise(inventory.snapshot.catalog.sets, failures.all()),
       'cannot raise an Event',
     ),
   ]);

@@ -28,7 +28,7 @@ export function exposeMetrics(
   const sets = () => [...new Set([...statusCache.tallies()].map(({ set }) => set))];
 
   gauge('kascade_objects', 'Objects by set and standing, such as synced, held or stray', ['set', 'standing'], () =>
-    [...statusCache.tallies()].map(({ set, standing, count }) => [{ set, standing }, count]),
+    [...statusCache.tallies()].map(({ set, status, count }) => [{ set, standing: status }, count]),
   );
   gauge('kascade_failing_objects', 'Objects that do not converge', ['set'], () => {
     const all = failures.all();
@@ -43,8 +43,8 @@ export function exposeMetrics(
     [],
     () => {
       let oldest = Date.now();
-      for (const { deletedAt, standing } of statusCache.unsettled.values()) {
-        if (deletedAt && standing !== 'held') oldest = Math.min(oldest, Date.parse(deletedAt));
+      for (const { deletedAt, status } of statusCache.unsettled.values()) {
+        if (deletedAt && status !== 'held') oldest = Math.min(oldest, Date.parse(deletedAt));
       }
       return [[{}, Math.round((Date.now() - oldest) / 1000)]];
     },

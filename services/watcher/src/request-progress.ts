@@ -1,5 +1,5 @@
 import { formatObject, type SyncRequestStatus } from '@kascade/api';
-import type { Standing } from '@kascade/rules';
+import type { SyncStatus } from '@kascade/rules';
 import { commonFailureOf } from './failures.ts';
 import type { Unsettled } from './status-cache.ts';
 import { parseTarget, type Target } from './targets.ts';
@@ -11,7 +11,7 @@ export type TargetResult = SyncRequestStatus['results'][number];
 /** What is known now of the object that a target stood for. */
 export interface Whereabouts {
   /** Absent if the object has gone, or cannot be seen. */
-  standing?: Standing;
+  status?: SyncStatus;
   unsettled?: Unsettled;
   name?: string;
 }
@@ -35,13 +35,13 @@ function progressOf(target: Target, { ended, outOfSync, whereaboutsOf }: Evidenc
   // The object is no longer as it was, which does not mean that the step was taken.
   const whereabouts = whereaboutsOf(target);
   if (!whereabouts) return { result: 'pending' };
-  const { standing, unsettled, name: object = 'an object' } = whereabouts;
-  if (standing === 'hidden') return { object, result: 'failed', message: 'its source cannot be seen' };
+  const { status, unsettled, name: object = 'an object' } = whereabouts;
+  if (status === 'hidden') return { object, result: 'failed', message: 'its source cannot be seen' };
   if (!target.wanted) return { result: 'done' };
-  if (!standing) return { object, result: 'skipped', message: 'it has gone, or cannot be seen' };
+  if (!status) return { object, result: 'skipped', message: 'it has gone, or cannot be seen' };
 
   // A re-create changes the state as the old copy goes, and is not done until there is a new one.
-  if (!unsettled || unsettled.copyUid || (standing !== 'pending' && standing !== 'conflict')) return { result: 'done' };
+  if (!unsettled || unsettled.copyUid || (status !== 'pending' && status !== 'conflict')) return { result: 'done' };
   const failure = commonFailureOf(unsettled);
   return failure
     ? { object: formatObject(unsettled.object), result: 'failed', message: failure.message }
@@ -59,7 +59,7 @@ export function advance(status: SyncRequestStatus, evidence: Evidence): Counts {
       next.pending.push(text);
       // An earlier hold counts only once the object has been decided under this request.
       const decided = progress.unsettled?.request !== undefined || status.phase === 'Held';
-      if (progress.unsettled?.standing === 'held' && decided) next.held++;
+      if (progress.unsettled?.status === 'held' && decided) next.held++;
     } else {
       next[progress.result]++;
       if (progress.result !== 'done' && next.results.length < MAX_RESULTS) next.results.push(progress);

@@ -7,7 +7,7 @@ import {
   sameJson,
   syncRequestKind,
 } from '@kascade/api';
-import { type Tracker, type View, viewOf } from '@kascade/inventory';
+import type { Tracker, View } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { isOutOfSync, matchesFacts } from '@kascade/rules';
 import { isListing } from './listing.ts';
@@ -53,7 +53,7 @@ export class RequestReporter {
           ? 'skipped'
           : undefined;
     const open = targetResult && this.requests.open?.find((it) => it.object.metadata.name === request);
-    const view = open && viewOf(this.tracker.inventory, object);
+    const view = open && this.tracker.inventory.snapshot.view(object);
     if (!open || !view) return;
     const facts = decision?.observation.facts ?? view.facts;
     if (facts.copy?.deletedAt) return;
@@ -84,7 +84,7 @@ export class RequestReporter {
 
   #outOfSync({ spec }: OpenRequest): { view: View; unsettled: Unsettled }[] {
     return this.statusCache.unsettledIn(spec.set).flatMap((unsettled) => {
-      const view = isOutOfSync(unsettled.standing) && viewOf(this.tracker.inventory, unsettled.object);
+      const view = isOutOfSync(unsettled.status) && this.tracker.inventory.snapshot.view(unsettled.object);
       return view && (!spec.selector || matchesFacts(spec.selector, view.facts)) ? { view, unsettled } : [];
     });
   }
@@ -96,16 +96,16 @@ export class RequestReporter {
       notes.objects = new Map([...this.statusCache.keys()].map((key) => [objectDigestOf(key), { key }]));
     }
     const { key = '', name } = notes.objects.get(object) ?? {};
-    const standing = this.statusCache.standingOf(key);
-    if (!standing && !this.tracker.settled) return undefined;
-    return { standing, unsettled: this.statusCache.unsettled.get(key), name };
+    const status = this.statusCache.statusOf(key);
+    if (!status && !this.tracker.settled) return undefined;
+    return { status, unsettled: this.statusCache.unsettled.get(key), name };
   }
 
   #statusOf(request: OpenRequest): SyncRequestStatus | undefined {
     const { spec, status } = request;
     const notes = this.#notesOn(request);
     const ageMs = Date.now() - notes.since;
-    const set = this.tracker.inventory.catalog.get(spec.set);
+    const set = this.tracker.inventory.snapshot.catalog.get(spec.set);
     const fail = (message: string): SyncRequestStatus => ({
       ...(status ?? blank),
       phase: 'Failed',
@@ -116,10 +116,12 @@ export class RequestReporter {
       return ageMs > SET_GRACE_MS && this.tracker.settled ? fail(`there is no CopySet named ${spec.set}`) : undefined;
     if (isListing(this.tracker, set)) return undefined;
 
-    const failed = this.tracker.inventory.feedsOf(set).find((feed) => feed.state === 'failed');
+    const failed = this.tracker.inventory.snapshot
+      .kinds(set)
+      .flatMap(({ problems }) => problems)
+      .find(({ state }) => state === 'failed');
     // Objects that cannot be seen must not be counted as done.
-    if (failed && 'problem' in failed)
-      return status ? undefined : fail(`what is out of sync cannot be told: ${failed.problem}`);
+    if (failed) return status ? undefined : fail(`what is out of sync cannot be told: ${failed.message}`);
 
     const outOfSync = this.#outOfSync(request);
     if (!status) {

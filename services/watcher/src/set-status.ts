@@ -1,8 +1,8 @@
 import { type CopySetStatus, copySetKind, type KindRef, kindKey, SET_FINALIZER, sameJson } from '@kascade/api';
-import { kindsInSpec, type SetEntry, type Tracker } from '@kascade/inventory';
+import type { SetEntry, Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
-import { configurationWarnings } from '@kascade/rules';
-import { isDrained } from './drain.ts';
+import { configurationWarnings, kindsInSpec } from '@kascade/rules';
+import { hasDrained } from './drain.ts';
 import { countOf, type Failures, firstObjects } from './failures.ts';
 import { isListing } from './listing.ts';
 import { patchOwn } from './patch-own.ts';
@@ -31,7 +31,7 @@ export class SetReporter {
     const recount = Date.now() - this.#countedAt >= COUNTS_EVERY_MS;
     if (recount) this.#countedAt = Date.now();
     const results = await Promise.allSettled(
-      this.tracker.inventory.catalog.sets.map((set) => this.#reportOn(set, recount)),
+      this.tracker.inventory.snapshot.catalog.sets.map((set) => this.#reportOn(set, recount)),
     );
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
@@ -61,10 +61,12 @@ export class SetReporter {
 
   /** Goes by the copies' own marks: the status cache forgets an object while either side cannot be listed. */
   #budgetMayHold(set: SetEntry): boolean {
+    const { snapshot } = this.tracker.inventory;
     return (set.status.kinds ?? []).some((kind) => {
-      const shelf = this.tracker.inventory.shelves.get(kindKey(kind));
-      if (!shelf || shelf.serviceFeed.state === 'failed') return true;
-      return [...shelf.pairs].some(({ copy }) => copy?.marks.set === set.name && copy.hold?.budget && !copy.deletedAt);
+      if ((snapshot.kind(kindKey(kind))?.service.state ?? 'failed') === 'failed') return true;
+      return snapshot
+        .seen(kind)
+        .some(({ copy }) => copy?.marks.set === set.name && copy.hold?.budget && !copy.deletedAt);
     });
   }
 
@@ -77,29 +79,36 @@ export class SetReporter {
       ...this.statusCache.countsIn(set.name),
       failing: countOf(failures),
       failures: firstObjects(failures, MAX_FAILURES),
-      warnings: configurationWarnings(set.configuration).slice(0, MAX_FAILURES),
+      warnings: configurationWarnings(set.configuration, this.tracker.inventory.snapshot).slice(0, MAX_FAILURES),
       conditions: [{ type: 'Ready', ...readiness, lastTransitionTime }],
     };
   }
 
   /** A kind is recorded before anything of it is written, and forgotten once it is unwanted and drained. */
   #kindsOf(set: SetEntry): KindRef[] {
-    const { inventory } = this.tracker;
     const wanted = new Set(set.deleting ? [] : kindsInSpec(set.spec).map(kindKey));
     const recorded = new Set(set.status.kinds?.map(kindKey));
-    return [...set.kinds].flatMap(([key, kind]) => {
-      const shelf = inventory.shelves.get(key);
-      const served =
-        shelf?.serviceFeed.state === 'listed' &&
-        [...shelf.sourceFeeds.values()].some(({ state }) => state === 'listed');
-      const graceKey = `${set.object.metadata.uid} ${key}`;
-      if (wanted.has(key) || !recorded.has(key) || set.problem || !isDrained(inventory, set, key)) {
-        this.#drainedSince.delete(graceKey);
-        return recorded.has(key) || (served && wanted.has(key)) ? [kind] : [];
-      }
-      const since = this.#drainedSince.get(graceKey) ?? Date.now();
-      this.#drainedSince.set(graceKey, since);
-      return Date.now() - since < DRAIN_GRACE_MS ? [kind] : [];
-    });
+    const all = [...set.kinds.values()].filter(
+      (kind) => recorded.has(kindKey(kind)) || (wanted.has(kindKey(kind)) && this.#isServed(kind)),
+    );
+    const needed = all.filter((kind) => !this.#staysDrained(set, kind, wanted.has(kindKey(kind))));
+    // A retained copy may be owned by a copy of another kind that has yet to go, or be in one.
+    return set.deleting && needed.length > 0 ? all : needed;
+  }
+
+  #isServed(kind: KindRef): boolean {
+    const status = this.tracker.inventory.snapshot.kind(kindKey(kind));
+    return status?.service.state === 'listed' && [...status.sources.values()].some(({ state }) => state === 'listed');
+  }
+
+  #staysDrained(set: SetEntry, kind: KindRef, wanted: boolean): boolean {
+    const key = `${set.object.metadata.uid} ${kindKey(kind)}`;
+    if (wanted || set.problem || !hasDrained(this.tracker.inventory.snapshot, set, kind)) {
+      this.#drainedSince.delete(key);
+      return false;
+    }
+    const since = this.#drainedSince.get(key) ?? Date.now();
+    this.#drainedSince.set(key, since);
+    return Date.now() - since >= DRAIN_GRACE_MS;
   }
 }

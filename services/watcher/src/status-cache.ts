@@ -1,16 +1,18 @@
 import { type Counts, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
 import type { View } from '@kascade/inventory';
-import { assess, type Standing } from '@kascade/rules';
+import { type Assessment, assess, type SyncStatus } from '@kascade/rules';
 import { type Failure, failureOf } from './failure.ts';
 
 /** An object that is not at rest. */
 export interface Unsettled {
   object: ObjectRef;
   set: string | undefined;
-  standing: Standing;
+  status: SyncStatus;
   deletedAt: string | undefined;
   copyUid: string | undefined;
   copyTerminating: boolean;
+  /** Why policy says that a person has to act. */
+  problem?: Failure;
   /** Its last Outcome, if that was a refusal or a failure, and no copy has come or gone since. */
   failure?: Failure;
   /** The SyncRequest under which it was last held. */
@@ -21,23 +23,22 @@ export interface Unsettled {
 export class StatusCache {
   readonly unsettled = new Map<string, Unsettled>();
   /** The tally that each object is counted in. */
-  readonly #counted = new Map<string, { standing: Standing; count: number }>();
-  readonly #tallies = new Map<string, { set: string; standing: Standing; count: number }>();
+  readonly #counted = new Map<string, { status: SyncStatus; count: number }>();
+  readonly #tallies = new Map<string, { set: string; status: SyncStatus; count: number }>();
 
-  /** Returns whether the object is at rest. Without a view, it is forgotten. */
-  record(key: string, view: View | undefined): boolean {
-    const { standing, atRest } = view
-      ? assess(view.facts, view.configuration)
-      : ({ standing: 'unmanaged', atRest: true } as const);
+  /** Without a view, the object is forgotten. */
+  record(key: string, view: View | undefined): Assessment | undefined {
+    const assessment = view && assess(view.facts, view.configuration);
+    const { status = 'unmanaged', atRest, problem } = assessment ?? {};
     const set = view?.set?.name;
 
     const earlier = this.#counted.get(key);
     if (earlier) earlier.count--;
-    if (set === undefined || standing === 'unmanaged') this.#counted.delete(key);
+    if (set === undefined || status === 'unmanaged') this.#counted.delete(key);
     else {
-      const tally = this.#tallies.get(`${set} ${standing}`) ?? { set, standing, count: 0 };
+      const tally = this.#tallies.get(`${set} ${status}`) ?? { set, status, count: 0 };
       tally.count++;
-      this.#tallies.set(`${set} ${standing}`, tally);
+      this.#tallies.set(`${set} ${status}`, tally);
       this.#counted.set(key, tally);
     }
 
@@ -49,13 +50,14 @@ export class StatusCache {
         ...(before?.copyUid === copy?.uid ? before : undefined),
         object,
         set,
-        standing,
+        status,
+        problem: problem && { code: problem.reason, message: problem.message },
         deletedAt: source?.deletedAt,
         copyUid: copy?.uid,
         copyTerminating: copy?.deletedAt !== undefined,
       });
     }
-    return atRest;
+    return assessment;
   }
 
   noteOutcome(outcome: Outcome): void {
@@ -71,11 +73,11 @@ export class StatusCache {
     return this.#counted.keys();
   }
 
-  standingOf(key: string): Standing | undefined {
-    return this.#counted.get(key)?.standing;
+  statusOf(key: string): SyncStatus | undefined {
+    return this.#counted.get(key)?.status;
   }
 
-  tallies(): Iterable<{ set: string; standing: Standing; count: number }> {
+  tallies(): Iterable<{ set: string; status: SyncStatus; count: number }> {
     return this.#tallies.values();
   }
 
@@ -84,7 +86,7 @@ export class StatusCache {
   }
 
   countsIn(set: string): Omit<Counts, 'failing'> {
-    const count = (standing: Standing) => this.#tallies.get(`${set} ${standing}`)?.count ?? 0;
+    const count = (status: SyncStatus) => this.#tallies.get(`${set} ${status}`)?.count ?? 0;
     return { synced: count('synced'), held: count('held'), stray: count('stray'), retained: count('retained') };
   }
 }

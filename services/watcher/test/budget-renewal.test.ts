@@ -1,5 +1,5 @@
 import { linkKeys, markKeys, SET_FINALIZER } from '@kascade/api';
-import { Catalog, describeServiceObject, Inventory, viewOf } from '@kascade/inventory';
+import { Catalog, describeServiceObject, Inventory } from '@kascade/inventory';
 import { expect, test } from 'vitest';
 import { SetReporter } from '../src/set-status.ts';
 import { StatusCache } from '../src/status-cache.ts';
@@ -35,15 +35,11 @@ const copyWith = (hold) => ({
 async function renews({ source = listed, service = listed, copy }) {
   const inventory = new Inventory(identity);
   inventory.configure(new Catalog(identity, [set], undefined));
-  const [shelf] = inventory.shelves.values();
-  shelf.sourceFeeds.set('', source);
-  shelf.serviceFeed = service;
-  if (copy) {
-    const described = describeServiceObject(identity.agent, kind, copy);
-    inventory.putServiceObject(shelf, described.copy.place, described);
-  }
+  inventory.setSourceWatch(kind, '', source);
+  inventory.setServiceWatch(kind, service);
+  if (copy) inventory.putServiceObject(kind, describeServiceObject(identity.agent, kind, copy));
   const statusCache = new StatusCache();
-  for (const { object } of inventory.pairs()) statusCache.record(object.name, viewOf(inventory, object));
+  for (const view of inventory.snapshot.views()) statusCache.record(view.facts.object.name, view);
 
   const patches = [];
   const client = { patch: async (_, body) => patches.push(body) };

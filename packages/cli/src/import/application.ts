@@ -39,7 +39,7 @@ const translateRule = (rule: PlacedRule, keepLegacy: boolean) => ({
 function withShadowedOrphan({ manifest }: Rendered, rules: PlacedRule[]): object {
   const { apiVersion, kind, metadata } = manifest;
   const object = { apiVersion, kind, workspace: '', namespace: metadata.namespace ?? '', name: metadata.name };
-  const matching = rules.filter(({ selector }) => matchesRule(selector, object, metadata.labels));
+  const matching = rules.filter(({ selector }) => matchesRule(selector, { object }, metadata.labels));
   const orphaned = matching.find(({ propagation }) => propagation)?.propagation === 'orphan';
   if (!orphaned || (matching[0] && keepsCopy(matching[0]))) return manifest;
   const options = [metadata.annotations?.[sourceKeys.syncOptions], 'Delete=never'].filter(Boolean).join(',');

@@ -13,10 +13,10 @@ import {
 import type { KubeObject } from '@kascade/kube';
 import { contentOf, ownedDigestOf } from './content.ts';
 import { clipped } from './depth.ts';
-import { referencesOf } from './describe-source.ts';
 import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, SYNCAGENT_MANAGER } from './ownership.ts';
 import { valueAt } from './paths.ts';
+import { referencesOf } from './references.ts';
 import { statusDigestOf } from './status.ts';
 
 /** Where a source is, less its kind. */
@@ -120,7 +120,6 @@ export function describeServiceObject(
     digest: written,
     drifted: ownedDigestOf(object) !== (annotations[markKeys.storedDigest] ?? written),
     statusDigest: statusDigestOf(object),
-    references: referencesOf(object, options.paths ?? []),
     hold,
     approved,
     marks: {
@@ -134,6 +133,9 @@ export function describeServiceObject(
       state: state === undefined || state === 'stray' ? state : 'retained',
     },
   };
+  if (options.paths?.length) Object.assign(copy, referencesOf(object, options.paths));
+  if (metadata.ownerReferences?.length)
+    copy.owners = metadata.ownerReferences.map(({ apiVersion, kind, name, uid }) => ({ apiVersion, kind, name, uid }));
   if (holdsCopies) copy.holdsCopies = true;
   if (annotations[markKeys.retainedFrom]) copy.retainedFrom = annotations[markKeys.retainedFrom];
   return { copy, of: link };

@@ -11,17 +11,16 @@ import {
   SYNCAGENT_FINALIZER,
   sourceKeys,
 } from '@kascade/api';
-import { isFields, type KubeObject, type Metadata } from '@kascade/kube';
+import type { KubeObject, Metadata } from '@kascade/kube';
 import { contentOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { allocationsOf } from './generated.ts';
 import { readMark } from './marks.ts';
 import { valueAt } from './paths.ts';
+import { referencesOf } from './references.ts';
 import { statusDigestOf } from './status.ts';
 
 const MAX_SETTING_LENGTH = 1024;
-const MAX_REFERENCES = 100;
-const OBJECT_NAME = /^(?!\.\.?$)[^/%\s]{1,253}$/;
 
 /** An over-long annotation is cut, and made unreadable so that what was cut off holds destructive steps. */
 const bounded = (text: string | undefined) =>
@@ -37,20 +36,6 @@ function policyInputOf({ labels, annotations = {} }: Metadata): PolicyInput {
     syncOptions: bounded(annotations[sourceKeys.syncOptions]),
     argoSyncOptions: bounded(annotations[sourceKeys.argoSyncOptions]),
   };
-}
-
-/** The names at each field path. A list on the way, or at the end, is walked. */
-export function referencesOf(object: KubeObject, paths: readonly string[]): Record<string, string[]> | undefined {
-  const walk = (value: unknown, [key, ...rest]: string[]): unknown[] => {
-    if (Array.isArray(value)) return value.flatMap((item) => walk(item, key === undefined ? [] : [key, ...rest]));
-    if (key === undefined) return [value];
-    return isFields(value) ? walk(value[key], rest) : [];
-  };
-  const namesAt = (path: string) =>
-    [...new Set(walk(object, path.split('.')))]
-      .filter((name): name is string => typeof name === 'string' && OBJECT_NAME.test(name))
-      .slice(0, MAX_REFERENCES);
-  return paths.length > 0 ? Object.fromEntries(paths.map((path) => [path, namesAt(path)])) : undefined;
 }
 
 /** The finalizers on a source that are this agent's to remove. */
@@ -74,8 +59,8 @@ export function describeSource(agent: string, kind: KindRef, whole: KubeObject, 
     digest: digest(content),
     statusDigest: statusDigestOf(object),
     policy: policyInputOf(metadata),
-    references: referencesOf(object, paths),
   };
+  if (paths.length > 0) Object.assign(source, referencesOf(object, paths));
   if (key === 'Service' && allocationsOf(content).some((path) => valueAt(content, path))) source.pinned = true;
   const returnedBy = metadata.labels?.[markKeys.returnedByLabel];
   if (returnedBy === agent) source.returned = readMark(ReturnMarks, metadata.annotations?.[markKeys.returnedFor]);

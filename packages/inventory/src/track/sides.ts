@@ -24,7 +24,7 @@ export function connectSides(flags: {
 }
 
 /** The CRD that may define a kind. A group without a dot is built in, and has none. */
-export function definitionOf({ apiVersion, plural }: ResourceType): Target | undefined {
+export function definitionOf({ apiVersion, plural }: Pick<ResourceType, 'apiVersion' | 'plural'>): Target | undefined {
   const group = groupOf(apiVersion);
   if (!group.includes('.')) return undefined;
   return { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', name: `${plural}.${group}` };

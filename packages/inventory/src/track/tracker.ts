@@ -1,11 +1,11 @@
 import { copySetKind, DEFAULTS_CONFIG_MAP, digest } from '@kascade/api';
 import { allWorkspaces, KindMissingError, type KubeObject, mirror, named } from '@kascade/kube';
-import { Catalog } from '../join/catalog.ts';
-import type { Inventory } from '../join/inventory.ts';
-import { type FeedContext, feedServiceObjects, feedSources } from './feeds.ts';
+import { Catalog, type KindPlan } from '../catalog.ts';
+import type { Inventory } from '../inventory.ts';
+import { reflectServiceObjects, reflectSources } from './reflect.ts';
 import type { Sides } from './sides.ts';
 import { Tasks } from './tasks.ts';
-import { feedWorkspaces } from './workspaces.ts';
+import { reflectWorkspaces } from './workspaces.ts';
 
 export const configMapKind = { apiVersion: 'v1', kind: 'ConfigMap' } as const;
 
@@ -13,6 +13,8 @@ export interface TrackerOptions {
   onTrouble?(problem: string): void;
   /** Shows the inventory other sets than the cluster's, for a what-if. */
   reviseSets?(sets: KubeObject[]): KubeObject[];
+  /** By key: the only kinds to list. The others stay unknown, and policy treats them so. */
+  only?(catalog: Catalog): Iterable<string>;
 }
 
 /** Keeps an inventory up to date: watches the sets, and both sides of every kind that they name. */
@@ -22,7 +24,7 @@ export class Tracker {
   #sets: KubeObject[] | undefined;
   #defaults: KubeObject[] | undefined;
   #endpoints: string[];
-  #feeds: Tasks | undefined;
+  #reflectors: Tasks | undefined;
 
   constructor(
     readonly inventory: Inventory,
@@ -34,24 +36,25 @@ export class Tracker {
 
   /** The sets are known, and every list has either come in or failed. */
   get settled(): boolean {
-    const { shelves, workspaces } = this.inventory;
-    const feeds = [...shelves.values()].flatMap((shelf) => shelf.feeds);
-    const workspacesSettled = workspaces?.listed !== false || this.troubles.has('slice');
-    return (
-      Boolean(this.#sets && this.#defaults) && workspacesSettled && feeds.every(({ state }) => state !== 'pending')
-    );
+    const workspacesSettled = this.inventory.snapshot.workspaceListing !== 'pending' || this.troubles.has('slice');
+    return Boolean(this.#sets && this.#defaults) && workspacesSettled && this.listing.length === 0;
+  }
+
+  /** By key: the kinds with a list that has neither come in nor failed. */
+  get listing(): string[] {
+    return [...this.#plans().keys()].filter((key) => this.inventory.snapshot.kind(key)?.pending);
   }
 
   async run(signal: AbortSignal): Promise<void> {
     const { inventory, sides } = this;
-    this.#feeds = new Tasks(signal);
+    this.#reflectors = new Tasks(signal);
 
     const watchOwn = (
       kind: typeof copySetKind | typeof configMapKind,
       fieldSelector: string | undefined,
       store: (all: KubeObject[]) => void,
     ) => {
-      const collection = { ...kind, namespace: inventory.identity.agentNamespace };
+      const collection = { ...kind, namespace: inventory.snapshot.identity.agentNamespace };
       const onTrouble = (error: Error) =>
         this.#trouble(
           kind.kind,
@@ -66,7 +69,7 @@ export class Tracker {
 
     await Promise.all([
       sides.endpointSlice &&
-        feedWorkspaces({
+        reflectWorkspaces({
           inventory,
           source: sides.source,
           slice: sides.endpointSlice,
@@ -86,37 +89,36 @@ export class Tracker {
     ]);
   }
 
-  /** Builds the catalog anew, and brings the feeds in line with it. */
+  /** Builds the catalog anew, and brings the reflectors in line with it. */
   refresh(): void {
     const { inventory, sides, options } = this;
     if (!this.#sets || !this.#defaults) return;
     inventory.configure(
-      new Catalog(inventory.identity, options.reviseSets?.(this.#sets) ?? this.#sets, this.#defaults[0]),
+      new Catalog(inventory.snapshot.identity, options.reviseSets?.(this.#sets) ?? this.#sets, this.#defaults[0]),
     );
 
     const wanted = new Map<string, (signal: AbortSignal) => Promise<void>>();
-    for (const [key, plan] of inventory.catalog.plans()) {
-      const shelf = inventory.shelves.get(key);
-      if (!shelf) continue;
-      const shared: Omit<FeedContext, 'client' | 'signal'> = {
-        inventory,
-        shelf,
-        plan,
-        onTrouble: (problem) => options.onTrouble?.(problem),
-      };
+    for (const plan of this.#plans().values()) {
+      const shared = { inventory, plan, onTrouble: (problem: string) => options.onTrouble?.(problem) };
       wanted.set(digest([plan.kind, plan.copyPaths, plan.returnable]), (signal) =>
-        feedServiceObjects({ ...shared, client: sides.service, signal }),
+        reflectServiceObjects({ ...shared, client: sides.service, signal }),
       );
       for (const endpoint of this.#endpoints) {
         wanted.set(digest([plan.kind, plan.sourcePaths, endpoint]), (signal) =>
-          feedSources(
+          reflectSources(
             { ...shared, client: endpoint ? allWorkspaces(sides.source, endpoint) : sides.source, signal },
             endpoint,
           ),
         );
       }
     }
-    this.#feeds?.keep(wanted);
+    this.#reflectors?.keep(wanted);
+  }
+
+  #plans(): Map<string, KindPlan> {
+    const { catalog } = this.inventory.snapshot;
+    const only = this.options.only && new Set(this.options.only(catalog));
+    return new Map([...catalog.plans()].filter(([key]) => only?.has(key) ?? true));
   }
 
   #trouble(key: string, problem: string | undefined): void {

@@ -1,11 +1,10 @@
-import { sameJson } from '@kascade/api';
 import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, mirror, named, runReflector } from '@kascade/kube';
-import type { Inventory } from '../join/inventory.ts';
-import type { Workspace } from '../join/sight.ts';
+import type { Inventory } from '../inventory.ts';
 import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
+import type { Workspace } from '../store/state.ts';
 import { Tasks } from './tasks.ts';
 
-export interface WorkspaceFeed {
+export interface WorkspaceReflection {
   inventory: Inventory;
   source: Client;
   slice: string;
@@ -15,61 +14,52 @@ export interface WorkspaceFeed {
   onTrouble(key: string, problem: string | undefined): void;
 }
 
-/** Follows an APIExportEndpointSlice, and the APIBindings behind each of its endpoints. */
-export function feedWorkspaces({
-  inventory,
-  source,
-  slice,
-  signal,
-  onEndpoints,
-  onTrouble,
-}: WorkspaceFeed): Promise<void> {
-  const workspaces = { listed: false, unlisted: new Set<string>(), byName: new Map<string, Workspace>() };
-  inventory.workspaces = workspaces;
+/** Reflects an APIExportEndpointSlice, and the APIBindings behind each of its endpoints. */
+export function reflectWorkspaces(reflection: WorkspaceReflection): Promise<void> {
+  const { inventory, source, slice, signal, onEndpoints, onTrouble } = reflection;
   const unheard = new Set<string>();
+  const unlisted = new Set<string>();
   const tasks = new Tasks(signal);
+  let allHeard = false;
 
   const heard = (endpoint: string) => {
     unheard.delete(endpoint);
-    if (workspaces.listed || unheard.size > 0) return;
-    workspaces.listed = true;
-    inventory.touchAll();
+    allHeard ||= unheard.size === 0;
+    inventory.setWorkspaceListing(allHeard, unlisted);
   };
 
-  const followBindings = (endpoint: string, signal: AbortSignal) => {
-    const apply = (changes: [string, Workspace | undefined][]) => {
-      const changed = new Set<string>();
-      for (const [name, workspace] of changes) {
-        if (sameJson(workspace, workspaces.byName.get(name))) continue;
-        if (workspace) workspaces.byName.set(name, workspace);
-        else workspaces.byName.delete(name);
-        changed.add(name);
-      }
-      if (changed.size > 0) inventory.touchAll(({ workspace }) => changed.has(workspace));
+  const reflectBindings = (endpoint: string, signal: AbortSignal) => {
+    const known = new Set<string>();
+    const change = (gone: string[], present: Workspace[]) => {
+      const changes = new Map<string, Workspace | undefined>(gone.map((name) => [name, undefined]));
+      for (const it of present) changes.set(it.workspace, it);
+      for (const [name, workspace] of changes) known[workspace ? 'add' : 'delete'](name);
+      inventory.putWorkspaces(endpoint, changes);
     };
-    const replace = (all: [string, Workspace][]) => {
-      const known = [...workspaces.byName].filter(([, workspace]) => workspace.endpoint === endpoint);
-      apply([
-        ...new Map<string, Workspace | undefined>([...known.map(([name]) => [name, undefined] as const), ...all]),
-      ]);
-      workspaces.unlisted.delete(endpoint);
+    const replace = (all: Workspace[]) => {
+      change([...known], all);
+      unlisted.delete(endpoint);
       onTrouble(endpoint, undefined);
       heard(endpoint);
     };
     unheard.add(endpoint);
-    workspaces.unlisted.add(endpoint);
+    unlisted.add(endpoint);
     signal.addEventListener('abort', () => replace([]));
     return runReflector({
       client: allWorkspaces(source, endpoint),
       collection: bindingKind,
       signal,
-      reduce(object): [string, Workspace][] {
-        const binding = describeBinding(object);
-        return binding ? [[binding.workspace, { ...binding, endpoint }]] : [];
+      reduce(object): Workspace[] {
+        const binding = describeBinding(object, endpoint);
+        return binding ? [{ ...binding, endpoint }] : [];
       },
       onList: (all) => replace(all.flat()),
-      onPut: (entries) => apply(entries),
-      onRemove: (entries) => apply(entries.map(([name]) => [name, undefined])),
+      onPut: (bound) => change([], bound),
+      onRemove: (bound) =>
+        change(
+          bound.map(({ workspace }) => workspace),
+          [],
+        ),
       onTrouble(error) {
         onTrouble(endpoint, `the workspaces behind ${endpoint} are unknown: ${error.message}`);
         heard(endpoint);
@@ -83,7 +73,7 @@ export function feedWorkspaces({
     ([found]) => {
       const endpoints = endpointsOf(found);
       onTrouble('slice', found ? undefined : `the source has no APIExportEndpointSlice named ${slice}`);
-      tasks.keep(new Map(endpoints.map((endpoint) => [endpoint, (signal) => followBindings(endpoint, signal)])));
+      tasks.keep(new Map(endpoints.map((endpoint) => [endpoint, (signal) => reflectBindings(endpoint, signal)])));
       onEndpoints(endpoints);
       if (found) heard('');
     },

@@ -1,7 +1,8 @@
 import { formatObject, markKeys } from '@kascade/api';
+import type { Snapshot } from '@kascade/inventory';
 import { describeServiceObject } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
-import type { Connection, Snapshot } from '../connection.ts';
+import type { Connection } from '../connection.ts';
 import { type Held, holdOf } from '../reports/holds.ts';
 import { type Target, viewsIn } from '../target.ts';
 import { amend } from './amend.ts';
@@ -12,7 +13,7 @@ export function previewApprove(snapshot: Snapshot, target: Target): Held[] {
   return viewsIn(snapshot, target).flatMap((view) => {
     const held = holdOf(view);
     if (held || 'set' in target) return held ?? [];
-    const { standing } = assess(view.facts, view.configuration);
+    const { status: standing } = assess(view.facts, view.configuration);
     throw new Error(`${formatObject(view.facts.object)} is not held: it is ${standing}`);
   });
 }

@@ -1,5 +1,5 @@
 import { CopySetStatus, copySetKind, formatObject, groupOf, type ObjectRef, SET_FINALIZER } from '@kascade/api';
-import { type Inventory, ownFinalizers, type Sides, sightOf } from '@kascade/inventory';
+import { ownFinalizers, type Sides, type Snapshot } from '@kascade/inventory';
 import { allWorkspaces, type Client, type KubeObject, oneWorkspace } from '@kascade/kube';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
@@ -29,23 +29,27 @@ interface Protected {
 /** A Decision that was under way when its set was suspended can still add a finalizer, so one pass is not enough. */
 const MAX_PASSES = 5;
 
-function takeStock({ shelves, workspaces }: Inventory, { source: api }: Sides) {
+function takeStock(snapshot: Snapshot, { source: api }: Sides) {
   const sources: Protected[] = [];
   const unseen: string[] = [];
   let copies = 0;
-  for (const shelf of shelves.values()) {
-    for (const { object, source, copy, primary } of shelf.pairs) {
+  for (const { kind, sources: watches } of snapshot.kinds()) {
+    for (const { object, source, copy } of snapshot.seen(kind)) {
       if (copy) copies++;
-      const { endpoint, deleting = false } = workspaces?.byName.get(object.workspace) ?? {};
-      const sight = sightOf(shelf, workspaces, object.workspace);
-      if (source?.protected && (endpoint || !workspaces)) {
+      const { endpoint = '', deletedAt } = snapshot.workspace(object.workspace) ?? {};
+      const visibility = snapshot.visibility(kind, object.workspace) ?? 'whole';
+      if (source?.protected) {
         const client = endpoint ? oneWorkspace(allWorkspaces(api, endpoint), object.workspace) : api;
-        const round = primary ? 2 : Number(groupOf(object.apiVersion).includes('.'));
-        sources.push({ object, client, round, holdsAccess: deleting && round > 0 });
-      } else if (
-        source?.protected ||
-        (!source && copy && !copy.marks.state && (sight === 'none' || sight === 'partial'))
-      ) {
+        const watch = watches.get(endpoint);
+        const apiVersion = (watch?.state === 'listed' && watch.servedAs) || object.apiVersion;
+        const round = snapshot.isPrimary(object) ? 2 : Number(groupOf(apiVersion).includes('.'));
+        sources.push({
+          object: { ...object, apiVersion },
+          client,
+          round,
+          holdsAccess: Boolean(deletedAt) && round > 0,
+        });
+      } else if (!source && copy && !copy.marks.state && visibility !== 'whole') {
         unseen.push(`${formatObject(object)} cannot be seen: its kind, its workspace or the claim on it is missing`);
       }
     }

@@ -1,8 +1,9 @@
 import { formatObject, markKeys, Place } from '@kascade/api';
+import type { Snapshot } from '@kascade/inventory';
 import { asPatch, holdEntries, joinEntries, type View } from '@kascade/inventory';
 import type { Metadata } from '@kascade/kube';
 import { z } from 'zod';
-import type { Connection, Snapshot } from '../connection.ts';
+import type { Connection } from '../connection.ts';
 import { About, about } from '../names/about.ts';
 import { type Target, viewsIn } from '../target.ts';
 import { amend } from './amend.ts';

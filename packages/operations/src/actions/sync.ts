@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copySetKind, type SyncRequestSpec, SyncRequestStatus, syncRequestKind } from '@kascade/api';
+import type { Snapshot } from '@kascade/inventory';
 import { Catalog, type SetEntry } from '@kascade/inventory';
 import type { Client, Target } from '@kascade/kube';
 import { assess, isOutOfSync, matchesFacts } from '@kascade/rules';
 import { z } from 'zod';
-import type { Connection, Snapshot } from '../connection.ts';
+import type { Connection } from '../connection.ts';
 import { Forecast, gravestFirst } from '../forecast/forecast.ts';
 import { forecastWithRelated } from '../forecast/what-if.ts';
-import { missingKinds, requireSet, viewsOf } from '../survey.ts';
+import { missingKinds, requireSet } from '../survey.ts';
 
 export const SyncPreview = z.object({ set: z.string(), changes: z.array(Forecast), warnings: z.array(z.string()) });
 export type SyncPreview = z.infer<typeof SyncPreview>;
@@ -40,8 +41,8 @@ export function previewSync(snapshot: Snapshot, spec: SyncRequestSpec): SyncPrev
   const { set, selector, ...requested } = spec;
   const entry = requireSet(snapshot, set);
   assertCanAct(entry, spec);
-  const targets = viewsOf(snapshot).filter((view) => {
-    const { standing, atRest } = assess(view.facts, view.configuration);
+  const targets = snapshot.views().filter((view) => {
+    const { status: standing, atRest } = assess(view.facts, view.configuration);
     const outOfSync = !atRest && isOutOfSync(standing);
     return view.set?.name === set && outOfSync && (!selector || matchesFacts(selector, view.facts));
   });

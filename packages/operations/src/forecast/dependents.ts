@@ -1,6 +1,6 @@
 import { KindRef, kindKey, Place, type Propagation } from '@kascade/api';
-import { Multimap } from '@kascade/inventory';
 import { z } from 'zod';
+import { Multimap } from './multimap.ts';
 
 export interface Owned extends KindRef, Place {
   uid: string;

@@ -1,15 +1,6 @@
-import {
-  type Budget,
-  type Facts,
-  type Fallback,
-  type Hold,
-  type Plan,
-  Propagation,
-  Settings,
-  type StepOf,
-} from '@kascade/api';
+import { type Facts, type Fallback, type Hold, type Plan, Propagation, Settings, type StepOf } from '@kascade/api';
 import type { View } from '@kascade/inventory';
-import { assess, covers, decide, spendFrom } from '@kascade/rules';
+import { assess, decide, decideAndSpend, Spending } from '@kascade/rules';
 import { z } from 'zod';
 import { About, about } from '../names/about.ts';
 
@@ -97,7 +88,7 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
     case 'none':
     case 'mark':
     case 'release': {
-      const { standing } = assess(facts, configuration);
+      const { status: standing } = assess(facts, configuration);
       if (standing === 'stray' || standing === 'conflict') return { effect: standing, reason };
       const from = facts.copy?.marks.set;
       if (step.action === 'mark' && step.marks && step.marks.set !== from)
@@ -111,7 +102,7 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
 
 /** Puts views to the policy one after another, and spends each set's deletion budget as the executor would. */
 export class Forecaster {
-  readonly #budgets = new Map<string, Budget>();
+  readonly #budgets = new Map<string, Spending>();
 
   forecast(view: View): Forecast {
     const plan = this.#decide(view);
@@ -127,12 +118,10 @@ export class Forecaster {
   }
 
   #decide({ facts, configuration, set }: View): Plan {
-    const plan = decide(facts, configuration);
-    const way = plan.step.action === 'update' ? plan.step.first : plan.step;
     const limit = set?.spec.deletionBudget;
-    if (!limit || !facts.copy || !('deletion' in way) || way.deletion.budget !== 'spend') return plan;
-    const budget = spendFrom(this.#budgets.get(set.name) ?? set.status.budget, limit, [facts.copy.uid], new Date());
-    this.#budgets.set(set.name, budget);
-    return covers(budget, facts.copy.uid) ? plan : decide({ ...facts, budgetExhausted: true }, configuration);
+    if (!limit) return decide(facts, configuration);
+    const spending = this.#budgets.get(set.name) ?? new Spending(limit, set.status.budget);
+    this.#budgets.set(set.name, spending);
+    return decideAndSpend(facts, configuration, { spending, now: new Date() });
   }
 }

@@ -1,7 +1,7 @@
 import { kindKey } from '@kascade/api';
+import { servedTypes } from '@kascade/kube';
 import type { Connection } from '../connection.ts';
 import { inParallel } from '../in-parallel.ts';
-import { servedTypes } from '../names/served-types.ts';
 import type { Owned } from './dependents.ts';
 
 /**

@@ -1,35 +1,28 @@
-import { kindKey, objectKey } from '@kascade/api';
-import { type Inventory, type View, viewOf } from '@kascade/inventory';
-import type { About } from '../names/about.ts';
+import { objectKey } from '@kascade/api';
+import type { Snapshot, Supposition, View } from '@kascade/inventory';
+import { edgesOf } from '@kascade/rules';
 import { type Forecast, Forecaster } from './forecast.ts';
 
-/** Makes the inventory show a copy as gone or as retained, so that what follows for related objects can be asked. */
-export function suppose(inventory: Inventory, { object }: About, fate: 'gone' | 'retained'): void {
-  const shelf = inventory.shelves.get(kindKey(object));
-  const copy = inventory.find(object)?.copy;
-  if (!shelf || !copy) return;
-  const kept = { copy: { ...copy, marks: { ...copy.marks, state: 'retained' as const } }, of: object };
-  inventory.putServiceObject(shelf, copy.place, fate === 'gone' ? undefined : kept);
+/** That a view's copy is gone, or retained. */
+export function copyAs({ facts: { object, copy } }: View, fate: 'gone' | 'retained'): Supposition {
+  return { object, copy: fate === 'gone' ? null : copy && { ...copy, marks: { ...copy.marks, state: 'retained' } } };
 }
 
-/**
- * Forecasts the views, then what follows for related objects once the copies of their primaries are deleted or
- * retained. It changes the inventory. By object key.
- */
-export function forecastWithRelated(inventory: Inventory, views: View[]): Map<string, Forecast> {
+/** Forecasts the views, then what follows for their neighbours once copies are deleted or retained. By object key. */
+export function forecastWithRelated(snapshot: Snapshot, views: View[]): Map<string, Forecast> {
   const forecaster = new Forecaster();
   const forecasts = new Map(views.map((view) => [objectKey(view.facts.object), forecaster.forecast(view)]));
+  const effectOn = ({ facts }: View) => forecasts.get(objectKey(facts.object))?.effect ?? 'none';
 
-  const related = [...forecasts.values()].flatMap((forecast) => {
-    const pair = inventory.find(forecast.object);
-    if (!pair?.primary || (forecast.effect !== 'delete' && forecast.effect !== 'retain')) return [];
-    const objects = inventory.relations.relatedOf(pair);
-    suppose(inventory, forecast, forecast.effect === 'delete' ? 'gone' : 'retained');
-    return objects;
-  });
-  for (const [key, object] of new Map(related.map((it) => [objectKey(it), it]))) {
-    const view = (forecasts.get(key)?.effect ?? 'none') === 'none' && viewOf(inventory, object);
-    const later = view && forecaster.forecast(view);
+  const ending = views.filter((view) => ['delete', 'retain'].includes(effectOn(view)));
+  if (ending.length === 0) return forecasts;
+  const after = snapshot.suppose(ending.map((view) => copyAs(view, effectOn(view) === 'delete' ? 'gone' : 'retained')));
+  const related = ending.flatMap(({ facts }) => snapshot.relatedTo(facts.object));
+  const containers = views.flatMap(({ facts }) => (edgesOf(facts, 'contains').length > 0 ? facts : []));
+
+  for (const [key, { object }] of new Map([...related, ...containers].map((it) => [objectKey(it.object), it]))) {
+    const view = after.view(object);
+    const later = view && effectOn(view) === 'none' && forecaster.forecast(view);
     if (later && later.effect !== 'none') forecasts.set(key, later);
   }
   return forecasts;

@@ -1,20 +1,11 @@
-import { type Configuration, type Decision, digest, type JournalEvent, objectKey, sameJson } from '@kascade/api';
+import { type Configuration, type Decision, digest, type JournalEvent, objectKey } from '@kascade/api';
 import { decide } from '@kascade/rules';
+import { differingFields } from './comparison.ts';
 import { effectOf } from './effect.ts';
 import type { Entry } from './entry.ts';
 import { type Difference, Findings, type Problem } from './findings.ts';
 import { Recent } from './recent.ts';
 import type { WhatIf } from './what-if.ts';
-
-const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
-
-function differingFields(recorded: unknown, replayed: unknown, path = ''): NonNullable<Difference['fields']> {
-  if (sameJson(recorded, replayed)) return [];
-  if (!isRecord(recorded) || !isRecord(replayed)) return [{ path: path.slice(1), recorded, replayed }];
-  return Object.keys({ ...recorded, ...replayed }).flatMap((key) =>
-    differingFields(recorded[key], replayed[key], `${path}.${key}`),
-  );
-}
 
 /** Decides a journal again. It is given entries and has no way to write. */
 export class Replay {
@@ -105,7 +96,8 @@ export class Replay {
 
   #verify(where: string, { id, at, observation: { facts }, plan }: Decision, configuration: Configuration): void {
     const replayed = decide(facts, configuration);
-    if (sameJson(plan, replayed)) return;
+    const fields = differingFields(plan, replayed);
+    if (fields.length === 0) return;
     this.differences.add({
       where,
       id,
@@ -115,7 +107,7 @@ export class Replay {
       recorded: effectOf(plan.step).text,
       replayed: effectOf(replayed.step).text,
       reason: replayed.step.reason,
-      fields: differingFields(plan, replayed),
+      fields,
     });
   }
 }

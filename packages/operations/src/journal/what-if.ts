@@ -1,5 +1,4 @@
 import {
-  type Budget,
   type Configuration,
   type CopySet,
   type Decision,
@@ -9,7 +8,7 @@ import {
   type Plan,
   sameJson,
 } from '@kascade/api';
-import { covers, decide, spendFrom } from '@kascade/rules';
+import { decide, decideAndSpend, Spending } from '@kascade/rules';
 import { type EffectWords, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Difference, Findings } from './findings.ts';
 import { Recent } from './recent.ts';
@@ -57,7 +56,7 @@ export class WhatIf {
   /** Updates whose Outcome will say whether a fallback mattered. */
   readonly #updates = new Map<string, (fallback: Taken) => void>();
   /** Under a limit that the recorded run did not have. Nobody approves in a what-if, so once spent it stays spent. */
-  #budget: Budget | undefined;
+  #spending: Spending | undefined;
 
   constructor(
     readonly set: CopySet,
@@ -106,11 +105,12 @@ export class WhatIf {
     if (!spec.deletionBudget || sameJson(spec.deletionBudget, recorded.set?.spec.deletionBudget)) {
       return decide(facts, configuration);
     }
-    const plan = decide({ ...facts, budgetExhausted: false }, configuration);
-    const step = wayOf(plan, fallbackFor(plan, decision.plan, fallback)) ?? plan.step;
-    if (!facts.copy || !('deletion' in step) || step.deletion.budget !== 'spend') return plan;
-    this.#budget = spendFrom(this.#budget, spec.deletionBudget, [facts.copy.uid], new Date(at));
-    return covers(this.#budget, facts.copy.uid) ? plan : decide({ ...facts, budgetExhausted: true }, configuration);
+    this.#spending ??= new Spending(spec.deletionBudget);
+    return decideAndSpend({ ...facts, budgetExhausted: false }, configuration, {
+      spending: this.#spending,
+      now: new Date(at),
+      wayOf: (plan) => wayOf(plan, fallbackFor(plan, decision.plan, fallback)) ?? plan.step,
+    });
   }
 
   #compare(where: string, decision: Decision, configuration: Configuration, fallback: Taken): void {

@@ -1,8 +1,15 @@
 import { groupOf, kindKey, type ObjectRef } from '@kascade/api';
 import { bindingKind, describeBinding } from '@kascade/inventory';
-import { allWorkspaces, type Client, endpointSliceKind, endpointsOf, type ResourceType } from '@kascade/kube';
+import {
+  allWorkspaces,
+  type Client,
+  endpointSliceKind,
+  endpointsOf,
+  type ResourceType,
+  type ServedTypes,
+  servedTypes,
+} from '@kascade/kube';
 import { z } from 'zod';
-import { type ServedTypes, servedTypes } from './served-types.ts';
 
 /** An object as a person names it: `KIND/NAME`, and where it is on the source. */
 export const ObjectName = z.object({
@@ -67,11 +74,9 @@ async function findKind(spelling: string, clients: Client[]): Promise<ResourceTy
 /** A cluster name stands as it is, since its workspace may be gone. A path is looked up among the APIBindings. */
 async function clusterNameOf(workspace: string, views: Client[]): Promise<string> {
   if (!workspace.includes(':')) return workspace;
-  const bindings = await Promise.all(views.map((view) => view.list(bindingKind)));
-  const name = bindings
-    .flat()
-    .map(describeBinding)
-    .find((binding) => binding?.path === workspace)?.workspace;
+  const boundAt = async (view: Client) =>
+    (await view.list(bindingKind)).map((it) => describeBinding(it, view.url.replace(/\/clusters\/\*$/, '')));
+  const name = (await Promise.all(views.map(boundAt))).flat().find((it) => it?.path === workspace)?.workspace;
   if (!name) throw new Error(`no workspace ${workspace} binds the APIExport: if it is gone, give its cluster name`);
   return name;
 }

@@ -1,11 +1,10 @@
 import { formatObject } from '@kascade/api';
-import type { Inventory, View } from '@kascade/inventory';
+import type { Snapshot, View } from '@kascade/inventory';
 import { assess, decide } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { blockersOf, byOwner } from '../forecast/dependents.ts';
 import { listOwned } from '../forecast/owned.ts';
-import { relatedTo } from '../forecast/related.ts';
 import { About, about } from '../names/about.ts';
 
 const Wait = z.object({
@@ -24,7 +23,7 @@ export type SlowDeletion = z.infer<typeof SlowDeletion>;
 
 const FOREGROUND = 'foregroundDeletion';
 
-function* waitsOf({ facts, configuration, set }: View, inventory: Inventory): Iterable<Wait> {
+function* waitsOf({ facts, configuration, set }: View, snapshot: Snapshot): Iterable<Wait> {
   const { object, copy, users } = facts;
   if (set?.spec.suspend) yield { for: 'suspension', message: 'the set to be resumed' };
   const failure = set?.status.failures?.find((it) => it.object === formatObject(object));
@@ -43,8 +42,8 @@ function* waitsOf({ facts, configuration, set }: View, inventory: Inventory): It
   } else if (users?.leaving) {
     yield { for: 'primary', message: 'the copy of a primary that is on its way out, and may still need it' };
   } else if (facts.awaitsRelated) {
-    for (const related of relatedTo(inventory, object)) {
-      const source = inventory.find(related.object)?.source;
+    for (const related of snapshot.relatedTo(object)) {
+      const source = snapshot.view(related.object)?.facts.source;
       if (source?.protected || source?.returned?.cleanup)
         yield { for: 'related', message: `the related ${related.object.kind} ${related.object.name}` };
     }
@@ -52,16 +51,16 @@ function* waitsOf({ facts, configuration, set }: View, inventory: Inventory): It
 }
 
 /** What an object that is on its way out waits for. A hold is not counted: it is reported on its own. */
-export function slowDeletionOf(view: View, inventory: Inventory): SlowDeletion | undefined {
+export function slowDeletionOf(view: View, snapshot: Snapshot): SlowDeletion | undefined {
   const { source, copy } = view.facts;
-  const { standing } = assess(view.facts, view.configuration);
+  const { status: standing } = assess(view.facts, view.configuration);
   const unreleased = source?.deletedAt && source.protected && standing !== 'held';
   if (standing !== 'deleting' && !copy?.deletedAt && !unreleased) return undefined;
   const inForeground = copy?.deletedAt && copy.finalizers?.includes(FOREGROUND);
   return {
     ...about(view.facts),
     since: source?.deletedAt ?? copy?.deletedAt,
-    waits: [...waitsOf(view, inventory)],
+    waits: [...waitsOf(view, snapshot)],
     foreground: inForeground ? { uid: copy.uid, namespace: copy.place.namespace } : undefined,
   };
 }

@@ -1,13 +1,12 @@
-import { type Copy, kindKey, type ObjectRef, Place, Propagation, Settings } from '@kascade/api';
-import { type Inventory, type View, viewOf } from '@kascade/inventory';
-import { assess, type Standing } from '@kascade/rules';
+import { type Copy, kindKey, ObjectRef, Place, Propagation, Settings } from '@kascade/api';
+import type { Snapshot, View } from '@kascade/inventory';
+import { assess, type SyncStatus } from '@kascade/rules';
 import { z } from 'zod';
-import type { Connection, Snapshot } from '../connection.ts';
+import type { Connection } from '../connection.ts';
 import { byOwner, Dependent, dependentsOf, effectivePropagation } from '../forecast/dependents.ts';
 import { Effect, type Forecast, Forecaster } from '../forecast/forecast.ts';
 import { listOwned } from '../forecast/owned.ts';
-import { Related, relatedTo } from '../forecast/related.ts';
-import { suppose } from '../forecast/what-if.ts';
+import { copyAs } from '../forecast/what-if.ts';
 import { About, about } from '../names/about.ts';
 import { requireView } from '../survey.ts';
 import { surveyTarget } from '../target.ts';
@@ -16,7 +15,7 @@ const Verdict = z.object({ effect: Effect, reason: z.string() });
 
 export const Explanation = About.extend({
   set: z.string().optional(),
-  standing: z.custom<Standing>(),
+  standing: z.custom<SyncStatus>(),
   source: z.enum(['present', 'terminating', 'gone', 'hidden']),
   /** Where the copy is, and whether it goes: at once, or when its hold is approved. */
   copy: Place.extend({ uid: z.string(), goes: z.boolean(), terminating: z.boolean() }).optional(),
@@ -29,7 +28,9 @@ export const Explanation = About.extend({
     effectivePropagation: Propagation.optional(),
   }),
   dependents: z.array(Dependent),
-  related: z.array(Related.extend({ goes: z.boolean(), ...Verdict.shape })),
+  related: z.array(
+    z.object({ object: ObjectRef, origin: z.enum(['source', 'service']), goes: z.boolean(), ...Verdict.shape }),
+  ),
   warnings: z.array(z.string()),
   /** Kinds that could not be searched for dependents. */
   unlisted: z.array(z.string()),
@@ -45,12 +46,11 @@ const contents: Record<string, string> = {
 const removes = ({ effect, propagation }: Forecast) =>
   effect === 'delete' || effect === 'withdraw' || (effect === 'hold' && propagation !== undefined);
 
-/** Makes the inventory show what a DELETE of the source leaves: without a finalizer, nothing. */
-function supposeDeleted(inventory: Inventory, { facts: { object, source } }: View): void {
-  const shelf = inventory.shelves.get(kindKey(object));
-  if (!shelf || !source || source.deletedAt) return;
+/** What a DELETE of the source leaves: without a finalizer, nothing. */
+function supposeDeleted(snapshot: Snapshot, { facts: { object, source } }: View): Snapshot {
+  if (!source || source.deletedAt) return snapshot;
   const terminating = { ...source, deletedAt: new Date().toISOString() };
-  inventory.putSource(shelf, object, source.finalizers?.length ? terminating : undefined);
+  return snapshot.suppose([{ object, source: source.finalizers?.length ? terminating : null }]);
 }
 
 function propagationOf(object: ObjectRef, copy: Copy | undefined, forecast: Forecast) {
@@ -62,24 +62,24 @@ function propagationOf(object: ObjectRef, copy: Copy | undefined, forecast: Fore
 }
 
 /** What deleting a source would do, as far as a snapshot tells. */
-export function explanationOf(inventory: Snapshot, named: ObjectRef): Omit<Explanation, 'dependents' | 'unlisted'> {
-  const view = requireView(inventory, named);
+export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explanation, 'dependents' | 'unlisted'> {
+  const view = requireView(snapshot, named);
   const { object, source, copy, hidden } = view.facts;
-  const related = relatedTo(inventory, object);
+  const related = snapshot.relatedTo(object);
   const now = new Forecaster().forecast(view);
 
-  supposeDeleted(inventory, view);
+  const deleted = supposeDeleted(snapshot, view);
   const forecaster = new Forecaster();
-  const after = viewOf(inventory, object);
+  const after = deleted.view(object);
   const then = after ? forecaster.forecast(after) : { ...now, effect: 'none' as const, reason: 'it has no copy' };
   const goes = copy !== undefined && (copy.deletedAt !== undefined || removes(then));
-  if (goes || then.effect === 'retain') suppose(inventory, view.facts, goes ? 'gone' : 'retained');
+  const ended = deleted.suppose(goes || then.effect === 'retain' ? [copyAs(view, goes ? 'gone' : 'retained')] : []);
 
   const alsoGoes = goes && contents[kindKey(object)];
   return {
     ...about(view.facts),
     set: view.set?.name,
-    standing: assess(view.facts, view.configuration).standing,
+    standing: assess(view.facts, view.configuration).status,
     source: source ? (source.deletedAt ? 'terminating' : 'present') : hidden ? 'hidden' : 'gone',
     copy: copy && { ...copy.place, uid: copy.uid, goes, terminating: copy.deletedAt !== undefined },
     settings: now.settings,
@@ -91,7 +91,7 @@ export function explanationOf(inventory: Snapshot, named: ObjectRef): Omit<Expla
       effectivePropagation: copy && propagationOf(object, copy, then),
     },
     related: related.flatMap((it) => {
-      const relatedView = viewOf(inventory, it.object);
+      const relatedView = ended.view(it.object);
       const forecast = relatedView && forecaster.forecast(relatedView);
       if (!forecast) return [];
       const { effect, reason } = forecast;

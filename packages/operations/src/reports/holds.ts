@@ -16,7 +16,7 @@ export type Held = z.infer<typeof Held>;
 
 export function holdOf({ facts, configuration, set }: View): Held | undefined {
   const target = facts.copy ?? facts.occupant;
-  if (!target?.hold || assess(facts, configuration).standing !== 'held') return undefined;
+  if (!target?.hold || assess(facts, configuration).status !== 'held') return undefined;
   const { id, step, reason, propagation, claimant } = target.hold;
   // Two sources can have the same object in their way.
   if (claimant && objectKey(claimant.object) !== objectKey(facts.object)) return undefined;

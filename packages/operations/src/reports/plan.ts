@@ -1,13 +1,13 @@
 import { CopySet, kindKey, objectKey, type Settings } from '@kascade/api';
-import { Catalog, type Inventory, kindsInSpec, type SetEntry } from '@kascade/inventory';
+import { Catalog, type SetEntry, type Snapshot } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
-import { assess, configurationWarnings } from '@kascade/rules';
+import { assess, configurationWarnings, kindsInSpec } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { type Effect, Forecast, gravestFirst } from '../forecast/forecast.ts';
 import { forecastWithRelated } from '../forecast/what-if.ts';
 import { About, about } from '../names/about.ts';
-import { missingKinds, survey, viewsOf } from '../survey.ts';
+import { missingKinds, survey } from '../survey.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
 
 export const PlanRequest = z.strictObject({ sets: z.array(CopySet).min(1) });
@@ -40,22 +40,22 @@ function applied(live: KubeObject[], drafts: CopySet[], connection: Connection):
   return [...live.filter(({ metadata }) => !drafts.some((it) => it.metadata.name === metadata.name)), ...revised];
 }
 
-function forecastAll(inventory: Inventory) {
-  const managed = viewsOf(inventory).filter(
-    ({ facts, configuration }) => assess(facts, configuration).standing !== 'unmanaged',
-  );
+function forecastAll(snapshot: Snapshot) {
+  const managed = snapshot
+    .views()
+    .filter(({ facts, configuration }) => assess(facts, configuration).status !== 'unmanaged');
   const copied = new Set(managed.flatMap(({ facts }) => (facts.copy ? objectKey(facts.object) : [])));
-  return { sets: inventory.catalog.sets, copied, forecasts: forecastWithRelated(inventory, managed) };
+  return { sets: snapshot.catalog.sets, copied, forecasts: forecastWithRelated(snapshot, managed) };
 }
 
-function warningsOn(inventory: Inventory, set: SetEntry): string[] {
-  const [missing] = missingKinds(inventory, kindsInSpec(set.spec).map(kindKey));
+function warningsOn(snapshot: Snapshot, set: SetEntry): string[] {
+  const [missing] = missingKinds(snapshot, kindsInSpec(set.spec).map(kindKey));
   if (missing) throw new Error(`the set ${set.name} cannot be planned: ${missing}`);
   return [
     ...(set.spec.suspend ? ['it is suspended, so nothing happens until it is resumed'] : []),
     ...(set.deleting ? ['it is being deleted'] : []),
-    ...idleRules(set, viewsOf(inventory)).map((index) => describeIdleRule(set, index)),
-    ...configurationWarnings(set.configuration),
+    ...idleRules(set, snapshot.views()).map((index) => describeIdleRule(set, index)),
+    ...configurationWarnings(set.configuration, snapshot),
   ].map((warning) => `${set.name}: ${warning}`);
 }
 
@@ -81,9 +81,9 @@ export async function plan(connection: Connection, { sets: drafts }: PlanRequest
 
   // Other sets count too: they may take over what these let go.
   const before = await survey(connection, {}, forecastAll);
-  const after = await survey(connection, { reviseSets: (live) => applied(live, drafts, connection) }, (inventory) => ({
-    warnings: inventory.catalog.sets.filter(({ name }) => isDrafted(name)).flatMap((it) => warningsOn(inventory, it)),
-    ...forecastAll(inventory),
+  const after = await survey(connection, { reviseSets: (live) => applied(live, drafts, connection) }, (snapshot) => ({
+    warnings: snapshot.catalog.sets.filter(({ name }) => isDrafted(name)).flatMap((it) => warningsOn(snapshot, it)),
+    ...forecastAll(snapshot),
   }));
 
   const concerned = [...after.forecasts]

@@ -1,11 +1,11 @@
 import { Counts, formatObject, WATCHER_LABEL } from '@kascade/api';
-import type { Inventory, SetEntry, View } from '@kascade/inventory';
+import type { SetEntry, Snapshot, View } from '@kascade/inventory';
 import { leaseKind } from '@kascade/kube';
-import { assess, configurationWarnings, decide, type Standing, spendFrom } from '@kascade/rules';
+import { assess, configurationWarnings, decide, Spending, type SyncStatus } from '@kascade/rules';
 import { z } from 'zod';
-import type { Connection, Snapshot } from '../connection.ts';
+import type { Connection } from '../connection.ts';
 import { About, about } from '../names/about.ts';
-import { missingKinds, requireSet, survey, viewsOf } from '../survey.ts';
+import { missingKinds, requireSet, survey } from '../survey.ts';
 import { addBlockers, SlowDeletion, slowDeletionOf } from './deletions.ts';
 import { Held, holdOf } from './holds.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
@@ -60,10 +60,10 @@ function readinessOf({ status, spec, object }: SetEntry): Pick<SetReport, 'ready
   return { ready: false, state: 'Unobserved', message: 'no watcher has taken this spec up yet' };
 }
 
-function reportOn(set: SetEntry, all: View[], inventory: Inventory): SetReport {
+function reportOn(set: SetEntry, all: View[], snapshot: Snapshot): SetReport {
   const views = all.filter((view) => view.set?.name === set.name);
-  const standings = views.map(({ facts, configuration }) => assess(facts, configuration).standing);
-  const standing = (wanted: Standing) => views.filter((_, index) => standings[index] === wanted);
+  const assessments = views.map(({ facts, configuration }) => assess(facts, configuration));
+  const standing = (wanted: SyncStatus) => views.filter((_, index) => assessments[index]?.status === wanted);
   const noted = ({ facts, configuration }: View) => ({
     ...about(facts),
     reason: decide(facts, configuration).step.reason,
@@ -72,8 +72,7 @@ function reportOn(set: SetEntry, all: View[], inventory: Inventory): SetReport {
   // Only the watcher hears of refusals, and it names the first few.
   const reported = new Map(set.status.failures?.map(({ object, message }) => [object, message]));
   const failures = views.flatMap((view, index) => {
-    if (standings[index] === 'conflict') return noted(view);
-    const reason = reported.get(formatObject(view.facts.object));
+    const reason = assessments[index]?.problem?.message ?? reported.get(formatObject(view.facts.object));
     return reason ? { ...about(view.facts), reason } : [];
   });
   const limit = set.spec.deletionBudget;
@@ -94,20 +93,20 @@ function reportOn(set: SetEntry, all: View[], inventory: Inventory): SetReport {
     },
     budget: limit && {
       ...limit,
-      spent: spendFrom(set.status.budget, limit, [], new Date()).spent.length,
+      spent: new Spending(limit, set.status.budget).asOf(new Date()).spent.length,
       exhausted: set.status.budget?.exhausted === true,
     },
     holds: views.flatMap((view) => holdOf(view) ?? []),
     deletions: views
-      .flatMap((view) => slowDeletionOf(view, inventory) ?? [])
+      .flatMap((view) => slowDeletionOf(view, snapshot) ?? [])
       .sort((a, b) => (a.since ?? '9').localeCompare(b.since ?? '9')),
     failures,
     strays: standing('stray').map(noted),
     idleRules: idle,
     warnings: [
-      ...missingKinds(inventory, set.kinds.keys()).filter((problem) => !readiness.message.includes(problem)),
+      ...missingKinds(snapshot, set.kinds.keys()).filter((problem) => !readiness.message.includes(problem)),
       ...idle.map((index) => describeIdleRule(set, index)),
-      ...configurationWarnings(set.configuration),
+      ...configurationWarnings(set.configuration, snapshot),
     ],
   };
 }
@@ -115,7 +114,7 @@ function reportOn(set: SetEntry, all: View[], inventory: Inventory): SetReport {
 /** How the sets stand in a snapshot. */
 export function setReportsOf(snapshot: Snapshot, request: StatusRequest): SetReport[] {
   const chosen = request.set ? [requireSet(snapshot, request.set)] : snapshot.catalog.sets;
-  const views = viewsOf(snapshot);
+  const views = snapshot.views();
   return chosen.map((set) => reportOn(set, views, snapshot)).sort((a, b) => a.name.localeCompare(b.name));
 }
 

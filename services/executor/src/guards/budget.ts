@@ -1,6 +1,6 @@
 import { type Budget, CopySetSpec, CopySetStatus, copySetKind } from '@kascade/api';
 import { type Client, hasCode } from '@kascade/kube';
-import { covers, spendFrom } from '@kascade/rules';
+import { Spending } from '@kascade/rules';
 import { sharedRead } from '../shared-read.ts';
 
 const MAX_TRIES = 20;
@@ -20,7 +20,7 @@ export class Budgets {
     const round = this.#rounds.get(set) ?? { uids, write: sharedRead(() => this.#write(set, uids.splice(0))) };
     this.#rounds.set(set, round);
     round.uids.push(uid);
-    return covers(await round.write(), uid);
+    return (await round.write())?.spent.some((entry) => entry.uid === uid) === true;
   }
 
   async #write(name: string, uids: string[]): Promise<Budget | undefined> {
@@ -29,7 +29,10 @@ export class Budgets {
       const set = await this.service.get(target);
       const limit = CopySetSpec.safeParse(set?.spec).data?.deletionBudget;
       if (!set || !limit) return undefined;
-      const budget = spendFrom(CopySetStatus.parse(set.status ?? {}).budget, limit, uids, new Date());
+      const spending = new Spending(limit, CopySetStatus.parse(set.status ?? {}).budget);
+      const now = new Date();
+      for (const uid of uids) spending.spend(uid, now);
+      const budget = spending.asOf(now);
       try {
         const patch = { metadata: { resourceVersion: set.metadata.resourceVersion }, status: { budget } };
         await this.service.patch(target, patch, { subresource: 'status', fieldManager: 'kascade' });

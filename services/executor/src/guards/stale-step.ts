@@ -1,6 +1,7 @@
 import { type Copy, type Occupant, sameJson } from '@kascade/api';
-import { describeServiceObject, describeSource, type SetEntry, setOf } from '@kascade/inventory';
+import { type Catalog, describeServiceObject, describeSource, type SetEntry } from '@kascade/inventory';
 import { KindMissingError, type KubeObject } from '@kascade/kube';
+import { owningSet } from '@kascade/rules';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
 
 /** Deleting a SyncRequest withdraws it, also from the Decisions that wait in the queue. */
@@ -10,16 +11,17 @@ async function verifyRequest({ shared, facts: { request } }: Execution): Promise
   if (!found || found.metadata.uid !== request.uid) throw new StepError('RequestWithdrawn');
 }
 
-export async function verifyConfiguration(execution: Execution): Promise<SetEntry | undefined> {
+export async function verifyConfiguration(
+  execution: Execution,
+): Promise<{ catalog: Catalog; set: SetEntry | undefined }> {
   const { shared, decision, facts } = execution;
   const [catalog] = await Promise.all([shared.readCatalog(), verifyRequest(execution)]);
   const { set: name, configuration } = decision.observation;
   const set = catalog.get(name);
   if ((set ?? catalog.setless).hash !== configuration) throw new StepError('ConfigurationChanged');
   // Another set may have come to select the object. Who refers to a related object, only the watcher can tell.
-  const { object, source, copy, users } = facts;
-  if (copy && !users && setOf(catalog, { object, source, copy }) !== set) throw new StepError('SetChanged');
-  return set;
+  if (facts.copy && !facts.users && owningSet(catalog.sets, facts) !== set) throw new StepError('SetChanged');
+  return { catalog, set };
 }
 
 /** A deleted source's content is never copied, and no step reads it that only lets go. */
@@ -58,26 +60,29 @@ async function verifySource(execution: Execution): Promise<KubeObject | undefine
 /** Guarantee 1: reads the source and the configuration afresh, and throws unless both are what the Decision saw. */
 export async function verify(execution: Execution): Promise<void> {
   const at = Date.now();
-  const [set, source] = await Promise.all([verifyConfiguration(execution), verifySource(execution)]);
-  execution.verified = { at, set, source };
+  const [configuration, source] = await Promise.all([verifyConfiguration(execution), verifySource(execution)]);
+  execution.verified = { at, ...configuration, source };
 }
 
 /** A DELETE does not go out on an older answer. */
 export const FRESH_MS = 1000;
 const isOld = (at: number) => Date.now() - at > FRESH_MS;
 
-/** Repeats {@link verify} if it is old by now. The slower API is asked first, so that it cannot age the other's answer. */
-export async function keepVerified(execution: Execution): Promise<void> {
+/**
+ * Repeats {@link verify} if it is old by now. The slower API is asked first, so that it cannot age the other's answer.
+ * `alongside` is a further check that must be as fresh.
+ */
+export async function keepVerified(execution: Execution, alongside?: () => Promise<void>): Promise<void> {
   if (!isOld(execution.verified?.at ?? 0)) return;
-  let set = await verifyConfiguration(execution);
+  let configuration = await verifyConfiguration(execution);
   let at = Date.now();
-  const source = await verifySource(execution);
+  const [source] = await Promise.all([verifySource(execution), alongside?.()]);
   if (isOld(at)) {
     at = Date.now();
-    set = await verifyConfiguration(execution);
+    configuration = await verifyConfiguration(execution);
     if (isOld(at)) throw new StepError('ChecksTooSlow');
   }
-  execution.verified = { at, set, source };
+  execution.verified = { at, ...configuration, source };
 }
 
 export const verifiedSource = (execution: Execution): KubeObject => required(execution.verified?.source, 'source');

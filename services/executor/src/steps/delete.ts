@@ -1,13 +1,17 @@
 import { coded, copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
 import type { DeleteOptions } from '@kascade/kube';
+import { isContainer } from '@kascade/rules';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, type StepResult } from '../execution.ts';
+import { copiesIn } from '../guards/contents.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
-import { assertPrimariesStay } from '../guards/related-order.ts';
+import { disownCopies } from '../guards/owned-copies.ts';
+import { assertNamespaceStays, assertStillUnused } from '../guards/related-order.ts';
 import { FRESH_MS, keepVerified, readSameCopy, verify } from '../guards/stale-step.ts';
 import { refusedAs, resultOfError } from '../results.ts';
 import { removeFinalizer } from './finalizer.ts';
+import { keep } from './mark.ts';
 
 const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy']> = {
   background: 'Background',
@@ -31,14 +35,20 @@ async function countAgainstBudget(execution: Execution, { budget }: Deletion, ui
 }
 
 /** The only place where a copy is deleted. Returns whether it is gone already. */
-export async function deleteCopy(execution: Execution, deletion: Deletion, seenVersion: string): Promise<boolean> {
+export async function deleteCopy(
+  execution: Execution,
+  deletion: Deletion,
+  seenVersion: string,
+  recheck?: () => Promise<void>,
+): Promise<boolean> {
   const { place, uid, deletedAt } = required(execution.facts.copy, 'copy');
   // A second DELETE could change the propagation of the first.
   if (deletedAt) throw new StepError('CopyTerminating');
   await countAgainstBudget(execution, deletion, uid);
+  await disownCopies(execution, deletion);
 
   const terminating = await retryOnConflict(async (isRetry) => {
-    await keepVerified(execution);
+    await keepVerified(execution, recheck);
     // A DELETE that was throttled is not sent again on the same checks: a new Decision makes its own.
     const service = execution.service.with({ deadline: Date.now() + FRESH_MS });
     const resourceVersion = isRetry ? (await readSameCopy(execution)).metadata.resourceVersion : seenVersion;
@@ -53,11 +63,23 @@ export async function remove(execution: Execution, step: StepOf<'delete'>): Prom
   const copy = required(execution.facts.copy, 'copy');
   await Promise.all([verify(execution), assertKindStays(execution)]);
   await assertAbsenceIsReal(execution);
-  if (step.unlessLeaving) await assertPrimariesStay(execution, step.unlessLeaving);
+  if (step.unlessLeaving) await assertNamespaceStays(execution);
+  await assertStillUnused(execution);
+
+  const contents = isContainer(execution.facts.object) ? await copiesIn(execution) : [];
+  const retained = contents.find((it) => it.retained);
+  if (retained && step.ifHoldsRetained) {
+    const reason = `it holds the copy ${retained.name}, which is retained`;
+    return {
+      ...(await keep(execution, { ...step, action: 'keep', reason, marks: step.ifHoldsRetained })),
+      action: 'keep',
+    };
+  }
+  if (contents[0]) throw new StepError('HoldsCopy', { copy: contents[0].name });
 
   let gone: boolean;
   try {
-    gone = await deleteCopy(execution, step.deletion, copy.resourceVersion);
+    gone = await deleteCopy(execution, step.deletion, copy.resourceVersion, () => assertStillUnused(execution));
   } catch (error) {
     return refusedAs('DeleteRefused', error);
   }

@@ -48,7 +48,7 @@ export async function verifyByAddingFinalizer(
   execution: Execution,
   { uid, resourceVersion, finalizers = [] }: Source,
 ): Promise<void> {
-  execution.verified = { at: Date.now(), set: await verifyConfiguration(execution), source: undefined };
+  execution.verified = { at: Date.now(), ...(await verifyConfiguration(execution)), source: undefined };
   const metadata = { uid, resourceVersion, finalizers: [...finalizers, finalizerOf(execution.agent)] };
   noteWritten(execution, await patchSource(execution, metadata));
 }

@@ -20,6 +20,7 @@ import {
 import type { KubeObject } from '@kascade/kube';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
+import { removeOwners } from '../guards/owned-copies.ts';
 import { readSameCopy, verifiedSource } from '../guards/stale-step.ts';
 import { type Explanation, withEvent } from '../results.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
@@ -80,6 +81,8 @@ export async function hold(execution: Execution, step: StepOf<'hold'>): Promise<
 /** The mark comes first: a copy is kept on purpose before its source is released. */
 export async function keep(execution: Execution, step: StepOf<'keep'>): Promise<StepResult> {
   await writeMarks(execution, step.marks);
+  if (step.leaveOwners)
+    await removeOwners(execution.service, copyTarget(execution, targetOf(execution).place), step.leaveOwners);
   if (step.release) await removeFinalizer(execution);
   return coded(step.marks.state === 'stray' ? 'LeftAsStray' : 'Retained', { reason: step.reason });
 }

@@ -22,7 +22,7 @@ async function readCopy(execution: Execution): Promise<{ copy: KubeObject; inSyn
   const copy = await service.get(copyTarget(execution, seen.place));
   if (!copy || copy.metadata.uid !== seen.uid) throw new StepError('CopyGone');
   const now = { ...facts, copy: describeServiceObject(agent, facts.object, copy).copy };
-  return { copy, inSync: assess(now, required(verified?.set, 'set').configuration).standing === 'synced' };
+  return { copy, inSync: assess(now, required(verified?.set, 'set').configuration).status === 'synced' };
 }
 
 /** Replaces the whole status: a merge patch would leave fields that the copy has dropped. */

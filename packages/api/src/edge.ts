@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { ObjectRef, Place } from './object-ref.ts';
+import { ReasonCode } from './reason.ts';
+
+/** Where an object is in its life, as its neighbours see it. */
+export const LifeCycle = z.enum([
+  /** It has a copy that follows its source, or is about to get one. */
+  'live',
+  /** It is on its way out, and its copy is still there. */
+  'leaving',
+  /** Its copy stays without its source: retained, or stray. */
+  'kept',
+  /** It has no copy, and will get none. */
+  'gone',
+]);
+export type LifeCycle = z.infer<typeof LifeCycle>;
+
+export const OwnerReference = z.object({ apiVersion: z.string(), kind: z.string(), name: z.string(), uid: z.string() });
+export type OwnerReference = z.infer<typeof OwnerReference>;
+
+const flag = z.boolean().optional();
+
+/** Neighbours that are alike share one edge: `object` is the first of them, and `count` says how many there are. */
+const edge = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), object: ObjectRef, count: z.int().optional(), ...shape });
+
+/** An edge from the observed object to a neighbour, with that neighbour's state. */
+export const Edge = z.discriminatedUnion('type', [
+  /** A primary refers to this source-origin related object. */
+  edge('used-by', {
+    state: LifeCycle,
+    set: z.string().optional(),
+    /** The namespace of the primary's copy. */
+    namespace: z.string().optional(),
+    /** Its list of names is past the limit, so it may or may not name this object. */
+    overflow: flag,
+    /** This object refers to the primary too, directly or through others. */
+    ring: flag,
+  }),
+  /** This primary refers to a related object, or that was sent back for it. */
+  edge('related', {
+    /** The reason of the related object's own plan. */
+    code: ReasonCode.optional(),
+    /** Its source carries the agent's finalizer. */
+    finalizer: flag,
+    namespace: z.string().optional(),
+    ring: flag,
+  }),
+  /** A primary's copy asks for this service-origin related object. */
+  edge('asked-by', {
+    state: LifeCycle,
+    set: z.string().optional(),
+    sourceUid: z.string().optional(),
+    terminating: flag,
+    /** The object that was sent back records this primary. */
+    recorded: flag,
+    /** The entries of `related` that ask, by name or by a selector, and whether that matches the original. */
+    asks: z.array(z.object({ entry: z.string(), named: flag, selected: flag, cleanup: z.boolean() })),
+    /** The object of this name beside the primary's copy. `digest` is absent if it is itself some agent's copy. */
+    original: z.object({ place: Place, uid: z.string(), digest: z.string().optional(), owned: flag }).optional(),
+  }),
+  /** This object was sent back for that primary. */
+  edge('sent-for', {
+    state: LifeCycle,
+    hidden: flag,
+    terminating: flag,
+    hasCopy: flag,
+    /** The entries of `related` for this kind whose names it tells in full. */
+    entries: z.array(z.string()),
+  }),
+  /** This Namespace or CRD holds a copy. */
+  edge('contains', {
+    state: LifeCycle,
+    retained: flag,
+    /** Its source is in this object's source, and so goes with that. */
+    together: flag,
+  }),
+  /** This copy is in the copy of a Namespace or a CRD. */
+  edge('within', { code: ReasonCode }),
+  /** A copy has an ownerReference to this copy, or to an object that this copy may own in its turn. */
+  edge('owns', { place: Place, owner: OwnerReference }),
+  /** This copy has an ownerReference to another copy. */
+  edge('owned-by', { set: z.string(), uid: z.string() }),
+  /** On kcp: a claimed object has the agent's finalizer, and the agent's access to it ends with this object. */
+  edge('keeps-access-to', {}),
+]);
+export type Edge = z.infer<typeof Edge>;
+export type EdgeOf<Type extends Edge['type']> = Extract<Edge, { type: Type }>;
+
+/** A kind that may hold neighbours, and is not known in full. */
+export const Gap = z.object({
+  kind: z.string(),
+  holds: z.enum(['primaries', 'related', 'contents']),
+  /** `unlisted`: a list has failed, or has yet to come. `missing`: the service cluster does not serve it. */
+  state: z.enum(['unlisted', 'missing', 'unwatched']),
+});
+export type Gap = z.infer<typeof Gap>;

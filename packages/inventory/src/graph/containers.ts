@@ -1,0 +1,50 @@
+import { type EdgeOf, kindKey, type ObjectRef, type Place } from '@kascade/api';
+import { DEFINITION, goesTogether, isContainer, lifeCycleOf, NAMESPACE } from '@kascade/rules';
+import type { ServiceObject } from '../objects/describe-copy.ts';
+import { type Pair, type State, type Store, spaceOf } from '../store/state.ts';
+import { grouped } from './grouping.ts';
+import { configurationOf, resourceOf, subjectOf } from './subject.ts';
+
+/** The pair that has this object on the service cluster as its copy. */
+export function pairWithCopy(store: Store | undefined, placed: ServiceObject | undefined): Pair | undefined {
+  const pair = placed?.copy && store?.pairs.get(spaceOf(placed.of), placed.of.name);
+  return pair?.copy === placed?.copy ? pair : undefined;
+}
+
+/** The Namespace and the CRD of a copy, where those are copies too. */
+export function containersAround({ stores }: State, object: ObjectRef, { namespace }: Place): Pair[] {
+  const copied = (kind: string, name: () => string) => {
+    const store = stores.get(kind);
+    return (store && pairWithCopy(store, store.placed.get('', name()))) ?? [];
+  };
+  const own = stores.get(kindKey(object));
+  return [copied(NAMESPACE, () => namespace), copied(DEFINITION, () => (own ? resourceOf(own) : ''))].flat();
+}
+
+/** The pairs whose copies are in the copy of a Namespace or a CRD. */
+export function contentsOf({ stores }: State, { object, copy }: Pair): Pair[] {
+  if (!copy || !isContainer(object)) return [];
+  return [...stores.values()].flatMap((store) => {
+    const isDefined = kindKey(object) === DEFINITION && resourceOf(store) === copy.place.name;
+    const placed = isDefined
+      ? store.placed.all()
+      : kindKey(object) === NAMESPACE
+        ? store.placed.values(copy.place.name)
+        : [];
+    return placed.flatMap((it) => pairWithCopy(store, it) ?? []);
+  });
+}
+
+export function containsEdges(state: State, container: Pair): EdgeOf<'contains'>[] {
+  const edges = contentsOf(state, container).map((content): EdgeOf<'contains'> => {
+    const subject = subjectOf(state, state.stores.get(kindKey(content.object)) as Store, content);
+    return {
+      type: 'contains',
+      object: content.object,
+      state: lifeCycleOf(subject, configurationOf(state, subject)),
+      retained: (content.copy?.marks.state === 'retained' && !content.copy.deletedAt) || undefined,
+      together: goesTogether(container.object, content.object) || undefined,
+    };
+  });
+  return grouped(edges);
+}

@@ -1,0 +1,82 @@
+import { type EdgeOf, type ObjectRef, objectKey } from '@kascade/api';
+import { type Ask, mayReferTo, usesFor } from '@kascade/rules';
+import { keys, keysFor } from '../store/keys.ts';
+import { type Pair, type Primary, pairOf, pairsAt, refOf, type State, type Store, spaceOf } from '../store/state.ts';
+import { grouped } from './grouping.ts';
+
+export type Referrer = Pair & { primary: Primary };
+
+/** The primary that an object was sent back for. Tenants can write that mark, so it counts only in its own namespace. */
+export function recordedPrimary({ object, source }: Pair): ObjectRef | undefined {
+  const primary = source?.returned?.primary;
+  return primary && spaceOf(primary) === spaceOf(object) ? primary : undefined;
+}
+
+/** Every object that a primary may refer to, or that was sent back for it. Selectors are not looked at. */
+export function relatedCandidates(state: State, { object, primary }: Pair): ObjectRef[] {
+  const sentBack = state.index.values(keys.sentFor(object));
+  if (!primary) return sentBack;
+  const expand = ({ kind, name }: Pick<Ask, 'kind' | 'name'>, all: (store: Store) => Iterable<[string, unknown]>) => {
+    const store = state.stores.get(kind);
+    if (!store) return [];
+    const names = name ? [name] : Array.from(all(store), ([found]) => found);
+    return names.map((found) => refOf(store, { ...object, name: found }));
+  };
+  const candidates = [
+    ...primary.uses.flatMap((use) => expand(use, ({ pairs }) => pairs.entries(spaceOf(object)))),
+    ...primary.asks.flatMap((ask) => expand(ask, ({ placed }) => placed.entries(primary.copy?.namespace ?? ''))),
+    ...sentBack,
+  ];
+  return [...new Map(candidates.map((it) => [objectKey(it), it])).values()];
+}
+
+/** Every primary that may refer to an object. */
+export const referrersOf = (state: State, object: ObjectRef): Referrer[] =>
+  pairsAt(state, ...keysFor(keys.refersTo, object)) as Referrer[];
+
+const isSame = (a: Pair, b: Pair) => a.object.name === b.object.name && objectKey(a.object) === objectKey(b.object);
+export const uses = (user: Pair, used: Pair): boolean =>
+  user.primary !== undefined && usesFor(user.primary.uses, used).length > 0 && !isSame(user, used);
+
+/** The source-origin related objects that a primary uses. */
+export const usedBy = (state: State, user: Pair): Pair[] =>
+  relatedCandidates(state, user).flatMap((object) => {
+    const used = pairOf(state, object);
+    return used && uses(user, used) ? [used] : [];
+  });
+
+/** Whether `user` uses `used`, directly or through others. */
+export function leadsTo(state: State, user: Pair, used: Pair): boolean {
+  if (!user.primary?.uses.length) return false;
+  const reached = new Set([used]);
+  for (const pair of reached) {
+    for (const next of referrersOf(state, pair.object)) {
+      if (!uses(next, pair)) continue;
+      if (isSame(next, user)) return true;
+      reached.add(next);
+    }
+  }
+  return false;
+}
+
+export function usedByEdges(state: State, used: Pair): EdgeOf<'used-by'>[] {
+  const users = referrersOf(state, used.object).filter((user) => user.primary.state !== 'gone' && uses(user, used));
+  return grouped(
+    users.map((user) => ({
+      type: 'used-by',
+      object: user.object,
+      state: user.primary.state,
+      set: user.primary.set,
+      namespace: user.primary.copy?.namespace,
+      overflow: usesFor(user.primary.uses, used).every(({ overflow }) => overflow) || undefined,
+      ring: leadsTo(state, used, user) || undefined,
+    })),
+  );
+}
+
+/** Whether a primary names a service-origin object, or was sent it. */
+export function isSentFor(primary: Pair, returned: Pair): boolean {
+  const recorded = recordedPrimary(returned);
+  const named = primary.primary?.asks.some((ask) => ask.name && mayReferTo(ask, returned.object));
+  return recorded !== undefined && (named === true || objectKey(recorded) === objectKey(primary.object));
+}

@@ -1,0 +1,142 @@
+import { formatPlace, type KindRef, kindKey, type ObjectRef, type Place, type Source, sameJson } from '@kascade/api';
+import { type AgentIdentity, Catalog } from './catalog.ts';
+import type { ServiceObject, SourceName } from './objects/describe-copy.ts';
+import { Snapshot } from './snapshot.ts';
+import { type State, type Store, sourceKey, type WatchState, type Workspace } from './store/state.ts';
+import { Table } from './store/table.ts';
+import { Writer } from './store/writer.ts';
+
+export interface InventoryOptions {
+  onKcp?: boolean;
+  /** In ms since the epoch. */
+  now?: () => number;
+}
+
+export interface ListedSource {
+  name: SourceName;
+  source: Source;
+}
+
+const placeOf = (object: ServiceObject): Place => (object.copy ?? object.occupant).place;
+
+/**
+ * Both sides of every kind that the sets name, joined by link. It is told what the watches show, and is read through
+ * its {@link snapshot}. It does no I/O, and holds digests, not objects. `endpoint` is '' outside kcp.
+ */
+export class Inventory {
+  readonly snapshot: Snapshot;
+  /** Called for each object whose facts may have changed. */
+  onChange: (object: ObjectRef) => void = () => {};
+  readonly #state: State;
+  readonly #writer: Writer;
+
+  constructor({ agent, agentNamespace }: AgentIdentity, { onKcp = false, now = Date.now }: InventoryOptions = {}) {
+    const identity = { agent, agentNamespace };
+    this.#state = {
+      identity,
+      now,
+      catalog: new Catalog(identity, [], undefined),
+      stores: new Map(),
+      workspaces: onKcp ? { heard: false, unlisted: new Set(), bindings: new Table() } : undefined,
+      index: new Table(),
+    };
+    this.#writer = new Writer(this.#state, (object) => this.onChange(object));
+    this.snapshot = new Snapshot(this.#state);
+  }
+
+  configure(catalog: Catalog): void {
+    this.#writer.configure(catalog);
+  }
+
+  /** With `all`, these replace what the endpoint showed of the kind. Undefined for `watch` means that it has ended. */
+  setSourceWatch(kind: KindRef, endpoint: string, watch: WatchState | undefined, all?: ListedSource[]): void {
+    const store = this.#storeOf(kind);
+    if (!store || (!all && sameJson(watch, store.sourceWatches.get(endpoint)))) return;
+    if (all) this.#replaceSources(store, endpoint, all);
+    if (watch) store.sourceWatches.set(endpoint, watch);
+    else store.sourceWatches.delete(endpoint);
+    if (watch?.state === 'listed') store.plural = watch.plural;
+    this.#writer.refreshAll();
+  }
+
+  /** With `all`, these replace what the service cluster showed of the kind. */
+  setServiceWatch(kind: KindRef, watch: WatchState, all?: ServiceObject[]): void {
+    const store = this.#storeOf(kind);
+    if (!store || (!all && sameJson(watch, store.serviceWatch))) return;
+    if (all) this.#replaceServiceObjects(store, all);
+    store.serviceWatch = watch;
+    if (watch.state === 'listed') store.plural ??= watch.plural;
+    this.#writer.refreshAll();
+  }
+
+  /** Undefined takes the source away. */
+  putSource(kind: KindRef, endpoint: string, name: SourceName, source: Source | undefined): void {
+    const store = this.#storeOf(kind);
+    if (store) this.#writer.putSource(store, endpoint, name, source);
+  }
+
+  putServiceObject(kind: KindRef, object: ServiceObject): void {
+    const store = this.#storeOf(kind);
+    if (store) this.#writer.putServiceObject(store, placeOf(object), object);
+  }
+
+  removeServiceObject(kind: KindRef, object: ServiceObject): void {
+    const store = this.#storeOf(kind);
+    if (store) this.#writer.putServiceObject(store, placeOf(object), undefined);
+  }
+
+  /** Whether the kind's CRD on the source is being deleted. */
+  setKindTerminating(kind: KindRef, terminating: boolean): void {
+    const store = this.#storeOf(kind);
+    if (!store || store.terminating === terminating) return;
+    store.terminating = terminating;
+    this.#writer.refreshAll();
+  }
+
+  /** Kascade deleted this copy itself, so its absence will be no loss. */
+  noteDeleted(object: ObjectRef, uid: string): void {
+    const store = this.#storeOf(object);
+    if (store) this.#writer.noteDeleted(store, object, uid);
+  }
+
+  /** By cluster name: what an endpoint now says of these workspaces. Undefined means that it has the workspace no more. */
+  putWorkspaces(endpoint: string, changes: ReadonlyMap<string, Workspace | undefined>): void {
+    const bindings = this.#state.workspaces?.bindings;
+    const changed = [...changes].filter(([name, workspace]) => !sameJson(workspace, bindings?.get(name, endpoint)));
+    for (const [name, workspace] of changed) bindings?.set(name, endpoint, workspace);
+    const names = new Set(changed.map(([name]) => name));
+    if (names.size > 0) this.#writer.refreshAll(({ workspace }) => names.has(workspace));
+  }
+
+  /** `heard`: every endpoint has answered or failed once. `unlisted` have yet to tell their workspaces. */
+  setWorkspaceListing(heard: boolean, unlisted: ReadonlySet<string>): void {
+    const { workspaces } = this.#state;
+    if (!workspaces) return;
+    const before = this.snapshot.workspaceListing;
+    Object.assign(workspaces, { heard, unlisted: new Set(unlisted) });
+    if (this.snapshot.workspaceListing !== before) this.#writer.refreshAll();
+  }
+
+  /** Undefined for a watch that the sets no longer ask for, whose last words must not count. */
+  #storeOf(kind: KindRef): Store | undefined {
+    const store = this.#state.stores.get(kindKey(kind));
+    return store?.kind.apiVersion === kind.apiVersion ? store : undefined;
+  }
+
+  #replaceSources(store: Store, endpoint: string, all: ListedSource[]): void {
+    const listed = new Set(all.map(({ name }) => sourceKey(name)));
+    for (const { object } of store.pairs.all()) {
+      const isGone = store.shown.get(endpoint, sourceKey(object)) && !listed.has(sourceKey(object));
+      if (isGone) this.#writer.putSource(store, endpoint, object, undefined);
+    }
+    for (const { name, source } of all) this.#writer.putSource(store, endpoint, name, source);
+  }
+
+  #replaceServiceObjects(store: Store, all: ServiceObject[]): void {
+    const listed = new Set(all.map((object) => formatPlace(placeOf(object))));
+    for (const place of store.placed.all().map(placeOf)) {
+      if (!listed.has(formatPlace(place))) this.#writer.putServiceObject(store, place, undefined);
+    }
+    for (const object of all) this.#writer.putServiceObject(store, placeOf(object), object);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Copy, Source } from '@kascade/api';
+
+const OUTRUN_MS = 1000;
+
+/** What the watches have shown of a pair over time, beyond how it is now. */
+export interface History {
+  /** A copy should be there: one was seen, and Kascade has not deleted it. */
+  readonly hadCopy?: boolean;
+  /** This source came without a copy, and has never had the finalizer. */
+  readonly isNew?: boolean;
+  /** When such a source got the finalizer. */
+  readonly finalizedAt?: number;
+  /**
+   * The source was deleted, though no deletionTimestamp was seen. A server that has read an object without finalizers
+   * removes it outright, even if a finalizer lands in between. The sign is a source that leaves the watch with its first
+   * finalizer still on, a moment after it got it.
+   */
+  readonly deletedOutright?: boolean;
+}
+
+interface Before {
+  source: Source | undefined;
+  copy: Copy | undefined;
+  history: History;
+}
+
+export function afterSource(
+  { source: earlier, copy, history }: Before,
+  source: Source | undefined,
+  now: number,
+): History {
+  if (source === earlier) return history;
+  if (!source) {
+    const justFinalized = now - (history.finalizedAt ?? -Infinity) < OUTRUN_MS;
+    return { hadCopy: history.hadCopy, deletedOutright: justFinalized && !earlier?.deletedAt };
+  }
+  // A finalizer that is there at first sight tells of a copy that was made earlier.
+  if (source.uid !== earlier?.uid) return source.protected || copy ? { hadCopy: true } : { isNew: true };
+  if (source.protected === earlier.protected) return history;
+  return { hadCopy: history.hadCopy, finalizedAt: source.protected && history.isNew ? now : undefined };
+}
+
+export function afterCopy({ copy: earlier, history }: Before, copy: Copy | undefined): History {
+  if (copy === earlier) return history;
+  if (!copy) return { ...history, deletedOutright: undefined };
+  return history.hadCopy || copy.deletedAt ? history : { ...history, hadCopy: true };
+}

@@ -1,0 +1,31 @@
+import { type KindRef, kindKey, type ObjectRef, objectKey, type Place } from '@kascade/api';
+import { spaceOf } from './state.ts';
+
+/** Stands for a selector, which may match any name. No object can be called this. */
+const ANY_NAME = '/';
+
+/** The keys of the index. A pair is entered under each thing that it points at, so that the way back is one look-up. */
+export const keys = {
+  /** A primary, under what it uses or asks for: by the source's name for that. */
+  refersTo: (kind: string, primary: ObjectRef, name = ANY_NAME) => `refers ${kind} ${spaceOf(primary)} ${name}`,
+  /** A primary that has only its release left, likewise. */
+  mayAwait: (kind: string, primary: ObjectRef, name = ANY_NAME) => `awaits ${kind} ${spaceOf(primary)} ${name}`,
+  /** A primary, under what it asks for: by the service cluster's name for that. */
+  asksFor: (kind: string, namespace: string, name = ANY_NAME) => `asks ${kind} ${namespace} ${name}`,
+  /** An object that was sent back, under its primary. */
+  sentFor: (primary: ObjectRef) => `sent ${objectKey(primary)}`,
+  /** A source without a copy, under the place where that would go. */
+  wants: (kind: KindRef, { namespace, name }: Place) => `wants ${kindKey(kind)} ${namespace} ${name}`,
+  /** A copy, under each of its owners. */
+  ownedBy: (uid: string) => `owned ${uid}`,
+  /** A protected copy that has an owner, under its namespace and under ''. */
+  protectedIn: (namespace: string) => `protected ${namespace}`,
+  /** A claimed source that has the finalizer, under its workspace, while that is being unbound. */
+  claimedIn: (workspace: string) => `claimed ${workspace}`,
+};
+
+/** The keys that an object is pointed at by: with its name, and by a selector. */
+export const keysFor = (key: typeof keys.refersTo, object: ObjectRef): string[] => [
+  key(kindKey(object), object, object.name),
+  key(kindKey(object), object),
+];

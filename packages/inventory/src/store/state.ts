@@ -1,0 +1,151 @@
+import {
+  type Copy,
+  type KindRef,
+  kindKey,
+  type LifeCycle,
+  type ObjectRef,
+  type Occupant,
+  type Source,
+} from '@kascade/api';
+import type { References } from '@kascade/rules';
+import type { AgentIdentity, Catalog } from '../catalog.ts';
+import type { Binding } from '../objects/describe-binding.ts';
+import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
+import type { History } from './history.ts';
+import { Table } from './table.ts';
+
+/** An object that refers to related objects, as those see it. */
+export interface Primary extends References {
+  state: LifeCycle;
+  set: string | undefined;
+  sourceUid: string | undefined;
+  terminating: boolean;
+  copy: { uid: string; namespace: string } | undefined;
+}
+
+/** All that is known under one source's name. A change replaces it. */
+export interface Pair {
+  readonly object: ObjectRef;
+  readonly source: Source | undefined;
+  /** The objects on the service cluster that are linked to the source, or held for it, oldest first. */
+  readonly tied: readonly ServiceObject[];
+  /** The first of those that is this agent's copy. A second is left alone until the first has gone. */
+  readonly copy: Copy | undefined;
+  /** The first that is not: api-syncagent's copy, or an object that is held for adoption. */
+  readonly occupant: Occupant | undefined;
+  readonly history: History;
+  readonly primary: Primary | undefined;
+  /** Where it is entered in the index. */
+  readonly keys: readonly string[];
+}
+
+/** How far one list-and-watch has come. Only `listed` says anything about which objects exist. */
+export type WatchState =
+  | { state: 'pending' }
+  /** `servedAs`: the side lacks the set's version of the kind, and shows it in this one. */
+  | { state: 'listed'; plural: string; servedAs?: string }
+  | { state: 'missing' }
+  | { state: 'failed'; problem: string };
+
+/** The objects of one kind, on both sides. */
+export interface Store {
+  readonly kind: KindRef;
+  /** By endpoint, which is '' outside kcp. */
+  readonly sourceWatches: Map<string, WatchState>;
+  serviceWatch: WatchState;
+  /** The kind's name in URLs, once a side has told it. */
+  plural: string | undefined;
+  /** Its CRD on the source is being deleted. */
+  terminating: boolean;
+  /** By endpoint, then by {@link sourceKey}. A workspace that is on the move is shown by two endpoints. */
+  readonly shown: Table<Source>;
+  /** The service cluster's objects by namespace, then by name. */
+  readonly placed: Table<ServiceObject>;
+  /** By {@link spaceOf}, then by name. */
+  readonly pairs: Table<Pair>;
+}
+
+/** A bound kcp workspace. */
+export interface Workspace extends Binding {
+  endpoint: string;
+}
+
+export interface Workspaces {
+  /** False until the slice has been read, and every endpoint has answered or failed once. */
+  heard: boolean;
+  /** The endpoints that have yet to tell their workspaces. */
+  unlisted: ReadonlySet<string>;
+  /** By cluster name, then by endpoint. */
+  readonly bindings: Table<Workspace>;
+}
+
+/** What an inventory holds. Only this package sees it, and only store/ changes it. */
+export interface State {
+  readonly identity: AgentIdentity;
+  /** In ms since the epoch. */
+  readonly now: () => number;
+  catalog: Catalog;
+  /** By a kind's key. */
+  readonly stores: Map<string, Store>;
+  /** Undefined outside kcp. */
+  readonly workspaces: Workspaces | undefined;
+  /** Objects by what they point at (see keys.ts), then by their own key. */
+  readonly index: Table<ObjectRef>;
+}
+
+export const spaceOf = ({ workspace, namespace }: Omit<SourceName, 'name'>): string => `${workspace}/${namespace}`;
+export const sourceKey = (name: SourceName): string => `${spaceOf(name)}/${name.name}`;
+
+export const refOf = ({ kind }: Store, { workspace, namespace, name }: SourceName): ObjectRef => ({
+  apiVersion: kind.apiVersion,
+  kind: kind.kind,
+  workspace,
+  namespace,
+  name,
+});
+
+export const pairOf = ({ stores }: State, object: ObjectRef): Pair | undefined =>
+  stores.get(kindKey(object))?.pairs.get(spaceOf(object), object.name);
+
+/** The pairs that are entered under any of these keys, each once. */
+export const pairsAt = (state: State, ...keys: string[]): Pair[] => [
+  ...new Set(keys.flatMap((key) => state.index.values(key)).flatMap((object) => pairOf(state, object) ?? [])),
+];
+
+/** A workspace that moves appears at its new endpoint before it leaves the old one. */
+export const workspaceOf = ({ workspaces }: State, name: string): Workspace | undefined =>
+  workspaces?.bindings.values(name).at(-1);
+
+/** Shared by the many pairs that have no such list. */
+export const NONE: readonly never[] = [];
+
+export const emptyPair = (object: ObjectRef): Pair => ({
+  object,
+  source: undefined,
+  tied: NONE,
+  copy: undefined,
+  occupant: undefined,
+  history: {},
+  primary: undefined,
+  keys: NONE,
+});
+
+export const emptyStore = (kind: KindRef): Store => ({
+  kind,
+  sourceWatches: new Map(),
+  serviceWatch: { state: 'pending' },
+  plural: undefined,
+  terminating: false,
+  shown: new Table(),
+  placed: new Table(),
+  pairs: new Table(),
+});
+
+/** A state that starts as this one, and takes changes without passing them on. */
+export function overlayOn(state: State): State {
+  const stores = [...state.stores].map(([key, store]): [string, Store] => [
+    key,
+    { ...store, shown: new Table(store.shown), placed: new Table(store.placed), pairs: new Table(store.pairs) },
+  ]);
+  return { ...state, stores: new Map(stores), index: new Table(state.index) };
+}

@@ -1,0 +1,110 @@
+import { formatPlace, WORKSPACE_ANNOTATION } from '@kascade/api';
+import { type Client, type KubeObject, mirror, named, type ResourceType } from '@kascade/kube';
+import type { KindPlan } from '../catalog.ts';
+import type { Inventory, ListedSource } from '../inventory.ts';
+import { describeServiceObject } from '../objects/describe-copy.ts';
+import { describeSource } from '../objects/describe-source.ts';
+import { listedAs, reflectKind } from './served-version.ts';
+import { definitionOf } from './sides.ts';
+
+export interface Reflection {
+  inventory: Inventory;
+  plan: KindPlan;
+  client: Client;
+  signal: AbortSignal;
+  onTrouble(problem: string): void;
+}
+
+const passedOver = ({ kind }: KindPlan, { metadata: { namespace = '', name } }: KubeObject, error: Error) =>
+  `${kind.kind} ${formatPlace({ namespace, name })} cannot be read, and is passed over: ${error.message}`;
+
+/** Tells of each trouble of a watch once, until it has listed again. */
+function troubleLog({ onTrouble }: Reflection, side: string) {
+  let last: string | undefined;
+  return (problem: string | undefined): boolean => {
+    const isNew = problem !== last;
+    if (problem && isNew) onTrouble(`${side}: ${problem}`);
+    last = problem;
+    return isNew;
+  };
+}
+
+export function listedSource(agent: string, plan: KindPlan, endpoint: string, object: KubeObject): ListedSource {
+  const { name, namespace = '', annotations } = object.metadata;
+  // Outside kcp this annotation is only something that a tenant wrote.
+  const workspace = (endpoint && annotations?.[WORKSPACE_ANNOTATION]) || '';
+  return { name: { workspace, namespace, name }, source: describeSource(agent, plan.kind, object, plan.sourcePaths) };
+}
+
+/** Tells the inventory whether a kind's CRD on the source is being deleted. */
+function reflectDefinition({ inventory, plan, client, signal, onTrouble }: Reflection, type: ResourceType): void {
+  const definition = definitionOf(type);
+  if (!definition) return;
+  const { apiVersion, kind, name } = definition;
+  const options = { client, collection: { apiVersion, kind }, fieldSelector: named(name), metadataOnly: true, signal };
+  void mirror({ ...options, onTrouble: (error) => onTrouble(error.message) }, ([crd]) =>
+    inventory.setKindTerminating(plan.kind, crd?.metadata.deletionTimestamp !== undefined),
+  );
+}
+
+/** Keeps a kind's sources from one endpoint up to date, and takes them away when the signal aborts. */
+export async function reflectSources(reflection: Reflection, endpoint: string): Promise<void> {
+  const { inventory, plan, client, signal } = reflection;
+  const { kind } = plan;
+  const noteTrouble = troubleLog(reflection, 'source');
+  // Behind a kcp endpoint there are no CRDs.
+  let needsDefinition = !endpoint;
+
+  inventory.setSourceWatch(kind, endpoint, { state: 'pending' });
+  signal.addEventListener('abort', () => inventory.setSourceWatch(kind, endpoint, undefined, []));
+  await reflectKind({
+    client,
+    collection: kind,
+    signal,
+    reduce: (object) => listedSource(inventory.snapshot.identity.agent, plan, endpoint, object),
+    onUnreadable: (object, error) => reflection.onTrouble(`source: ${passedOver(plan, object, error)}`),
+    onList(all, type) {
+      noteTrouble(undefined);
+      inventory.setSourceWatch(kind, endpoint, listedAs(kind, type), all);
+      if (needsDefinition) reflectDefinition(reflection, type);
+      needsDefinition = false;
+    },
+    onPut: ({ name, source }) => inventory.putSource(kind, endpoint, name, source),
+    onRemove: ({ name }) => inventory.putSource(kind, endpoint, name, undefined),
+    onMissing() {
+      if (noteTrouble(`${kind.kind} is not served`)) inventory.setSourceWatch(kind, endpoint, { state: 'missing' }, []);
+    },
+    onTrouble({ message: problem }) {
+      if (noteTrouble(problem)) inventory.setSourceWatch(kind, endpoint, { state: 'failed', problem });
+    },
+  });
+}
+
+/** Keeps a kind's view of the service cluster up to date: copies, and whatever else could be in their way. */
+export async function reflectServiceObjects(reflection: Reflection): Promise<void> {
+  const { inventory, plan, client, signal } = reflection;
+  const { kind } = plan;
+  const options = { paths: plan.copyPaths, returnable: plan.returnable };
+  const noteTrouble = troubleLog(reflection, 'service cluster');
+
+  inventory.setServiceWatch(kind, { state: 'pending' });
+  await reflectKind({
+    client,
+    collection: kind,
+    signal,
+    reduce: (object) => describeServiceObject(inventory.snapshot.identity.agent, kind, object, options),
+    onUnreadable: (object, error) => reflection.onTrouble(`service cluster: ${passedOver(plan, object, error)}`),
+    onList(all, type) {
+      noteTrouble(undefined);
+      inventory.setServiceWatch(kind, listedAs(kind, type), all);
+    },
+    onPut: (object) => inventory.putServiceObject(kind, object),
+    onRemove: (object) => inventory.removeServiceObject(kind, object),
+    onMissing() {
+      if (noteTrouble(`${kind.kind} is not served`)) inventory.setServiceWatch(kind, { state: 'missing' }, []);
+    },
+    onTrouble({ message: problem }) {
+      if (noteTrouble(problem)) inventory.setServiceWatch(kind, { state: 'failed', problem });
+    },
+  });
+}

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { groupOf, type KindRef } from '@kascade/api';
+import { type Client, hasCode, KindMissingError, type Reflector, type ResourceType, runReflector } from '@kascade/kube';
+import type { WatchState } from '../store/state.ts';
+
+const FIRST_PAUSE_MS = 200;
+const MAX_PAUSE_MS = 3000;
+
+interface ApiGroup {
+  preferredVersion?: { groupVersion: string };
+  versions?: { groupVersion: string }[];
+}
+
+const typeIn = (client: Client, kind: KindRef): Promise<ResourceType | undefined> =>
+  client.resolve(kind).catch((error) => (error instanceof KindMissingError ? undefined : Promise.reject(error)));
+
+async function versionsOf(client: Client, group: string): Promise<string[]> {
+  if (!group) return ['v1'];
+  const found = await client.request('GET', `/apis/${encodeURIComponent(group)}`).catch((error) => {
+    if (!hasCode(error, 404)) throw error;
+  });
+  const { preferredVersion, versions = [] } = (found ?? {}) as ApiGroup;
+  return [...(preferredVersion ? [preferredVersion] : []), ...versions].map(({ groupVersion }) => groupVersion);
+}
+
+/**
+ * The kind in the version that is named, else in any that the server has: a version that is mistyped or no longer served
+ * hides neither copies nor finalizers. Undefined if it is served in none.
+ */
+export async function servedTypeOf(client: Client, kind: KindRef): Promise<ResourceType | undefined> {
+  const named = await typeIn(client, kind);
+  if (named) return named;
+  for (const apiVersion of new Set(await versionsOf(client, groupOf(kind.apiVersion)))) {
+    const other = await typeIn(client, { apiVersion, kind: kind.kind });
+    if (other) return other;
+  }
+  return undefined;
+}
+
+export const listedAs = (kind: KindRef, { apiVersion, plural }: ResourceType): WatchState => ({
+  state: 'listed',
+  plural,
+  servedAs: apiVersion === kind.apiVersion ? undefined : apiVersion,
+});
+
+type KindReflector<Kept> = Reflector<Kept> & { onMissing(): void };
+
+async function untilServed(client: Client, kind: KindRef, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted && !(await typeIn(client, kind).catch(() => undefined)))
+    await sleep(MAX_PAUSE_MS, undefined, { signal }).catch(() => {});
+}
+
+/** Reflects one version, until it is no longer served, or the named one is. */
+async function reflectVersion<Kept>(reflector: KindReflector<Kept>, { apiVersion, kind }: KindRef): Promise<void> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([reflector.signal, ended.signal]);
+  if (apiVersion !== reflector.collection.apiVersion)
+    void untilServed(reflector.client, reflector.collection, signal).then(() => ended.abort());
+  await runReflector({
+    ...reflector,
+    collection: { apiVersion, kind },
+    signal,
+    onTrouble(error) {
+      reflector.onTrouble(error);
+      if (error instanceof KindMissingError) ended.abort();
+    },
+  });
+}
+
+/** Reflects a kind in whichever version {@link servedTypeOf} finds, until the signal aborts. */
+export async function reflectKind<Kept>(reflector: KindReflector<Kept>): Promise<void> {
+  const { client, collection, signal } = reflector;
+  for (let pause = FIRST_PAUSE_MS; !signal.aborted; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
+    const found = await servedTypeOf(client.with({ signal }), collection).catch((error: Error) => error);
+    if (signal.aborted) return;
+    if (found instanceof Error) reflector.onTrouble(found);
+    else if (found) await reflectVersion(reflector, found);
+    else reflector.onMissing();
+    await sleep(pause, undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,11 @@
+import type { Configuration, Facts } from '@kascade/api';
+import { primaryKindsOf } from './selection.ts';
+
+/** Whether a set that is letting go of a kind is done with this object: no unretained copy is left, and no finalizer. */
+export function isDrained({ source, copy }: Facts, { set }: Configuration): boolean {
+  if (source?.protected) return false;
+  if (!copy) return true;
+  if (copy.marks.state !== 'retained') return false;
+  // A retained primary is watched for as long as its set copies related objects that it uses.
+  return !set || set.deleting || !copy.marks.uses?.some(({ kind }) => primaryKindsOf(set.spec, kind).length > 0);
+}

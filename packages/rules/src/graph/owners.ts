@@ -1,0 +1,22 @@
+import type { Deletion, Facts, Propagation, RemovalCause } from '@kascade/api';
+import { edgesOf } from '../case.ts';
+
+/** Guarantee 8. No copy goes with its owner: each goes by its own policy, or stays. */
+export function disowning(facts: Facts, propagation: Propagation): Pick<Deletion, 'disown' | 'moreToDisown'> {
+  const owned = propagation === 'orphan' ? [] : edgesOf(facts, 'owns');
+  if (owned.length === 0) return {};
+  return {
+    disown: owned.map(({ object: { apiVersion, kind }, place, owner }) => ({ apiVersion, kind, ...place, owner })),
+    moreToDisown: owned.some(({ count }) => count) || undefined,
+  };
+}
+
+/** A retained copy whose set lets go of its kind is no longer watched, so it leaves the owners that Kascade may yet delete. */
+export function ownersToLeave(facts: Facts, cause: RemovalCause): string[] | undefined {
+  if (cause !== 'dropped' && cause !== 'set-deleted') return undefined;
+  // A set that is being deleted watches all its kinds to the end.
+  const outlasting = edgesOf(facts, 'owned-by').filter(
+    ({ set }) => cause === 'dropped' || set !== facts.copy?.marks.set,
+  );
+  return outlasting.length > 0 ? outlasting.map(({ uid }) => uid) : undefined;
+}

@@ -1,0 +1,93 @@
+import type { ReasonCode, RemovalCause } from '@kascade/api';
+
+/** How an object stands. JSON output and metrics call it its standing. */
+export type SyncStatus =
+  /** Nothing of Kascade's. */
+  | 'unmanaged'
+  | 'synced'
+  /** To be created or updated. */
+  | 'pending'
+  /** It cannot get a copy until a person acts. */
+  | 'conflict'
+  | 'held'
+  | 'deleting'
+  | 'stray'
+  | 'retained'
+  /** It has a copy, and its source cannot be seen. */
+  | 'hidden';
+
+const causes: Record<RemovalCause, string> = {
+  'source-deleted': 'the source was deleted',
+  deselected: 'the source is no longer selected',
+  unreferenced: 'no primary refers to it any more',
+  vanished: 'the source has vanished',
+  hidden: 'the source cannot be seen',
+  'kind-deleted': "the source's CRD is being deleted",
+  'set-deleted': 'the set is being deleted',
+  dropped: 'its kind is in no set any more',
+};
+
+/** Each reason's sync status, and its words. CAUSE and DETAIL are filled in. */
+const reasons: Record<ReasonCode, [SyncStatus, string]> = {
+  suspended: ['pending', 'the set is suspended'],
+  'kind-missing': ['pending', 'the service cluster does not serve its kind'],
+  'version-unserved': ['pending', 'no content is written until both sides serve DETAIL'],
+
+  'in-sync': ['synced', 'DETAIL is in sync'],
+  'marks-outdated': ['synced', "the copy's marks are out of date"],
+  'content-changed': ['pending', "the source's content has changed"],
+  drifted: ['pending', 'the copy has drifted'],
+  'no-copy': ['pending', 'the source has no copy'],
+  'copy-lost': ['pending', 'the copy was deleted from outside, and is made again'],
+  'copy-terminating': ['pending', 'the copy is terminating, and is made again once it has gone'],
+  'reserved-namespace': ['conflict', 'no copy may go to DETAIL: that namespace is reserved'],
+  'system-namespace': ['unmanaged', 'no copy may go to DETAIL: that namespace is reserved'],
+  'place-taken': ['conflict', 'DETAIL'],
+  adoption: ['conflict', 'DETAIL'],
+  unbinding: ['hidden', "its workspace's APIBinding is being deleted, which ends the agent's access to it"],
+
+  hidden: ['hidden', 'CAUSE'],
+  'hidden-with-finalizer': [
+    'deleting',
+    'CAUSE, but the source cannot be seen, and may still have the finalizer: restore access to it, or give it up with kascade retain',
+  ],
+  'left-as-stray': ['stray', 'CAUSE, so the copy is left as a stray'],
+  'not-requested': ['stray', 'CAUSE: DETAIL'],
+  retention: ['deleting', 'CAUSE: DETAIL'],
+  retained: ['retained', 'the copy is retained'],
+  'still-used': ['retained', 'CAUSE, but the copy of a primary still refers to it'],
+  'holds-kept-copy': ['deleting', 'CAUSE, but the copy holds that of DETAIL, which stays'],
+  'holds-live-copy': ['stray', 'CAUSE, but the copy holds that of DETAIL, which is still selected'],
+  'awaits-lists': ['deleting', 'CAUSE, but the copy may still be needed: DETAIL cannot be listed'],
+  'awaits-primary': ['deleting', 'CAUSE, but a primary that is on its way out may still need the copy'],
+  'awaits-contents': ['deleting', 'CAUSE, but the copy holds that of DETAIL, which goes first'],
+  'awaits-related': ['deleting', 'DETAIL; its related objects go first'],
+  'needs-approval': ['deleting', 'CAUSE'],
+  deletion: ['deleting', 'CAUSE: DETAIL'],
+  terminating: ['deleting', 'CAUSE, and the copy is terminating'],
+  release: ['deleting', 'CAUSE, and it has no copy'],
+  'hold-ended': ['deleting', 'CAUSE'],
+  'nothing-to-remove': ['unmanaged', 'CAUSE, and it has no copy'],
+
+  'send-back': ['pending', 'a primary refers to it'],
+  'not-sent-back': ['conflict', 'DETAIL'],
+  'stays-on-source': ['unmanaged', 'DETAIL'],
+  withdrawal: ['deleting', 'no primary refers to it any more'],
+};
+
+/** What every step carries. */
+export interface Reason {
+  code: ReasonCode;
+  cause?: RemovalCause;
+  reason: string;
+}
+
+/** `detail` is a setting, or a neighbour, in words. */
+export function because(code: ReasonCode, cause?: RemovalCause, detail = ''): Reason {
+  const reason = reasons[code][1].replace(/CAUSE|DETAIL/g, (part) =>
+    part === 'CAUSE' && cause ? causes[cause] : detail,
+  );
+  return { code, cause, reason };
+}
+
+export const syncStatusOf = (code: ReasonCode): SyncStatus => reasons[code][0];

@@ -1,0 +1,44 @@
+import { type Copy, type Marks, type RemovalCause, sameJson } from '@kascade/api';
+import { type Case, none, type ReasonedStep } from './case.ts';
+import { ownersToLeave } from './graph/owners.ts';
+import { keptForOf } from './graph/users.ts';
+import { because, type Reason } from './reasons.ts';
+import { mayRelease, planRelease } from './releasing.ts';
+
+/** A case whose copy is not wanted. */
+export interface Removal extends Case {
+  copy: Copy;
+  cause: RemovalCause;
+}
+
+/** The copy's marks, remembering what its source says now, and who uses it. */
+export const marksOf = ({ facts, copy: { marks } }: Removal): Marks => ({
+  ...marks,
+  policy: facts.source?.policy ?? marks.policy,
+  keptFor: keptForOf(facts),
+});
+
+/** The copy stays on purpose: it is marked so, and its source is released. */
+export const keep = (removal: Removal, state: Marks['state'], reason: Reason): ReasonedStep => ({
+  action: 'keep',
+  ...reason,
+  marks: { ...marksOf(removal), state },
+  release: mayRelease(removal),
+  leaveOwners: ownersToLeave(removal.facts, removal.cause),
+});
+
+/** The copy stays for now: any hold ends, and its source keeps the finalizer. */
+export function leave(removal: Removal, reason: Reason): ReasonedStep {
+  const marks = marksOf(removal);
+  const isMarked = !removal.copy.hold && sameJson(marks, removal.copy.marks);
+  return isMarked ? none(reason) : { action: 'mark', ...reason, marks, protect: false };
+}
+
+/** The copy stays for a primary's sake: for good, if its source or its set is going. */
+export function spare(removal: Removal): ReasonedStep {
+  const { facts, copy, cause } = removal;
+  const reason = because('still-used', cause);
+  if (facts.source?.deletedAt || cause === 'set-deleted') return keep(removal, 'retained', reason);
+  const isMarked = !copy.hold && sameJson(copy.marks.keptFor, keptForOf(facts));
+  return isMarked ? planRelease(removal, reason) : leave(removal, reason);
+}

@@ -1,0 +1,64 @@
+import type { Configuration, Facts, ReasonCode, Settings, Warning } from '@kascade/api';
+import type { Case, Verdict } from './case.ts';
+import { sendsStatusBack, verdictOn } from './decide.ts';
+import { problemsOf } from './graph/problems.ts';
+import { summarise } from './graph/summary.ts';
+import { isHeldFor } from './occupant.ts';
+import { type SyncStatus, syncStatusOf } from './reasons.ts';
+import { policyOf } from './selection.ts';
+import { resolveSettings } from './settings.ts';
+
+/** What the policy's answer says of an object, as if its set were not suspended. */
+export interface Assessment {
+  status: SyncStatus;
+  code: ReasonCode;
+  /** There is nothing to do and nothing to tell, so it is not worth an Observation. */
+  atRest: boolean;
+  /** Why it counts as failing, though no step has failed. */
+  problem?: Warning;
+  /** When the same facts will get another answer. */
+  recheckAt?: string;
+}
+
+const resting: readonly SyncStatus[] = ['synced', 'unmanaged', 'hidden', 'retained'];
+
+/** The statuses that a SyncRequest applies to. */
+export const isOutOfSync = (status: SyncStatus): boolean =>
+  ['pending', 'conflict', 'held', 'stray', 'retained'].includes(status);
+
+/** Most objects are in sync, which takes no setting to tell, so the settings are resolved only if they are read. */
+function caseOf(facts: Facts, configuration: Configuration): Case {
+  let settings: Settings | undefined;
+  return {
+    facts,
+    configuration,
+    get settings() {
+      settings ??= resolveSettings(configuration, facts, policyOf(facts) ?? {}).settings;
+      return settings;
+    },
+  };
+}
+
+/** A mark on the copy speaks until the step that ends it has been carried out. */
+function markedStatus({ facts, configuration }: Case): SyncStatus | undefined {
+  const { copy, occupant } = facts;
+  if (copy ? copy.hold && !copy.deletedAt : isHeldFor(occupant, facts, configuration)) return 'held';
+  return copy?.marks.state === 'retained' ? 'retained' : undefined;
+}
+
+function problemOf({ facts }: Case, { step }: Verdict, status: SyncStatus): Warning | undefined {
+  if (status === 'conflict') return { reason: 'NotCopied', message: step.reason };
+  if (step.code === 'hidden-with-finalizer') return { reason: 'SourceHidden', message: step.reason };
+  return problemsOf(facts)[0];
+}
+
+export function assess(observed: Facts, configuration: Configuration): Assessment {
+  const given = caseOf(summarise(observed, configuration), configuration);
+  const verdict = verdictOn(given);
+  const { step, warning, recheckAt } = verdict;
+  const status = markedStatus(given) ?? syncStatusOf(step.code);
+  const problem = problemOf(given, verdict, status);
+  const idle = step.action === 'none' && !warning && !problem && !sendsStatusBack(given, verdict);
+  const atRest = idle && status !== 'held' && resting.includes(syncStatusOf(step.code));
+  return { status, code: step.code, atRest, problem, recheckAt };
+}
