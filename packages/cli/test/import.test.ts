@@ -11,7 +11,9 @@ const from = (document: object) => fromText(JSON.stringify(document));
 
 const configMap = { apiVersion: 'v1', kind: 'ConfigMap' };
 const component = (name: string, ...objects: object[]) => ({ name, type: 'k8s-objects', properties: { objects } });
-const collecting = (properties: object) => ({ policies: [{ type: 'garbage-collect', properties }] });
+const policy = (type: string, properties: object = {}) => ({ type, properties });
+const collecting = (properties: object) => ({ policies: [policy('garbage-collect', properties)] });
+const applyingOnce = (rules?: object[]) => ({ policies: [policy('apply-once', { enable: true, rules })] });
 const application = (spec: object = {}, metadata: object = {}) => ({
   apiVersion: 'core.oam.dev/v1beta1',
   kind: 'Application',
@@ -125,6 +127,87 @@ describe('an Application', () => {
   });
 });
 
+describe('an Application that KubeVela has to render', () => {
+  const web = { name: 'web', type: 'webservice', traits: [{ type: 'gateway' }, { type: 'homemade' }] };
+  const rendered = (kind: string, component: string, name = 'shop') => ({
+    apiVersion: 'example.com/v1',
+    kind,
+    metadata: {
+      name: component,
+      namespace: 'prod',
+      labels: { 'app.oam.dev/name': name, 'app.oam.dev/namespace': 'prod', 'app.oam.dev/component': component },
+    },
+  });
+  const withRendered = (document: object, ...objects: object[]) => {
+    const text = objects.map((it) => `---\n# Application(shop)\n---\n\n${JSON.stringify(it)}\n\n---\n`).join('');
+    return convert(parseDocuments(JSON.stringify(document), 'in.yaml'), 'agent', parseDocuments(text, 'out.yaml'));
+  };
+
+  test('gives its set with the kinds that are known, and says what is missing', () => {
+    const patched = { ...component('patched', configMap), traits: [{ type: 'labels' }] };
+    const { source, service, notes } = from(application({ components: [web, patched, component('plain', configMap)] }));
+    expect(source.map(({ metadata }) => metadata.name)).toEqual(['plain']);
+    expect(service[0].spec.resources.map(({ kind }) => kind)).toEqual([
+      'ConfigMap',
+      'Deployment',
+      'Service',
+      'Ingress',
+    ]);
+    expect(notes).toEqual([
+      expect.stringMatching(/components\[0\]: its objects are left out.*--rendered/),
+      expect.stringMatching(/components\[1\]: its objects are left out/),
+      expect.stringMatching(/traits\[1\]: the kinds of homemade are not known/),
+    ]);
+  });
+
+  test('takes its objects and its namespace from the rendered file, once each', () => {
+    const own = [rendered('Server', 'web'), rendered('Route', 'web')];
+    const { source, service, notes } = withRendered(
+      application({ components: [web] }),
+      ...own,
+      ...own,
+      rendered('Server', 'web', 'other'),
+    );
+    expect(source).toEqual(own);
+    expect(service[0].metadata.name).toBe('shop.prod');
+    expect(service[0].spec.resources).toMatchObject([{ kind: 'Server', namespaces: ['prod'] }, { kind: 'Route' }]);
+    expect(notes).toEqual([expect.stringMatching(/^out.yaml:\d+: is left out/)]);
+  });
+
+  test('fails on a rendered file that lacks a component', () => {
+    expect(() => withRendered(application({ components: [web] }), rendered('Server', 'old'))).toThrow(
+      'components[0]: has no object in the --rendered file',
+    );
+  });
+});
+
+describe("an Application's other policies", () => {
+  test('are notes if they bear on neither deletion nor updates', () => {
+    const policies = [policy('topology', { clusters: ['eu'] }), policy('homemade')];
+    const { service, notes } = from(application({ policies, workflow: { steps: [{ type: 'deploy' }] } }));
+    expect(service).toEqual(from(application()).service);
+    expect(notes).toEqual(
+      ['policies[0]', 'policies[1]', 'workflow'].map((it) => expect.stringContaining(`${it}: is left out`)),
+    );
+  });
+
+  test('become rules, and sharing outranks garbage collection', () => {
+    const selector = { componentNames: ['web'] };
+    const rules = [{ selector }];
+    const replacing = [{ selector, strategy: { op: 'replace', recreateFields: ['data'] } }];
+    const policies = [
+      ...['garbage-collect', 'shared-resource', 'take-over'].map((type) => policy(type, { rules })),
+      policy('resource-update', { rules: replacing }),
+    ];
+    expect(from(application({ policies })).service[0].spec.garbageCollect.rules.map((it) => it.syncOptions)).toEqual([
+      ['Delete=never'],
+      ['Adopt=always'],
+      ['Replace=always', 'Force=if-immutable-fields-updated'],
+      ['Prune=always', 'Delete=always'],
+    ]);
+  });
+});
+
 describe('a PublishedResource', () => {
   test("has api-syncagent's defaults written out", () => {
     const { source, service } = fromText(example('published-resource.yaml'));
@@ -163,14 +246,21 @@ describe('a PublishedResource', () => {
 });
 
 test.each([
-  ['spec.components[0].type', application({ components: [{ name: 'web', type: 'webservice' }] })],
-  ['spec.components[0].traits', application({ components: [{ ...component('web'), traits: [{ type: 'scaler' }] }] })],
-  ['spec.components[0].dependsOn', application({ components: [{ ...component('web'), dependsOn: ['db'] }] })],
+  ['spec.components[0].type', application({ components: [{ name: 'web', type: 'unheard-of' }] })],
+  ['spec.components[0].dependsOn[0]', application({ components: [{ ...component('web'), dependsOn: ['db'] }] })],
   ['spec.components[1].properties.objects[0]', application({ components: Array(2).fill(component('a', configMap)) })],
   ['spec.components[0].properties.objects[0]', application({}, { namespace: 'kube-system' })],
-  ['spec.workflow', application({ workflow: { steps: [{ type: 'suspend' }] } })],
-  ['spec.policies[0].type', application({ policies: [{ type: 'topology' }] })],
-  ['spec.policies[0].properties.order', application(collecting({ order: 'dependency' }))],
+  ['spec.workflow.steps[0].type', application({ workflow: { steps: [{ type: 'suspend' }] } })],
+  ['spec.policies[0].type', application({ policies: [{ type: 'GarbageCollect' }] })],
+  [
+    'spec.policies[0].properties.rules',
+    application({ policies: [policy('read-only', { rules: [{ selector: { oamTypes: ['X'] } }] })] }),
+  ],
+  ['selector.resourceNames', application(applyingOnce([{ selector: { resourceNames: ['web'] } }]))],
+  [
+    'spec.components[0].properties.object',
+    application({ components: [{ ...component('web'), properties: { objects: [], object: {} } }] }),
+  ],
   ['rules[0].propagation', application(collecting({ rules: [{ selector: {}, propagation: 'foreground' }] }))],
   ['rules[0].selector.componentName', application(collecting({ rules: [{ selector: { componentName: ['a'] } }] }))],
   ['selector.resourceTypes', application(collecting({ rules: [{ selector: { resourceTypes: ['configmap'] } }] }))],

@@ -6,6 +6,7 @@ import { printable } from '../output.ts';
 
 interface Flags extends Pick<ClusterFlags, 'agentNamespace'> {
   only?: 'source' | 'service';
+  rendered?: string;
   output: 'yaml' | 'json';
 }
 
@@ -17,23 +18,27 @@ export const importCommand = () =>
         'source',
         'service',
       ]),
+      new Option('--rendered <file>', 'the output of "vela dry-run", for components of any type and their traits'),
       ...clusterFlags().filter((option) => option.name() === 'agent-namespace'),
       new Option('-o, --output <format>', 'how to print').choices(['yaml', 'json']).default('yaml'),
     ],
     examples: [
       'import application.yaml',
+      'import application.yaml --rendered rendered.yaml',
       'import application.yaml --only service | kubectl apply -f -',
       'import application.yaml --only source | kubectl --kubeconfig source.kubeconfig apply -f -',
     ],
   })
     .argument('<file>', 'YAML or JSON; - is standard input')
-    .action(async (file: string, { only, agentNamespace, output }: Flags) => {
+    .action(async (file: string, { only, rendered, agentNamespace, output }: Flags) => {
       const [{ readDocuments }, { convert }, { stringifyJson }] = await Promise.all([
         import('../read-documents.ts'),
         import('../import/convert.ts'),
         import('@kascade/kube'),
       ]);
-      const imported = convert(await readDocuments(file), agentNamespace);
+      if (file === '-' && rendered === '-') throw new Error('only one of FILE and --rendered can be standard input');
+      const documents = await readDocuments(file);
+      const imported = convert(documents, agentNamespace, rendered ? await readDocuments(rendered) : undefined);
       for (const note of imported.notes) console.error(`note: ${printable(note)}`);
 
       const sides = only ? [only] : (['source', 'service'] as const);
@@ -41,11 +46,11 @@ export const importCommand = () =>
         console.log(stringifyJson({ apiVersion: 'v1', kind: 'List', items: sides.flatMap((side) => imported[side]) }));
         return;
       }
-      const documents = sides.flatMap((side) =>
+      const texts = sides.flatMap((side) =>
         imported[side].map((manifest) => {
           const yaml = stringify(manifest, { aliasDuplicateObjects: false, version: '1.1', lineWidth: 0 });
           return `# For the ${side === 'source' ? 'source' : 'service cluster'}\n${yaml}`;
         }),
       );
-      process.stdout.write(documents.join('---\n'));
+      process.stdout.write(texts.join('---\n'));
     });

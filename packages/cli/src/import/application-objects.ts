@@ -18,6 +18,8 @@ export interface Rendered {
   };
 }
 
+export const COMPONENT_LABEL = 'app.oam.dev/component';
+
 const FILTERED_LABELS = 'filter.oam.dev/label-keys';
 const FILTERED_ANNOTATIONS = 'filter.oam.dev/annotation-keys';
 const NEVER_PASSED = [
@@ -47,14 +49,14 @@ const roleLabels = (index: number): Record<string, string> =>
         'trait.oam.dev/resource': `objects-${index}`,
       };
 
-/** The objects of the components, named, placed, labelled and annotated as KubeVela does it. */
+/** The objects that the components list, named, placed, labelled and annotated as KubeVela does it. */
 export function renderObjects(application: Application): Rendered[] {
   const { labels, annotations } = application.metadata;
   const identity = identityOf(application);
   const listed = (key: string) => annotations?.[key]?.split(',').map((it) => it.trim()) ?? [];
 
-  return application.spec.components.flatMap(({ name: component, properties }, position) =>
-    properties.objects.map(({ apiVersion, kind, metadata, ...body }, index): Rendered => {
+  return application.spec.components.flatMap(({ name: component, objects = [] }, position) =>
+    objects.map(({ apiVersion, kind, metadata, ...body }, index): Rendered => {
       const passed = without({ ...metadata?.annotations, ...annotations }, [
         ...NEVER_PASSED,
         ...listed(FILTERED_ANNOTATIONS),
@@ -67,7 +69,7 @@ export function renderObjects(application: Application): Rendered[] {
           ...metadata?.labels,
           ...without({ ...labels }, listed(FILTERED_LABELS)),
           ...identity,
-          'app.oam.dev/component': component,
+          [COMPONENT_LABEL]: component,
           ...roleLabels(index),
         },
         annotations: Object.keys(passed).length > 0 ? passed : undefined,
@@ -79,4 +81,14 @@ export function renderObjects(application: Application): Rendered[] {
       };
     }),
   );
+}
+
+/** Adds to an annotation that holds a list with commas. */
+export function withAnnotation(object: Rendered, key: string, entries: string): Rendered {
+  const { metadata } = object.manifest;
+  const annotations = {
+    ...metadata.annotations,
+    [key]: [metadata.annotations?.[key], entries].filter(Boolean).join(','),
+  };
+  return { ...object, manifest: { ...object.manifest, metadata: { ...metadata, annotations } } };
 }

@@ -1,81 +1,12 @@
-import { kindKey, type RuleSelector, sourceKeys } from '@kascade/api';
+import { kindKey, sourceKeys } from '@kascade/api';
 import { isFields } from '@kascade/kube';
-import { matchesRule } from '@kascade/rules';
-import { identityOf, type Rendered, renderObjects } from './application-objects.ts';
-import { Application, type Rule } from './application-schema.ts';
-import type { Conversion, Path, Remark } from './conversion.ts';
-
-type PlacedRule = Omit<Rule, 'selector'> & { selector: RuleSelector; path: Path };
-
-const remarkIf = (condition: unknown, path: Path, message: string): Remark[] => (condition ? [{ path, message }] : []);
-
-/** The rules of all policies, in order. To KubeVela an empty list in a selector is no condition. */
-const rulesOf = ({ spec }: Application): PlacedRule[] =>
-  spec.policies.flatMap(({ properties }, position) =>
-    (properties?.rules ?? []).map((rule, index) => ({
-      ...rule,
-      selector: Object.fromEntries(Object.entries(rule.selector).filter(([, values]) => values?.length)),
-      path: ['spec', 'policies', position, 'properties', 'rules', index],
-    })),
-  );
-
-const canMatch = ({ selector }: PlacedRule) => Object.keys(selector).length > 0;
-const keepsCopy = ({ strategy, propagation }: PlacedRule) => strategy === 'never' || propagation === 'orphan';
-
-/** Every rule sets both options, so that the first one that matches decides, as in KubeVela. */
-const translateRule = (rule: PlacedRule, keepLegacy: boolean) => ({
-  selector: rule.selector,
-  propagation: rule.propagation === 'cascading' ? rule.propagation : undefined,
-  syncOptions: [
-    `Prune=${rule.strategy === 'onAppUpdate' && !keepLegacy ? 'always' : 'never'}`,
-    `Delete=${keepsCopy(rule) ? 'never' : 'always'}`,
-  ],
-});
-
-/**
- * KubeVela looks for `strategy` and for `propagation` separately, so an `orphan` counts even behind a rule that
- * gives only a strategy. No order of rules says that, so such an object gets `Delete=never` as an annotation.
- */
-function withShadowedOrphan({ manifest }: Rendered, rules: PlacedRule[]): object {
-  const { apiVersion, kind, metadata } = manifest;
-  const object = { apiVersion, kind, workspace: '', namespace: metadata.namespace ?? '', name: metadata.name };
-  const matching = rules.filter(({ selector }) => matchesRule(selector, { object }, metadata.labels));
-  const orphaned = matching.find(({ propagation }) => propagation)?.propagation === 'orphan';
-  if (!orphaned || (matching[0] && keepsCopy(matching[0]))) return manifest;
-  const options = [metadata.annotations?.[sourceKeys.syncOptions], 'Delete=never'].filter(Boolean).join(',');
-  const annotations = { ...metadata.annotations, [sourceKeys.syncOptions]: options };
-  return { ...manifest, metadata: { ...metadata, annotations } };
-}
-
-function resourcesOf(application: Application, objects: Rendered[]) {
-  const kinds = new Map<string, { apiVersion: string; kind: string; namespaces: Set<string> }>();
-  for (const { manifest } of objects) {
-    const { apiVersion, kind, metadata } = manifest;
-    const entry = kinds.get(kindKey(manifest)) ?? { apiVersion, kind, namespaces: new Set() };
-    if (metadata.namespace) entry.namespaces.add(metadata.namespace);
-    kinds.set(kindKey(manifest), entry);
-  }
-  return [...kinds.values()].map(({ namespaces, ...kind }) => ({
-    ...kind,
-    namespaces: namespaces.size > 0 ? [...namespaces] : undefined,
-    selector: { matchLabels: identityOf(application) },
-  }));
-}
-
-const LEFT_BEHIND =
-  'becomes Prune=never: the copy of a removed object is retained for good, where KubeVela deletes it with the Application';
-
-const ruleNotes = (rule: PlacedRule): Remark[] =>
-  canMatch(rule)
-    ? [
-        ...remarkIf(
-          rule.propagation === 'orphan',
-          [...rule.path, 'propagation'],
-          "orphan becomes Delete=never, since KubeVela keeps the object itself. Kascade's orphan would delete it",
-        ),
-        ...remarkIf(rule.strategy === 'onAppDelete', [...rule.path, 'strategy'], `onAppDelete ${LEFT_BEHIND}`),
-      ]
-    : [{ path: rule.path, message: 'is left out: its selector is empty, which matches nothing in KubeVela' }];
+import { contentsOf, renderedContentsOf } from './application-contents.ts';
+import type { Rendered } from './application-objects.ts';
+import { isOrdered, orderNotes, orderObstacles, withDependencies } from './application-order.ts';
+import { applyOnceNotes, resourcesOf } from './application-resources.ts';
+import { translatePolicies } from './application-rules.ts';
+import { Application, policiesOf, type RenderedObject } from './application-schema.ts';
+import { type Conversion, type Remark, remarkIf } from './conversion.ts';
 
 const objectNotes = ({ path, renamed, manifest }: Rendered): Remark[] => [
   ...remarkIf(
@@ -95,10 +26,27 @@ const objectNotes = ({ path, renamed, manifest }: Rendered): Remark[] => [
   ),
 ];
 
+const leftOutPolicies = new Map([
+  ['topology', "is left out: the copies go to the cluster that has the set, in their sources' namespaces"],
+  ['override', 'counts only as far as "vela dry-run" has applied it'],
+]);
+
+const leftOutNotes = (application: Application): Remark[] => [
+  ...policiesOf(application, 'other').map(({ path, original }) => ({
+    path,
+    message: leftOutPolicies.get(original) ?? `is left out: Kascade has nothing like ${original}`,
+  })),
+  ...remarkIf(
+    application.spec.workflow?.steps.length,
+    ['spec', 'workflow'],
+    'is left out: every component is deployed, in no order but that of dependsOn',
+  ),
+];
+
 /** What the schema cannot see, since it takes the rendered objects. */
-function obstacles(objects: Rendered[], rules: PlacedRule[]): Remark[] {
+function objectObstacles(objects: Rendered[]): Remark[] {
   const seen = new Set<string>();
-  const ofObjects = objects.flatMap(({ path, manifest }) => {
+  return objects.flatMap(({ path, manifest }) => {
     const { namespace, name } = manifest.metadata;
     const key = `${kindKey(manifest)} ${namespace ? `${namespace}/` : ''}${name}`;
     const twice = seen.has(key);
@@ -108,53 +56,51 @@ function obstacles(objects: Rendered[], rules: PlacedRule[]): Remark[] {
       ...remarkIf((namespace ?? name).startsWith('kube-'), path, 'cannot be expressed: no copy goes into kube-*'),
     ];
   });
-  const kinds = [...new Set(objects.map(({ manifest }) => manifest.kind))];
-  const ofRules = rules.flatMap(({ path, selector: { resourceTypes = [] } }) =>
-    kinds.flatMap((kind) =>
-      remarkIf(
-        !resourceTypes.includes(kind) && resourceTypes.some((type) => type.toLowerCase() === kind.toLowerCase()),
-        [...path, 'selector', 'resourceTypes'],
-        `would match a ${kind} in Kascade, but not in KubeVela, where letter case counts. Write ${kind}, or remove it`,
-      ),
-    ),
-  );
-  return [...ofObjects, ...ofRules];
 }
 
-/** Reads a KubeVela Application, and converts it. */
-export const FromApplication = Application.transform((application, context): Conversion => {
-  const objects = renderObjects(application);
-  const written = rulesOf(application);
-  const rules = written.filter(canMatch);
-  for (const { path, message } of obstacles(objects, rules))
-    context.addIssue({ code: 'custom', path: [...path], message });
+/** An Application without a namespace gets that of vela's environment, which only its rendered objects show. */
+function withRendered(written: Application, rendered: RenderedObject[]) {
+  const namespaceOf = ({ metadata }: RenderedObject) => metadata.labels['app.oam.dev/namespace'];
+  const named = rendered.filter(({ metadata }) => metadata.labels['app.oam.dev/name'] === written.metadata.name);
+  const namespace = written.metadata.namespace || named.map(namespaceOf)[0];
+  const application = { ...written, metadata: { ...written.metadata, namespace } };
+  const own = named.filter((it) => namespaceOf(it) === namespace);
+  return { application, contents: renderedContentsOf(application, own), used: own };
+}
 
-  const legacyAt = application.spec.policies.findIndex(({ properties }) => properties?.keepLegacyResource);
-  const keepLegacy = legacyAt >= 0;
-  const { name, namespace } = application.metadata;
-  const spec = {
-    naming: 'same',
-    resources: resourcesOf(application, objects),
-    syncOptions: [
-      `Prune=${keepLegacy ? 'never' : 'always'}`,
-      'Delete=always',
-      'Replace=if-requested',
-      'Force=if-requested',
-      'Adopt=if-requested',
-    ],
-    garbageCollect: {
-      propagation: 'auto',
-      onSetDelete: 'delete',
-      rules: rules.length > 0 ? rules.map((rule) => translateRule(rule, keepLegacy)) : undefined,
-    },
-  };
-  return {
-    sources: objects.map((object) => withShadowedOrphan(object, rules)),
-    set: { name: !namespace || namespace === 'default' ? name : `${name}.${namespace}`, spec },
-    notes: [
-      ...objects.flatMap(objectNotes),
-      ...remarkIf(keepLegacy, ['spec', 'policies', legacyAt, 'properties', 'keepLegacyResource'], LEFT_BEHIND),
-      ...written.flatMap(ruleNotes),
-    ],
-  };
-});
+/** Reads a KubeVela Application, and converts it. `rendered` is the output of `vela dry-run`. */
+export const fromApplication = (rendered: RenderedObject[] | undefined) =>
+  Application.transform((written, context): Conversion => {
+    const { application, contents, used } = rendered
+      ? withRendered(written, rendered)
+      : { application: written, contents: contentsOf(written), used: [] };
+    const { syncOptions, rules, objects, ...policies } = translatePolicies(application, contents);
+    const obstacles = [contents.obstacles, objectObstacles(objects), policies.obstacles, orderObstacles(application)];
+    for (const { path, message } of obstacles.flat()) context.addIssue({ code: 'custom', path: [...path], message });
+
+    const { name, namespace } = application.metadata;
+    const spec = {
+      naming: 'same',
+      resources: resourcesOf(application, contents.kinds),
+      syncOptions,
+      garbageCollect: {
+        propagation: 'auto',
+        onSetDelete: 'delete',
+        ...(isOrdered(application) && { order: 'dependency' }),
+        rules: rules.length > 0 ? rules : undefined,
+      },
+    };
+    return {
+      sources: withDependencies(application, objects).map(({ manifest }) => manifest),
+      set: { name: !namespace || namespace === 'default' ? name : `${name}.${namespace}`, spec },
+      used,
+      notes: [
+        ...contents.notes,
+        ...objects.flatMap(objectNotes),
+        ...policies.notes,
+        ...applyOnceNotes(application),
+        ...orderNotes(application),
+        ...leftOutNotes(application),
+      ],
+    };
+  });

@@ -8,12 +8,17 @@ export interface Remark {
   message: string;
 }
 
+export const remarkIf = (condition: unknown, path: Path, message: string): Remark[] =>
+  condition ? [{ path, message }] : [];
+
 /** What one document becomes. */
 export interface Conversion {
   /** Objects for the source. */
   sources: object[];
   /** The CopySet, for the service cluster. It is checked against its schema afterwards. */
   set: { name: string; spec: object };
+  /** Its objects among those of `--rendered`. */
+  used?: object[];
   /** Where the result means something else than the origin did. */
   notes: Remark[];
 }
