@@ -1,0 +1,55 @@
+import { LimitError, Meter } from '@kascade/go-template/meter';
+
+export interface Problem {
+  /**
+   * - `Invalid`: the expression does not compile, and fails for every object.
+   * - `Failed`: it cannot be evaluated on this object.
+   * - `TooCostly`: it passes a limit on this object.
+   * - `BadResult`: it gives something unusable, such as a name that no object can have.
+   * - `Unpaired`: a path yields more names on one primary than on the other, as until a status has been sent back.
+   */
+  code: 'Invalid' | 'Failed' | 'TooCostly' | 'BadResult' | 'Unpaired';
+  /** The field of the set, such as `spec.resources[0].mutation.spec[1].cel.expression`. */
+  field: string;
+  /** Within the field's text, from 1. */
+  position?: { line: number; column: number };
+  /** Quotes nothing of an object but a bad name, a missing key, or what a template gave to `fail`. */
+  message: string;
+}
+
+export type Mapped<T> = { outcome: 'mapped'; value: T } | { outcome: 'failed'; problem: Problem };
+
+export const formatProblem = ({ field, position, message }: Problem): string =>
+  `${message} (${field}${position ? `, line ${position.line}, column ${position.column}` : ''})`;
+
+/** Carries a problem out of an evaluation. None leaves this package. */
+export class ProblemError extends Error {
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(problem.message);
+    this.problem = problem;
+  }
+}
+
+function positionIn(source: string, offset: number): Problem['position'] {
+  const lines = source.slice(0, offset).split('\n');
+  return { line: lines.length, column: [...(lines.at(-1) ?? '')].length + 1 };
+}
+
+/** Each language's errors say where they are by an `offset` into the source. */
+export function problemOf(thrown: unknown, field: string, source: string): Problem {
+  const { message, cause, offset } = thrown as Error & { offset?: number };
+  const code = thrown instanceof LimitError || cause instanceof LimitError ? 'TooCostly' : 'Failed';
+  return { code, field, ...(offset === undefined ? {} : { position: positionIn(source, offset) }), message };
+}
+
+/** Runs one question to a mapping. All its expressions share one meter. */
+export function attempt<T>(evaluate: (meter: Meter) => T): Mapped<T> {
+  try {
+    return { outcome: 'mapped', value: evaluate(new Meter()) };
+  } catch (error) {
+    if (error instanceof ProblemError) return { outcome: 'failed', problem: error.problem };
+    throw error;
+  }
+}
