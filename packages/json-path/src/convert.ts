@@ -1,6 +1,8 @@
 /** What gjson makes of a result, or of none, when asked for one type. */
 import { encode, type Json, type Meter } from './json.ts';
 
+const MAX_NUMBER_LENGTH = 400;
+
 function withoutExponent(value: number): string {
   const [, sign, first, rest = '', exponent] = /^(-?)(\d)(?:\.(\d+))?e(.+)$/.exec(String(value)) ?? [];
   if (exponent === undefined) return String(value);
@@ -20,6 +22,7 @@ export function asBool(value: Json | undefined): boolean {
 }
 
 export function asFloat(value: Json | undefined): number {
+  if (typeof value === 'string' && value.length > MAX_NUMBER_LENGTH) return 0;
   if (typeof value === 'string') return /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(value) ? Number(value) : 0;
   return typeof value === 'object' ? 0 : Number(value ?? 0);
 }

@@ -24,7 +24,7 @@ export function fieldOf(object: JsonObject, key: string): Json | undefined {
 
 export function entriesOf(object: JsonObject, meter: Meter): [string, Json][] {
   const keys = isOrdered(object) ? [...object.keys()] : Object.keys(object).sort();
-  meter.spend(4 * keys.length);
+  meter.spend(8 + 6 * keys.length);
   return keys.flatMap((key): [string, Json][] => {
     const value = fieldOf(object, key);
     return value === undefined ? [] : [[key, value]];

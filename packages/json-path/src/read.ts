@@ -116,7 +116,7 @@ function construct(value: Json | undefined, step: Construction, meter: Meter): J
 export function find(value: Json | undefined, steps: Step[], meter: Meter): Found {
   const [step, ...rest] = steps;
   if (!step) return { value, selection: 'whole' };
-  meter.spend(2 + steps.length);
+  meter.spend(12 + steps.length);
   return meter.nested(() => {
     const { piped = [], ...found } = descends(step)
       ? descend(value, step, rest, meter)

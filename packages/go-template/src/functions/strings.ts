@@ -122,7 +122,7 @@ export const strings: Functions = {
   cat: eachOf((bytes) => bytes),
   squote: eachOf((bytes) => `'${bytes}'`),
   quote: eachOf((bytes, meter) => {
-    meter.spend(bytes.length);
+    meter.spend(2 * bytes.length);
     return quote(bytes);
   }),
   trim: fn(['string'], (bytes, meter) => trim(bytes, (character) => /\p{White_Space}/u.test(toText(character)), meter)),

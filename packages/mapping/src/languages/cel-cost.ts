@@ -78,6 +78,7 @@ function payForAll(value: CelValue, meter: Meter): void {
   meter.spend(2);
   if (typeof value === 'string' || value instanceof Uint8Array) meter.spend(value.length / 16);
   if (!isCelList(value) && !isCelMap(value)) return;
+  if (isCelMap(value)) meter.spend(16 + 8 * value.size);
   meter.nested(() => {
     for (const item of isCelList(value) ? value : Array.from(value).flat()) payForAll(item, meter);
   });
