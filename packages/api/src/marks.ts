@@ -31,6 +31,8 @@ export const Hold = z.object({
   reason: z.string(),
   /** Set if the step deletes the copy. */
   propagation: Propagation.optional(),
+  /** When it was placed. The executor adds it, so no plan has it. */
+  since: z.string().optional(),
   /** The set's deletion budget is among the causes. */
   budget: z.boolean().optional(),
   /** For `adopt`, where the held object has no link yet: who would take it, and for which source. */

@@ -171,6 +171,11 @@ describe.concurrent('sync', () => {
     await stage.source.patch(first, { metadata: { finalizers: null } });
     await stage.source.delete(first);
     await stage.source.apply(job({ name: 'one', namespace }, 'two'));
+    expect(await stage.kascade(['sync', 'jobs', '--force', '--replace', '--dry-run'])).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/job\/one +recreate/),
+      stderr: expect.stringContaining('once it is resumed'),
+    });
     await stage.applySet('jobs', { resources: [{ ...jobKind, namespaces: [namespace] }] });
     const result = await stage.kascade(['sync', 'jobs']);
     expect(result).toMatchObject({ code: 1, stdout: expect.stringMatching(/Job \S+\/one +failed .*--force/) });

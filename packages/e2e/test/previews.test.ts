@@ -8,6 +8,7 @@ import {
   configMapKind,
   database,
   databaseKind,
+  definition,
   deployment,
   deploymentKind,
   job,
@@ -17,6 +18,7 @@ import {
   secret,
   secretKind,
   startProxy,
+  uniqueName,
 } from '../src/index.ts';
 
 const servers = inject('servers');
@@ -152,6 +154,22 @@ describe.concurrent('plan', () => {
     await stage.service.until(added);
   });
 
+  test('plans a set that brings the CRD of one of its kinds, and refuses it without', async () => {
+    const group = `${uniqueName('own')}.example.com`;
+    const crd = definition('Cache', 'Namespaced', group);
+    crd.metadata.labels = { group };
+    await stage.source.apply(crd);
+    const cacheKind = { apiVersion: `${group}/v1`, kind: 'Cache' };
+    const cache = { ...cacheKind, metadata: { name: 'sessions', namespace: await stage.namespace() } };
+    await waitFor('the kind', () => stage.source.apply(cache));
+
+    const crds = { apiVersion: crd.apiVersion, kind: crd.kind, selector: { matchLabels: { group } } };
+    const report = await json(['plan', '-f', '-'], { input: setFile('own', { resources: [crds, cacheKind] }) });
+    expect(effects(report.changes)).toEqual(['create sessions', `create caches.${group}`]);
+    const without = await stage.kascade(['plan', '-f', '-'], { input: setFile('own', { resources: [cacheKind] }) });
+    expect(without).toMatchObject({ code: 1, stderr: expect.stringContaining('service cluster has no kind Cache') });
+  });
+
   test('counts deletions against the budget', async () => {
     const { spec } = await scene('budget', [configMapKind], {}, (namespace) =>
       ['a', 'b', 'c'].map((name) => configMap({ name, namespace })),
@@ -221,7 +239,7 @@ describe.concurrent('status', () => {
         ready: true,
         counts: { synced: 1, held: 1, deleting: 2, stray: 1, failing: 1 },
         budget: { max: 10, spent: 2, exhausted: false },
-        holds: [{ object: { name: 'held' }, step: 'prune' }],
+        holds: [{ object: { name: 'held' }, step: 'prune', since: expect.stringMatching(/\.\d+Z$/) }],
         strays: [{ object: { name: 'stray' } }],
         failures: [{ object: { name: 'taken' }, reason: expect.stringContaining('--adopt') }],
         idleRules: [0],

@@ -8,7 +8,7 @@ import {
   kindKey,
   SET_FINALIZER,
 } from '@kascade/api';
-import type { KubeObject } from '@kascade/kube';
+import type { Fields, KubeObject } from '@kascade/kube';
 import { kindsInSpec } from '@kascade/rules';
 
 export interface AgentIdentity {
@@ -78,7 +78,7 @@ export class Catalog {
   /** For objects that have no set. */
   readonly setless: Cited;
 
-  constructor({ agent, agentNamespace }: AgentIdentity, sets: KubeObject[], defaults: KubeObject | undefined) {
+  constructor({ agent, agentNamespace }: AgentIdentity, sets: KubeObject[], defaults: Fields | undefined) {
     const shared = { agent, agentNamespace, defaults: (defaults?.data ?? {}) as Record<string, string> };
     this.sets = sets.toSorted((a, b) => (age(a) < age(b) ? -1 : 1)).map((set) => entryOf(set, shared));
     this.setless = cite({ ...shared, set: null });

@@ -9,6 +9,7 @@ export { Dependent } from './forecast/dependents.ts';
 export { Effect, effects, Forecast } from './forecast/forecast.ts';
 export { About } from './names/about.ts';
 export { ObjectName, resolveObject } from './names/object-name.ts';
+export { Narrowing } from './narrowing.ts';
 export { SlowDeletion } from './reports/deletions.ts';
 export { Explanation, explain, explanationOf } from './reports/explain.ts';
 export { Held } from './reports/holds.ts';

@@ -1,45 +1,47 @@
 import { kindKey, ObjectRef } from '@kascade/api';
-import type { SetEntry, Snapshot, View } from '@kascade/inventory';
+import { type Catalog, possiblePrimaryKinds, type SetEntry, type Snapshot, type View } from '@kascade/inventory';
+import { isContainer, NAMESPACE } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from './connection.ts';
 import { isSpellingOf } from './names/spelling.ts';
+import { Narrowing, narrow } from './narrowing.ts';
 import { requireSet, requireView, survey } from './survey.ts';
 
-const WholeSet = z.strictObject({
-  set: z.string(),
-  namespace: z.string().optional(),
-  /** A path or a cluster name. */
-  workspace: z.string().optional(),
-  /** As kubectl spells it. */
-  kind: z.string().optional(),
-});
-type WholeSet = z.infer<typeof WholeSet>;
-
 /** What an action is for: objects by name, or all that it applies to in a set, which may be narrowed. */
-export const Target = z.union([z.strictObject({ objects: z.array(ObjectRef) }), WholeSet]);
+export const Target = z.union([z.strictObject({ objects: z.array(ObjectRef) }), Narrowing.extend({ set: z.string() })]);
 export type Target = z.infer<typeof Target>;
-
-function isWithin({ set, namespace, workspace, kind }: WholeSet, view: View): boolean {
-  const { object, workspacePath } = view.facts;
-  if (view.set?.name !== set) return false;
-  if (namespace !== undefined && namespace !== object.namespace) return false;
-  if (workspace !== undefined && workspace !== object.workspace && workspace !== workspacePath) return false;
-  return kind === undefined || isSpellingOf(kind, object);
-}
 
 export function viewsIn(snapshot: Snapshot, target: Target): View[] {
   if ('objects' in target) return target.objects.map((object) => requireView(snapshot, object));
-  requireSet(snapshot, target.set);
-  return snapshot.views().filter((view) => isWithin(target, view));
+  const { set, kind } = target;
+  const kinds = [...requireSet(snapshot, set).kinds.values()];
+  if (kind !== undefined && !kinds.some((it) => isSpellingOf(kind, it)))
+    throw new Error(`the set ${set} has no kind ${kind}: it has ${kinds.map((it) => it.kind).join(', ')}`);
+  return narrow(snapshot, snapshot.views(), target).filter((view) => view.set?.name === set);
 }
 
-/** Hands `read` a snapshot that holds the target. */
+/** By key: an object's own kind, those of its primaries and its Namespace, and those that it may lead to as related. */
+function kindsAround(catalog: Catalog, object: ObjectRef): string[] {
+  if (isContainer(object)) return [...catalog.plans().keys()];
+  const resources = catalog.sets.flatMap(({ spec }) => spec.resources);
+  const reached = new Set([kindKey(object)]);
+  // A Set visits what is added during the walk.
+  for (const key of reached) {
+    const relations = resources.flatMap((it) => (kindKey(it) === key && it.related) || []);
+    for (const relation of relations) reached.add(kindKey(relation));
+  }
+  return [...reached, ...possiblePrimaryKinds(catalog, { object, copy: undefined }), NAMESPACE];
+}
+
+/** Hands `read` a snapshot that holds the target. For objects by name, it lists only the kinds around them. */
 export function surveyTarget<Result>(
   connection: Connection,
   target: Target,
   read: (snapshot: Snapshot, target: Target) => Result,
 ): Promise<Result> {
-  const concerns = ({ name, kinds }: SetEntry) =>
-    'objects' in target ? target.objects.some((object) => kinds.has(kindKey(object))) : name === target.set;
-  return survey(connection, { concerns }, (snapshot) => read(snapshot, target));
+  const options =
+    'set' in target
+      ? { concerns: ({ name }: SetEntry) => name === target.set }
+      : { only: (catalog: Catalog) => target.objects.flatMap((object) => kindsAround(catalog, object)) };
+  return survey(connection, options, (snapshot) => read(snapshot, target));
 }

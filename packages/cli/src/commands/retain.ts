@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { command } from '../command.ts';
 import { print } from '../output.ts';
 import { type TargetFlags, targetFlags } from '../target-flags.ts';
+import { nameOf } from '../wording.ts';
 
 export const retainCommand = () =>
   command('retain', {
@@ -22,7 +23,7 @@ export const retainCommand = () =>
       // Keeping one copy loses nothing, so a script need not say --yes.
       const { consent, items } = await showAskAct(self, action, flags.yes || !process.stdin.isTTY);
       for (const item of items) {
-        if (item.problem) throw new Error(item.problem);
+        if (item.problem) throw new Error(`${nameOf(item)}: ${item.problem}`);
         print(flags, { consent, ...item }, consent === 'given' ? renderRetention : () => 'Nothing was retained.');
       }
       if (consent !== 'given') process.exitCode = 2;

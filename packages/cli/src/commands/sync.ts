@@ -9,6 +9,7 @@ import { oneLine } from '../wording.ts';
 
 interface SyncFlags extends OperatorFlags, Requested {
   namespace?: string[];
+  workspace?: string[];
   kind?: string[];
   name?: string[];
   dryRun?: boolean;
@@ -23,8 +24,14 @@ const repeatable = (syntax: string, description: string) =>
     value,
   ]);
 
-function specOf(set: string, { prune, replace, force, adopt, namespace, kind, name }: SyncFlags): SyncRequestSpec {
-  const selector = (namespace ?? kind ?? name) && { namespaces: namespace, resourceTypes: kind, resourceNames: name };
+function specOf(set: string, flags: SyncFlags): SyncRequestSpec {
+  const { prune, replace, force, adopt, namespace: namespaces, workspace: workspaces, kind, name } = flags;
+  const selector = (namespaces ?? workspaces ?? kind ?? name) && {
+    namespaces,
+    workspaces,
+    resourceTypes: kind,
+    resourceNames: name,
+  };
   const { data, error } = SyncRequestSpec.safeParse({ set, selector, prune, replace, force, adopt });
   if (error) throw new Error(`no such request can be made: ${formatIssues(error)}`);
   return data;
@@ -63,6 +70,7 @@ export const syncCommand = () =>
       new Option('--adopt', "take over objects that stand in a copy's place, and retained copies"),
       new Option('--dry-run', 'show what the request would do, and write nothing'),
       repeatable('-n, --namespace <name>', 'only sources in this namespace'),
+      repeatable('--workspace <path>', 'on kcp: only sources in this workspace, by path or cluster name'),
       repeatable('--kind <kind>', 'only sources of this kind, such as Job'),
       repeatable('--name <name>', 'only sources of this name'),
       flag('--timeout <duration>', 'stop following after this long without progress', milliseconds).default(

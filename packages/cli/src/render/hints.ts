@@ -1,14 +1,7 @@
 import { groupOf, type RuleSelector } from '@kascade/api';
-import type { About } from '@kascade/operations';
+import type { About, Narrowing } from '@kascade/operations';
 import { shellWord } from '@kascade/sandbox';
 import { oneLine } from '../wording.ts';
-
-/** The part of a set that a command was narrowed to. */
-export interface Narrowing {
-  namespace?: string;
-  workspace?: string;
-  kind?: string;
-}
 
 /** A command to paste into a shell. Tenants choose some of its words. */
 export const commandLine = (...words: string[]): string => oneLine(['kascade', ...words].map(shellWord).join(' '));
@@ -38,7 +31,7 @@ export const adoptCommand = (set: string, { object }: About): string =>
 export function approveCommands(set: string, selector: RuleSelector = {}): string[] {
   const each = (values: string[] | undefined) => values ?? [undefined];
   const kind = selector.resourceTypes?.length === 1 ? selector.resourceTypes[0] : undefined;
-  return each(undefined).flatMap((workspace) =>
+  return each(selector.workspaces).flatMap((workspace) =>
     each(selector.namespaces).map((namespace) =>
       commandLine('approve', '--set', set, '--all', ...narrowedTo({ workspace, namespace, kind })),
     ),

@@ -1,8 +1,15 @@
-import type { Noted, SetReport, SlowDeletion, StatusReport } from '@kascade/operations';
+import type { Narrowing, Noted, SetReport, SlowDeletion, StatusReport } from '@kascade/operations';
 import { colour, table } from '../output.ts';
 import { counted } from '../wording.ts';
+import { commandLine, narrowedTo } from './hints.ts';
 import { holdTable } from './holds.ts';
 import { age, line, objectTable, paragraphs, section, warningLines } from './layout.ts';
+
+/** What was asked for, so that the commands that are suggested reach no further. */
+export interface StatusOptions extends Narrowing {
+  /** List the retained copies too. */
+  retained?: boolean;
+}
 
 const MAX_ROWS = 20;
 const MAX_WAITS = 5;
@@ -40,15 +47,17 @@ function waitCells({ since, waits }: SlowDeletion): string[] {
   ];
 }
 
-function details(set: SetReport): string {
+function details(set: SetReport, options: StatusOptions): string {
   const name = line(set.name);
-  const reasons = (rows: Noted[]) => objectTable(rows, ['WHY'], ({ reason }) => [line(reason)], MAX_ROWS);
+  const onAll = (verb: string) => commandLine(verb, '--set', set.name, '--all', ...narrowedTo(options));
+  const reasons = (rows: Noted[], limit = MAX_ROWS) =>
+    objectTable(rows, ['WHY'], ({ reason }) => [line(reason)], limit);
   const unnamed = set.counts.failing - set.failures.length;
   return paragraphs(
     section(
       `Held in ${name}`,
       holdTable(set.holds, MAX_ROWS),
-      `Answer with kascade approve --set ${name} --all, or one by one with kascade approve or kascade retain.`,
+      `To go ahead: ${onAll('approve')}\nTo keep the copies: ${onAll('retain')}`,
     ),
     section(`Being deleted in ${name}`, objectTable(set.deletions, ['AGE', 'WAITS FOR'], waitCells, MAX_ROWS)),
     section(
@@ -59,12 +68,13 @@ function details(set: SetReport): string {
     section(
       `Strays in ${name}`,
       reasons(set.strays),
-      `See what a prune would do: kascade sync ${name} --prune --dry-run`,
+      `See what a prune would do: ${commandLine('sync', set.name, '--prune', '--dry-run', ...narrowedTo(options))}`,
     ),
+    options.retained && section(`Retained in ${name}`, reasons(set.retained, set.retained.length)),
   );
 }
 
-export function renderStatus({ agentNamespace, watchers, sets }: StatusReport): string {
+export function renderStatus({ agentNamespace, watchers, sets }: StatusReport, options: StatusOptions): string {
   if (sets.length === 0) return `There is no CopySet in the namespace ${agentNamespace}.`;
   const warnings = sets.flatMap(({ name, ready, message, counts, warnings }) =>
     [
@@ -73,6 +83,14 @@ export function renderStatus({ agentNamespace, watchers, sets }: StatusReport): 
       ...warnings,
     ].map((warning) => `${name}: ${warning}`),
   );
+  const attention = sets.flatMap(({ name, attention }) =>
+    attention.length > 0 ? `${colour.yellow('Needs attention:')} ${line(`${name}: ${attention.join('; ')}`)}` : [],
+  );
   const idle = 'no watcher is running: nothing is carried out, and READY and FAILING are as the last one left them';
-  return paragraphs(overview(sets), ...sets.map(details), warningLines([...(watchers > 0 ? [] : [idle]), ...warnings]));
+  return paragraphs(
+    overview(sets),
+    ...sets.map((set) => details(set, options)),
+    warningLines([...(watchers > 0 ? [] : [idle]), ...warnings]),
+    attention.join('\n'),
+  );
 }

@@ -58,7 +58,10 @@ export const markEntries = ({ set, state, related, policy, uses, keptFor }: Mark
 /** A new hold, or the end of one. Either way an earlier approval is used up. */
 export const holdEntries = (hold?: Hold): MarkEntries => ({
   labels: { [markKeys.heldLabel]: hold && 'true' },
-  annotations: { [markKeys.hold]: hold && JSON.stringify(hold), [markKeys.approved]: undefined },
+  annotations: {
+    [markKeys.hold]: hold && JSON.stringify({ ...hold, since: new Date().toISOString() }),
+    [markKeys.approved]: undefined,
+  },
 });
 
 export const joinEntries = (...all: (Partial<MarkEntries> | undefined)[]): MarkEntries => ({

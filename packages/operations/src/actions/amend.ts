@@ -25,3 +25,9 @@ export async function amend(
     }
   }
 }
+
+/** For {@link amend}: takes these finalizers off, if the object has any of them. */
+export const withoutFinalizers = ({ metadata }: KubeObject, own: string[]) =>
+  metadata.finalizers?.some((it) => own.includes(it))
+    ? { finalizers: metadata.finalizers.filter((it) => !own.includes(it)) }
+    : undefined;

@@ -1,11 +1,12 @@
 import { CopySetStatus, copySetKind, formatObject, groupOf, type ObjectRef, SET_FINALIZER } from '@kascade/api';
 import { ownFinalizers, type Sides, type Snapshot } from '@kascade/inventory';
-import { allWorkspaces, type Client, type KubeObject, oneWorkspace } from '@kascade/kube';
+import { allWorkspaces, type Client, oneWorkspace } from '@kascade/kube';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { inParallel } from '../in-parallel.ts';
 import { survey } from '../survey.ts';
-import { amend } from './amend.ts';
+import { amend, withoutFinalizers } from './amend.ts';
+import { assertRightSource } from './wrong-source.ts';
 
 export const DetachReport = z.object({
   sets: z.array(z.object({ name: z.string(), released: z.boolean() })),
@@ -57,11 +58,6 @@ function takeStock(snapshot: Snapshot, { source: api }: Sides) {
   return { sources, unseen, copies };
 }
 
-const without = ({ metadata }: KubeObject, own: string[]) =>
-  metadata.finalizers?.some((it) => own.includes(it))
-    ? { finalizers: metadata.finalizers.filter((it) => !own.includes(it)) }
-    : undefined;
-
 /** Lists afresh and releases, until a pass finds nothing more that it can release. */
 async function releaseSources(connection: Connection): Promise<Omit<DetachReport, 'sets'>> {
   let released = 0;
@@ -79,7 +75,9 @@ async function releaseSources(connection: Connection): Promise<Omit<DetachReport
           return;
         }
         connection.onProgress?.(`releasing sources: ${released - earlier} of ${sources.length}`);
-        await amend(client, object, (found) => without(found, ownFinalizers(connection.agent, found.metadata))).then(
+        await amend(client, object, (found) =>
+          withoutFinalizers(found, ownFinalizers(connection.agent, found.metadata)),
+        ).then(
           (written) => written && released++,
           (error: Error) => unreached.push(`${formatObject(object)} keeps its finalizer: ${error.message}`),
         );
@@ -99,6 +97,9 @@ export async function detach(connection: Connection): Promise<DetachReport> {
   if (found.length === 0) {
     return { sets: [], released: 0, copies: 0, unreached: [] };
   }
+  // A list that fails proves nothing here, and is reported below.
+  const gaps: string[] = [];
+  await survey(connection, { onGap: (gap) => gaps.push(gap) }, (it) => gaps.length > 0 || assertRightSource(it));
   // While one set is not suspended the agent puts finalizers back, so a failure here ends the command.
   await inParallel(found, ({ metadata: { name } }) =>
     connection.service.patch({ ...collection, name }, { spec: { suspend: true } }),
@@ -115,7 +116,7 @@ export async function detach(connection: Connection): Promise<DetachReport> {
     await amend(connection.service, { ...collection, name }, (set) => {
       // Released, a set that is being deleted would go, and with it the record of the kinds that are still to do.
       released = whole || !set.metadata.deletionTimestamp;
-      return released ? without(set, [SET_FINALIZER]) : undefined;
+      return released ? withoutFinalizers(set, [SET_FINALIZER]) : undefined;
     }).catch((error: Error) => {
       released = false;
       unreached.push(`the set ${name} keeps its finalizer: ${error.message}`);

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copySetKind, type SyncRequestSpec, SyncRequestStatus, syncRequestKind } from '@kascade/api';
-import type { Snapshot } from '@kascade/inventory';
-import { Catalog, type SetEntry } from '@kascade/inventory';
+import { Catalog, type SetEntry, type Snapshot } from '@kascade/inventory';
 import type { Client, Target } from '@kascade/kube';
 import { assess, isOutOfSync, matchesFacts } from '@kascade/rules';
 import { z } from 'zod';
@@ -28,19 +27,27 @@ const POLL_MS = 200;
 /** A watcher that runs records a request's targets within a second or two. */
 const PICKUP_MS = 15_000;
 
-function assertCanAct({ name, spec, problem, kinds }: SetEntry, { selector }: SyncRequestSpec): void {
+function assertCanAct({ name, problem, kinds }: SetEntry, { selector }: SyncRequestSpec): void {
   if (problem) throw new Error(`the spec of the set ${name} cannot be read: ${problem}`);
-  if (spec.suspend) throw new Error(`the set ${name} is suspended: resume it by removing spec.suspend`);
   const known = [...kinds.values()].map(({ kind }) => kind);
   const unknown = selector?.resourceTypes?.find((kind) => !known.some((it) => it.toLowerCase() === kind.toLowerCase()));
   if (unknown) throw new Error(`the set ${name} has no kind ${unknown}: it has ${known.join(', ')}`);
 }
 
-/** What a request would do to the objects that are out of sync now. */
-export function previewSync(snapshot: Snapshot, spec: SyncRequestSpec): SyncPreview {
+function supposeResumed(snapshot: Snapshot, resumed: SetEntry): Snapshot {
+  const { sets, setless } = snapshot.catalog;
+  const objects = sets.map((set) =>
+    set === resumed ? { ...set.object, spec: { ...set.spec, suspend: false } } : set.object,
+  );
+  return snapshot.under(new Catalog(snapshot.identity, objects, { data: setless.configuration.defaults }));
+}
+
+/** What a request would do to the objects that are out of sync now: in a suspended set, once that is resumed. */
+export function previewSync(given: Snapshot, spec: SyncRequestSpec): SyncPreview {
   const { set, selector, ...requested } = spec;
-  const entry = requireSet(snapshot, set);
+  const entry = requireSet(given, set);
   assertCanAct(entry, spec);
+  const snapshot = entry.spec.suspend ? supposeResumed(given, entry) : given;
   const targets = snapshot.views().filter((view) => {
     const { status: standing, atRest } = assess(view.facts, view.configuration);
     const outOfSync = !atRest && isOutOfSync(standing);
@@ -48,7 +55,10 @@ export function previewSync(snapshot: Snapshot, spec: SyncRequestSpec): SyncPrev
   });
   const asked = targets.map((view) => ({ ...view, facts: { ...view.facts, request: { name: '', ...requested } } }));
   const changes = gravestFirst([...forecastWithRelated(snapshot, asked).values()]);
-  return { set, changes, warnings: missingKinds(snapshot, entry.kinds.keys()) };
+  const suspension = entry.spec.suspend
+    ? [`the set ${set} is suspended: this is what would follow once it is resumed`]
+    : [];
+  return { set, changes, warnings: [...suspension, ...missingKinds(snapshot, entry.kinds.keys())] };
 }
 
 export async function startSync(connection: ServiceConnection, spec: SyncRequestSpec): Promise<StartedSync> {
@@ -58,6 +68,7 @@ export async function startSync(connection: ServiceConnection, spec: SyncRequest
   const entry = found && new Catalog(connection, [found], undefined).get(set);
   if (!entry) throw new Error(`there is no CopySet named ${set} in the namespace ${namespace}`);
   assertCanAct(entry, spec);
+  if (entry.spec.suspend) throw new Error(`the set ${set} is suspended: resume it by removing spec.suspend`);
 
   const name = `${set}-${randomBytes(4).toString('hex')}`;
   const made = await service.create({ ...syncRequestKind, metadata: { name, namespace }, spec });

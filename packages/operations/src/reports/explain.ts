@@ -1,5 +1,5 @@
 import { type Copy, kindKey, ObjectRef, Place, Propagation, Settings } from '@kascade/api';
-import type { Snapshot, View } from '@kascade/inventory';
+import type { SetEntry, Snapshot, View } from '@kascade/inventory';
 import { assess, type SyncStatus } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
@@ -8,8 +8,7 @@ import { Effect, type Forecast, Forecaster } from '../forecast/forecast.ts';
 import { listOwned } from '../forecast/owned.ts';
 import { copyAs } from '../forecast/what-if.ts';
 import { About, about } from '../names/about.ts';
-import { requireView } from '../survey.ts';
-import { surveyTarget } from '../target.ts';
+import { requireView, survey } from '../survey.ts';
 
 const Verdict = z.object({ effect: Effect, reason: z.string() });
 
@@ -104,7 +103,8 @@ export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explan
 
 /** {@link explanationOf}, with the copy's dependents on the service cluster. */
 export async function explain(connection: Connection, object: ObjectRef): Promise<Explanation> {
-  const foreseen = await surveyTarget(connection, { objects: [object] }, (snapshot) => explanationOf(snapshot, object));
+  const concerns = ({ kinds }: SetEntry) => kinds.has(kindKey(object));
+  const foreseen = await survey(connection, { concerns }, (snapshot) => explanationOf(snapshot, object));
   const { copy, onDelete } = foreseen;
   if (!copy) return { ...foreseen, dependents: [], unlisted: [] };
   const { owned, unlisted } = await listOwned(connection, copy.namespace);

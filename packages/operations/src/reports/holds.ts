@@ -6,7 +6,7 @@ import { About, about } from '../names/about.ts';
 
 export const Held = About.extend({
   set: z.string().optional(),
-  ...Hold.pick({ id: true, step: true, reason: true, propagation: true }).shape,
+  ...Hold.pick({ id: true, step: true, reason: true, propagation: true, since: true }).shape,
   /** The object that carries the hold: the copy, or for an adoption what stands in its place. */
   target: Place.extend({ uid: z.string() }),
   /** Approved, and yet to be carried out. */
@@ -17,7 +17,7 @@ export type Held = z.infer<typeof Held>;
 export function holdOf({ facts, configuration, set }: View): Held | undefined {
   const target = facts.copy ?? facts.occupant;
   if (!target?.hold || assess(facts, configuration).status !== 'held') return undefined;
-  const { id, step, reason, propagation, claimant } = target.hold;
+  const { id, step, reason, propagation, claimant, since } = target.hold;
   // Two sources can have the same object in their way.
   if (claimant && objectKey(claimant.object) !== objectKey(facts.object)) return undefined;
   const where = { ...target.place, uid: target.uid };
@@ -28,6 +28,8 @@ export function holdOf({ facts, configuration, set }: View): Held | undefined {
     step,
     reason,
     propagation,
+    // An older hold has no time of its own.
+    since: since ?? facts.source?.deletedAt,
     target: where,
     approved: target.approved === id,
   };

@@ -1,7 +1,7 @@
 import { CopySet, kindKey, objectKey, type Settings } from '@kascade/api';
-import { Catalog, type SetEntry, type Snapshot } from '@kascade/inventory';
+import { Catalog, definitionOf, type SetEntry, type Snapshot } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
-import { assess, configurationWarnings, kindsInSpec } from '@kascade/rules';
+import { assess, configurationWarnings, fateOf, kindsInSpec } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { type Effect, Forecast, gravestFirst } from '../forecast/forecast.ts';
@@ -40,16 +40,36 @@ function applied(live: KubeObject[], drafts: CopySet[], connection: Connection):
   return [...live.filter(({ metadata }) => !drafts.some((it) => it.metadata.name === metadata.name)), ...revised];
 }
 
+/** By key: the kinds that the service cluster lacks only until a set has copied their CRD. */
+function kindsOnTheirWay(snapshot: Snapshot): string[] {
+  return snapshot.kinds().flatMap(({ kind, plural, service }) => {
+    const definition = service.state === 'missing' && plural && definitionOf({ ...kind, plural });
+    const view = definition && snapshot.view({ ...definition, workspace: '', namespace: '' });
+    return view && fateOf(view.facts, view.configuration).wanted ? kindKey(kind) : [];
+  });
+}
+
 function forecastAll(snapshot: Snapshot) {
+  const coming = kindsOnTheirWay(snapshot);
   const managed = snapshot
     .views()
+    .map((view) =>
+      coming.includes(kindKey(view.facts.object))
+        ? { ...view, facts: { ...view.facts, kindMissing: undefined } }
+        : view,
+    )
     .filter(({ facts, configuration }) => assess(facts, configuration).status !== 'unmanaged');
   const copied = new Set(managed.flatMap(({ facts }) => (facts.copy ? objectKey(facts.object) : [])));
   return { sets: snapshot.catalog.sets, copied, forecasts: forecastWithRelated(snapshot, managed) };
 }
 
 function warningsOn(snapshot: Snapshot, set: SetEntry): string[] {
-  const [missing] = missingKinds(snapshot, kindsInSpec(set.spec).map(kindKey));
+  const coming = kindsOnTheirWay(snapshot);
+  const kinds = kindsInSpec(set.spec).map(kindKey);
+  const [missing] = missingKinds(
+    snapshot,
+    kinds.filter((kind) => !coming.includes(kind)),
+  );
   if (missing) throw new Error(`the set ${set.name} cannot be planned: ${missing}`);
   return [
     ...(set.spec.suspend ? ['it is suspended, so nothing happens until it is resumed'] : []),

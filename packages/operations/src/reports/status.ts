@@ -5,12 +5,16 @@ import { assess, configurationWarnings, decide, Spending, type SyncStatus } from
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { About, about } from '../names/about.ts';
+import { Narrowing, narrow } from '../narrowing.ts';
 import { missingKinds, requireSet, survey } from '../survey.ts';
+import { attentionFor } from './attention.ts';
 import { addBlockers, SlowDeletion, slowDeletionOf } from './deletions.ts';
 import { Held, holdOf } from './holds.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
 
-export const StatusRequest = z.strictObject({ /** Default: every set. */ set: z.string().optional() });
+export const StatusRequest = Narrowing.omit({ kind: true }).extend({
+  /** Default: every set. */ set: z.string().optional(),
+});
 export type StatusRequest = z.infer<typeof StatusRequest>;
 
 export const Noted = About.extend({ reason: z.string() });
@@ -28,6 +32,9 @@ export const SetReport = z.object({
   deletions: z.array(SlowDeletion),
   failures: z.array(Noted),
   strays: z.array(Noted),
+  retained: z.array(Noted),
+  /** In words, why a person has to act. */
+  attention: z.array(z.string()),
   idleRules: z.array(z.int()),
   warnings: z.array(z.string()),
 });
@@ -60,8 +67,9 @@ function readinessOf({ status, spec, object }: SetEntry): Pick<SetReport, 'ready
   return { ready: false, state: 'Unobserved', message: 'no watcher has taken this spec up yet' };
 }
 
-function reportOn(set: SetEntry, all: View[], snapshot: Snapshot): SetReport {
-  const views = all.filter((view) => view.set?.name === set.name);
+/** `chosen` are those of `all` that were asked about. */
+function reportOn(set: SetEntry, all: View[], chosen: View[], snapshot: Snapshot): Omit<SetReport, 'attention'> {
+  const views = chosen.filter((view) => view.set?.name === set.name);
   const assessments = views.map(({ facts, configuration }) => assess(facts, configuration));
   const standing = (wanted: SyncStatus) => views.filter((_, index) => assessments[index]?.status === wanted);
   const noted = ({ facts, configuration }: View) => ({
@@ -76,7 +84,7 @@ function reportOn(set: SetEntry, all: View[], snapshot: Snapshot): SetReport {
     return reason ? { ...about(view.facts), reason } : [];
   });
   const limit = set.spec.deletionBudget;
-  const idle = idleRules(set, views);
+  const idle = idleRules(set, all);
   const readiness = readinessOf(set);
   return {
     name: set.name,
@@ -86,7 +94,7 @@ function reportOn(set: SetEntry, all: View[], snapshot: Snapshot): SetReport {
       pending: standing('pending').length,
       deleting: standing('deleting').length,
       held: standing('held').length,
-      failing: Math.max(failures.length, set.status.failing ?? 0),
+      failing: Math.max(failures.length, (chosen.length === all.length && set.status.failing) || 0),
       stray: standing('stray').length,
       retained: standing('retained').length,
       hidden: standing('hidden').length,
@@ -102,6 +110,7 @@ function reportOn(set: SetEntry, all: View[], snapshot: Snapshot): SetReport {
       .sort((a, b) => (a.since ?? '9').localeCompare(b.since ?? '9')),
     failures,
     strays: standing('stray').map(noted),
+    retained: standing('retained').map(noted),
     idleRules: idle,
     warnings: [
       ...missingKinds(snapshot, set.kinds.keys()).filter((problem) => !readiness.message.includes(problem)),
@@ -113,9 +122,13 @@ function reportOn(set: SetEntry, all: View[], snapshot: Snapshot): SetReport {
 
 /** How the sets stand in a snapshot. */
 export function setReportsOf(snapshot: Snapshot, request: StatusRequest): SetReport[] {
-  const chosen = request.set ? [requireSet(snapshot, request.set)] : snapshot.catalog.sets;
+  const sets = request.set ? [requireSet(snapshot, request.set)] : snapshot.catalog.sets;
   const views = snapshot.views();
-  return chosen.map((set) => reportOn(set, views, snapshot)).sort((a, b) => a.name.localeCompare(b.name));
+  const chosen = narrow(snapshot, views, request);
+  return sets
+    .map((set) => reportOn(set, views, chosen, snapshot))
+    .map((report) => ({ ...report, attention: attentionFor(report) }))
+    .sort((a, b) => a.name.localeCompare(b.name));
 }
 
 /** {@link setReportsOf}, with what no snapshot holds: the watchers, and the dependents that block a deletion. */
@@ -131,4 +144,4 @@ export async function status(connection: Connection, request: StatusRequest): Pr
 }
 
 export const needsAttention = ({ watchers, sets }: StatusReport): boolean =>
-  watchers === 0 || sets.some(({ ready, counts }) => !ready || counts.held + counts.failing + counts.stray > 0);
+  watchers === 0 || sets.some(({ attention }) => attention.length > 0);
