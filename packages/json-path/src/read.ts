@@ -46,7 +46,7 @@ function collect(items: [number, Json][], steps: Step[], meter: Meter): Found {
 function query(list: readonly Json[], step: Step & { type: 'query' }, rest: Step[], meter: Meter): Found {
   const { path } = step.query;
   const matches = ([, item]: [number, Json]) => {
-    meter.spend(2);
+    meter.spend(12);
     const isContainer = isList(item) || isObject(item);
     if (isContainer === (path.length === 0)) return isContainer && satisfies(undefined, step.query, meter);
     return satisfies(find(item, path, meter).value, step.query, meter);

@@ -87,6 +87,7 @@ describe('problems', () => {
     [template('a\n {{ now }}'), 'unknown function now (r.mutation.spec[0].template.template, line 2, column 5)'],
     [cel('1 +\n  valeu'), 'unknown variable valeu (r.mutation.spec[0].cel.expression, line 2, column 3)'],
     [cel('value.lowerAscii()'), 'unknown function lowerAscii (r.mutation.spec[0].cel.expression, line 1, column'],
+    [cel('google.protobuf.Struct{fields: self}'), 'unknown type google.protobuf.Struct'],
     [cel('1 + + '), '(r.mutation.spec[0].cel.expression, line 1, column'],
     [cel(`${'('.repeat(999)}1${')'.repeat(999)}`), 'the limit of 32 levels of brackets'],
     [cel(`1${'+1'.repeat(999)}`), 'the limit of 200 levels of nesting'],

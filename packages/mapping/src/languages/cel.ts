@@ -90,6 +90,8 @@ function parseWithinLimits(source: string) {
 function firstUnknown(expr: Expr, variables: string[], limits: Meter): { id: bigint; name: string } | undefined {
   const { case: kind, value } = expr.exprKind;
   if (kind === 'identExpr' && !variables.includes(value.name)) return { id: expr.id, name: `variable ${value.name}` };
+  // A protobuf message has no use in JSON, and building one is not paid for.
+  if (kind === 'structExpr' && value.messageName) return { id: expr.id, name: `type ${value.messageName}` };
   if (kind === 'callExpr' && /^[a-z]/i.test(value.function) && !environment.funcs.find(value.function)) {
     return { id: expr.id, name: `function ${value.function}` };
   }
