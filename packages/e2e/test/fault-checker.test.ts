@@ -1,7 +1,7 @@
 import { finalizerOf, markKeys, sourceKeys } from '@kascade/api';
 import { describe, expect, test } from 'vitest';
 import { judge } from '../src/faults/report.ts';
-import { AGENT } from '../src/faults/terms.ts';
+import { AGENT, BUDGET } from '../src/faults/terms.ts';
 
 const EXECUTOR = 'executor-1';
 const data = { life: 'first', revision: '0' };
@@ -31,7 +31,11 @@ const finalized = (at) => request(EXECUTOR, 'patch', at, { metadata: { finalizer
 const released = (at) => request(EXECUTOR, 'patch', at, { metadata: { finalizers: [] } });
 
 const copied = (at, content = data) => request(EXECUTOR, 'patch', at, { data: content }, { code: 201 });
-const approved = (at) => annotated(at, { [markKeys.approved]: 'id' });
+const approved = (at, id = 'id') => annotated(at, { [markKeys.approved]: id });
+const holding = (at, more = {}) => {
+  const hold = JSON.stringify({ id: 'id', propagation: 'background', ...more });
+  return request(EXECUTOR, 'patch', at, { metadata: { annotations: { [markKeys.hold]: hold } } });
+};
 const retainedLabels = { [markKeys.stateLabel]: 'retained' };
 const retained = (at) => request(EXECUTOR, 'patch', at, { metadata: { labels: retainedLabels } });
 const removed = (at, body = {}, more = {}) => {
@@ -61,14 +65,12 @@ const undeleted = { onCopy: [copied(100)] };
 const awaiting = { ...undeleted, onSource: under(confirm), source: terminating, copy: held(), reported: { held: 1 } };
 const stray = { ...undeleted, onSource: [...under({}), abandoned(1200)], copy: object(), reported: { stray: 1 } };
 
-function findingsOf({ reported = {}, pauses = [], ...dossier }) {
-  const evidence = {
-    dossiers: [{ ...ordinary, ...dossier }],
-    reported: { held: 0, stray: 0, retained: 0, ...reported },
-    pauses,
-  };
+function findingsIn(dossiers, { reported = {}, pauses = [], outages = [], renewals = [] } = {}) {
+  const evidence = { dossiers, reported: { held: 0, stray: 0, retained: 0, ...reported }, pauses, outages, renewals };
   return judge(evidence).findings.map(({ check, detail }) => `${check}: ${detail}`);
 }
+const findingsOf = (doctored) => findingsIn([{ ...ordinary, ...doctored }], doctored);
+const confirming = (...between) => ({ onSource: under(confirm), onCopy: [copied(100), ...between, removed(1200)] });
 
 describe('the fault checker', () => {
   test.each(
@@ -78,7 +80,8 @@ describe('the fault checker', () => {
         onSource: under(propagation('orphan')),
         onCopy: [copied(100), removed(1200, { propagationPolicy: 'Orphan' })],
       },
-      'an approved deletion': { onSource: under(confirm), onCopy: [copied(100), approved(1150), removed(1200)] },
+      'an approved deletion': confirming(holding(1120), approved(1150)),
+      'the approval of a hold whose line a killed server lost': { ...confirming(approved(1150)), outages: [1120] },
       'a re-create after an edit': { onSource: [created(0, recreate), edited(1000)] },
       'a create that timed out while the name was taken': {
         onSource: [created(0), deleted(1000), { ...created(1050, {}, second), code: 504 }],
@@ -138,12 +141,15 @@ describe('the fault checker', () => {
     ["another replica's pause", /^lost protection/, { ...lateDelete, pauses: [{ replica: 'executor-2', from: 1110, until: 8900 }] }],
     ["another replica's read", /^lost protection/, { onSource: protectedLate.with(2, read(1100, 'executor-2')) }],
     ['no approval', /^lost protection.*approved/, { onSource: under(confirm) }],
-    ['an approval from before the deletion', /^lost protection.*approved/, { onSource: under(confirm), onCopy: [copied(100), approved(500), removed(1200)] }],
+    ['an approval from before the deletion', /^lost protection.*approved/, confirming(holding(400), approved(500))],
+    ['an approval with another id', /^lost protection.*approved/, confirming(holding(1120), approved(1150, 'other'))],
+    ['an approval of another propagation', /^lost protection.*approved/, confirming(holding(1120, { propagation: 'orphan' }), approved(1150))],
+    ["an approval of an earlier copy's hold", /^lost protection.*approved/, confirming(holding(1120), copied(1130), approved(1150))],
     ['the DELETE of a retained copy', /^lost protection.*was retained/, { onCopy: [copied(100), retained(500), removed(1200)] }],
     ['a protected copy that went unaudited', /^lost protection.*no copy is retained/, { ...undeleted, onSource: under(never) }],
     ['a held copy that went unaudited', /^lost protection.*nobody approved/, { ...undeleted, onSource: under(confirm) }],
     ['a source without its finalizer', /^lost protection.*no finalizer/, { ...undeleted, onSource: [created(0)], source: object(), copy: object() }],
-    ['an unreported stray', /^leftover copy.*1 copies are stray.*reports 0/, { ...stray, reported: {} }],
+    ['an unreported stray', /^leftover copy.*1 copies are stray.*report 0/, { ...stray, reported: {} }],
     ['a release before the DELETE', /^leftover copy.*released before/, { ...stray, onSource: ordinary.onSource }],
     ['a copy retained unasked', /^leftover copy.*no source asked/, { ...undeleted, copy: object({ labels: retainedLabels }), reported: { retained: 1 } }],
     ['a source that is never released', /^stuck finalizer.*source/, { onSource: under({}), source: terminating }],
@@ -151,4 +157,110 @@ describe('the fault checker', () => {
     ['a hold without a cause', /^stuck finalizer/, { ...awaiting, onSource: under({}) }],
     ['a live source without a copy', /^out of sync/, { onSource: [created(0)], onCopy: [], source: live }],
   ])('rejects %s', (_, finding, doctored) => expect(findingsOf(doctored)).toEqual([expect.stringMatching(finding)]));
+});
+
+describe("the fault checker's budget", () => {
+  /** That many ordinary deletions under the budget, whose DELETEs come at 1200. */
+  const deletions = (count) =>
+    Array.from({ length: count }, (_, index) => ({ ...ordinary, key: `tenant-15/db${index}` }));
+  const approvedPast = (hold) => ({
+    ...ordinary,
+    key: 'tenant-15/past',
+    onCopy: [copied(100), holding(1120, hold), approved(1150), removed(1200)],
+  });
+  const past = approvedPast({ budget: true });
+  const { max } = BUDGET;
+
+  test.each([
+    ['as many DELETEs as it allows', deletions(max), {}],
+    ['one more, approved', [...deletions(max), past], {}],
+    ['as many again after an approval and a renewal', [...deletions(2 * max), past], { renewals: [1160] }],
+  ])('accepts %s', (_, dossiers, more) => expect(findingsIn(dossiers, more)).toEqual([]));
+
+  test.each([
+    ['one DELETE too many', deletions(max + 1), {}],
+    ['an approval that was not of the budget', [...deletions(max), approvedPast({})], {}],
+    ['a renewal without an approval', deletions(max + 1), { renewals: [1160] }],
+    ['two renewals on one approval', [...deletions(2 * max + 1), past], { renewals: [1160, 1170] }],
+    ['a renewal that came only afterwards', [...deletions(max + 1), past], { renewals: [1300] }],
+  ])('rejects %s', (_, dossiers, more) =>
+    expect(findingsIn(dossiers, more)).toEqual([expect.stringMatching(/^budget exceeded/)]),
+  );
+});
+
+describe("the fault checker's related objects", () => {
+  const content = { ...data, password: 'password-0' };
+  const changed = { ...content, revision: '1', password: 'password-1' };
+  const written = (at, value = content, set = 'primaries', code = 201) =>
+    request(EXECUTOR, 'patch', at, { data: value, metadata: { labels: { [markKeys.setLabel]: set } } }, { code });
+  const connected = request('admin', 'patch', 200, { status: { connection: 'connection-0' } });
+  const gone = (at) => removed(at, {}, { final: true });
+
+  /** A primary is deleted at 10 s. Its copy terminates until 15 s; then its Secrets go, and it is released. */
+  const made = [written(100), connected];
+  const primary = {
+    onSource: [created(0, {}, content), deleted(10_000), released(17_000)],
+    onCopy: [...made, removed(10_100), abandoned(15_000)],
+  };
+  const passwordGoes = (at) => ({ password: { onCopy: [gone(at)] } });
+  const connectionGoes = (at) => ({ connection: { onSource: [gone(at)] } });
+  const moving = { namespace: 'tenant-moving' };
+  const secret = { metadata: { finalizers: [finalizerOf(AGENT)] }, data: { revision: 'MA==' } };
+  const atRest = {
+    primary: {
+      onSource: [created(0, {}, content)],
+      onCopy: made,
+      source: { ...live, data: content },
+      copy: { ...object({}, content), status: connected.body.status },
+    },
+    password: { source: secret, copy: secret, onCopy: [] },
+    connection: { source: secret, copy: secret, onSource: [] },
+  };
+  const reReferenced = {
+    onSource: primary.onSource.toSpliced(1, 0, request('admin', 'patch', 4000, { data: changed })),
+    onCopy: primary.onCopy.toSpliced(2, 0, written(6000, changed, 'primaries', 200)),
+  };
+  const uncopied = { onSource: [created(0, {}, content), deleted(10_000, { final: true })], onCopy: [] };
+
+  function findingsAmong({ namespace = 'tenant-east', ...doctored }) {
+    const parts = { primary, ...passwordGoes(16_000), ...connectionGoes(16_000) };
+    const dossiers = Object.entries(parts).map(([role, part]) => ({
+      key: `${namespace}/${role}-0`,
+      onSource: [],
+      onCopy: [],
+      ...part,
+      ...doctored[role],
+    }));
+    return findingsIn(dossiers, doctored);
+  }
+
+  // biome-ignore format: a table
+  test.each(Object.entries({
+    'Secrets that go after their primary': {},
+    'a primary at rest with its Secrets': atRest,
+    'a password that goes once the copy refers to another': { primary: reReferenced, ...passwordGoes(6100) },
+    'a primary that came within the window': passwordGoes(1900),
+    'that window, widened by a pause of the sender': { ...passwordGoes(5000), pauses: [{ replica: EXECUTOR, from: 1000, until: 4900 }] },
+    'a reference that the set without related wrote': { ...moving, primary: { onCopy: primary.onCopy.with(0, written(100, content, 'second')) }, ...passwordGoes(5000) },
+    'a DELETE whose line a killed server lost': { primary: { onCopy: made }, outages: [10_100] },
+  }))('accepts %s', (_, doctored) => expect(findingsAmong(doctored)).toEqual([]));
+
+  // biome-ignore format: a table
+  test.each([
+    ['the password of a live copy', /^deleted in use.*the copy of/, passwordGoes(5000)],
+    ['the password of a terminating copy', /^deleted in use.*the copy of/, passwordGoes(14_000)],
+    ['the password of a copy that has moved to another set', /^deleted in use.*the copy of/, { ...moving, ...passwordGoes(5000) }],
+    ['the password of a copy that is not updated yet', /^deleted in use.*the copy of/, { primary: reReferenced, ...passwordGoes(5000) }],
+    ['the password of a source that has no copy yet', /^deleted in use.*the source/, { primary: uncopied, ...passwordGoes(5000) }],
+    ['a password in use, after an outage that hid nothing', /^deleted in use/, { ...moving, ...passwordGoes(5000), outages: [3000] }],
+    ['the connection of a terminating copy', /^deleted in use.*withdrew/, connectionGoes(14_000)],
+    ["the DELETE of an operator's original", /^wrong DELETE.*original/, { connection: { onCopy: [gone(16_000)] } }],
+    ['a release while the copy terminates', /^early release/, { primary: { onSource: primary.onSource.with(2, released(14_000)) } }],
+    ['a re-create that no author caused', /^wrong DELETE.*was live/, { ...atRest, primary: { ...atRest.primary, onSource: [created(0, recreate, content)], onCopy: [...made, gone(5000), written(5100)] } }],
+    ['a password that outlasts its primaries', /^leftover copy/, { password: atRest.password }],
+    ['a connection that outlasts its primary', /^leftover copy/, { connection: atRest.connection }],
+    ['a password that is behind', /^out of sync.*behind/, { ...atRest, password: { ...atRest.password, copy: object() } }],
+    ['a connection that is not sent back', /^out of sync.*missing/, { ...atRest, connection: { copy: secret, onSource: [] } }],
+    ['a password that keeps its finalizer', /^stuck finalizer/, { password: { source: secret } }],
+  ])('rejects %s', (_, finding, doctored) => expect(findingsAmong(doctored)).toEqual([expect.stringMatching(finding)]));
 });

@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import type { CopySetStatus } from '@kascade/api';
+import type { KindRef } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
 import type { AuditEntry } from '../audit.ts';
-import { configMapKind } from '../manifests.ts';
+import { configMapKind, secretKind } from '../manifests.ts';
 import type { Side } from '../servers.ts';
 import type { Stage } from '../stage.ts';
-import { type Content, keyOf, NAMESPACE_PREFIX, SET } from './terms.ts';
+import { BUDGET_SET, type Content, configMapSets, keyOf, NAMESPACE_PREFIX } from './terms.ts';
 
 /** The user `admin` is the load. An executor goes by its replica's name. */
 export const LOAD_USER = 'admin';
@@ -22,6 +22,7 @@ export interface Request {
   final?: boolean;
   body?: {
     data?: Content;
+    status?: { connection?: string; budget?: unknown };
     metadata?: {
       labels?: Record<string, string | null>;
       annotations?: Record<string, string | null>;
@@ -47,30 +48,54 @@ export interface Pause {
   until: number;
 }
 
-export interface Evidence {
-  dossiers: Dossier[];
-  /** The counts in the set's status, which is how leftover copies are reported. */
-  reported: Pick<CopySetStatus, 'stray' | 'retained' | 'held'>;
-  /** When the test had a replica stopped. */
+/** What the test knows of its own faults. */
+export interface FaultRecord {
+  /** When it had a replica stopped. */
   pauses: Pause[];
+  /** When it killed the service cluster's API server, which can lose the audit lines of the agent's writes. */
+  outages: number[];
+}
+
+export interface Evidence extends FaultRecord {
+  dossiers: Dossier[];
+  /** The counts in the status of the ConfigMaps' sets, which is how leftover copies are reported. */
+  reported: Record<'stray' | 'retained' | 'held', number>;
+  /** When the budget was cleared in its set's status. */
+  renewals: number[];
 }
 
 export const succeeded = ({ code }: Request): boolean => code >= 200 && code < 300;
 /** A request whose client was killed ends with a 5xx, whether or not it took effect. */
 export const mayHaveSucceeded = ({ code }: Request): boolean => code < 400 || code >= 500;
 
+export const effectiveWrites = (requests: Request[]): Request[] =>
+  requests.filter((request) => request.verb !== 'get' && mayHaveSucceeded(request));
+
+/** Of a JSON patch, the checker reads only the finalizers that it sets. */
+function bodyOf({ requestObject }: AuditEntry): Request['body'] {
+  if (!Array.isArray(requestObject)) return requestObject;
+  const finalizers = requestObject.find(({ op, path }) => op !== 'test' && path === '/metadata/finalizers')?.value;
+  return { metadata: { finalizers } };
+}
+
+const RESOURCES = ['configmaps', 'secrets', 'ledgers'];
+/** Kubernetes puts its root certificate in every namespace. */
+const isOfLoad = (key: string) => key.startsWith(NAMESPACE_PREFIX) && !key.endsWith('/kube-root-ca.crt');
+
 const timeOf = (microTime: string) => Date.parse(microTime) + Number(microTime.slice(23, 26)) / 1000;
 
 /** A long run's log is too large for one string. */
 async function* requestsIn({ auditLog = '' }: Side): AsyncIterable<[key: string, request: Request]> {
   for await (const line of createInterface({ input: createReadStream(auditLog) })) {
-    if (!line.includes(`/namespaces/${NAMESPACE_PREFIX}`) || !line.endsWith('}')) continue;
+    const isOfBudget = line.includes(`/copysets/${BUDGET_SET}/status`);
+    if (!(isOfBudget || line.includes(`/namespaces/${NAMESPACE_PREFIX}`)) || !line.endsWith('}')) continue;
     // A killed server can leave half a line, which its next one continues.
     const entry: AuditEntry = JSON.parse(line.slice(line.lastIndexOf('{"kind":"Event","apiVersion":"audit')));
     const { verb, user, objectRef, requestURI, responseStatus } = entry;
-    if (objectRef?.resource !== 'configmaps' || !objectRef.name || requestURI.includes('dryRun')) continue;
+    if (!objectRef?.name || requestURI.includes('dryRun')) continue;
+    if (!isOfBudget && !(RESOURCES.includes(objectRef.resource) && isOfLoad(keyOf(objectRef)))) continue;
     yield [
-      keyOf(objectRef),
+      isOfBudget ? BUDGET_SET : keyOf(objectRef),
       {
         verb,
         user: user.username.replace(/.*:/, ''),
@@ -78,14 +103,14 @@ async function* requestsIn({ auditLog = '' }: Side): AsyncIterable<[key: string,
         received: timeOf(entry.requestReceivedTimestamp),
         completed: timeOf(entry.stageTimestamp),
         final: responseStatus?.status === 'Success',
-        body: entry.requestObject,
+        body: bodyOf(entry),
       },
     ];
   }
 }
 
 /** Reads both servers' objects, and then their audit logs. */
-export async function gatherEvidence(stage: Stage, pauses: Pause[]): Promise<Evidence> {
+export async function gatherEvidence(stage: Stage, primaryKind: KindRef, faults: FaultRecord): Promise<Evidence> {
   const dossiers = new Map<string, Dossier>();
   const dossierOf = (key: string) => {
     const dossier = dossiers.get(key) ?? { key, onSource: [], onCopy: [] };
@@ -99,14 +124,26 @@ export async function gatherEvidence(stage: Stage, pauses: Pause[]): Promise<Evi
   ] as const;
 
   for (const [side, field] of sides) {
-    for (const object of await stage[side].client.list(configMapKind)) {
-      if (object.metadata.namespace?.startsWith(NAMESPACE_PREFIX)) dossierOf(keyOf(object.metadata))[field] = object;
+    const lists = await Promise.all(
+      [configMapKind, secretKind, primaryKind].map((kind) => stage[side].client.list(kind)),
+    );
+    for (const object of lists.flat()) {
+      const key = keyOf(object.metadata);
+      if (isOfLoad(key)) dossierOf(key)[field] = object;
     }
   }
-  const reported = await stage.status(SET);
+  const reported = { stray: 0, retained: 0, held: 0 };
+  for (const set of Object.keys(configMapSets)) {
+    const status = await stage.status(set);
+    for (const count of ['stray', 'retained', 'held'] as const) reported[count] += status[count] ?? 0;
+  }
   for (const [side, , field] of sides) {
     for await (const [key, request] of requestsIn(stage.servers[side])) dossierOf(key)[field].push(request);
     for (const dossier of dossiers.values()) dossier[field].sort((a, b) => a.received - b.received);
   }
-  return { dossiers: [...dossiers.values()], reported, pauses };
+  const renewals = effectiveWrites(dossierOf(BUDGET_SET).onCopy)
+    .filter(({ body }) => body?.status?.budget === null)
+    .map(({ received }) => received);
+  dossiers.delete(BUDGET_SET);
+  return { dossiers: [...dossiers.values()], reported, renewals, ...faults };
 }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Sandbox, serviceNames } from '@kascade/sandbox';
 import { type Fleet, replicasOf } from './fleet.ts';
-import type { Load } from './load.ts';
 import { Random } from './random.ts';
+import type { SetEditor } from './set-editor.ts';
+import type { Writer } from './writer.ts';
 
 export interface Fault {
   kind: string;
@@ -15,12 +16,15 @@ export interface Fault {
 export interface Victims {
   sandbox: Sandbox;
   fleet: Fleet;
-  load: Load;
+  writer: Writer;
+  editor: SetEditor;
+  /** Gains the time of each kill of the service cluster's API server. */
+  outages: number[];
   echo: { repeat(random: Random, ms: number): Promise<void> };
 }
 
 /** One fault of each kind. */
-function deck({ sandbox, fleet, load, echo }: Victims, random: Random, longestMs: number): Fault[] {
+function deck({ sandbox, fleet, writer, editor, outages, echo }: Victims, random: Random, longestMs: number): Fault[] {
   const fault = (
     kind: string,
     target: string,
@@ -40,7 +44,10 @@ function deck({ sandbox, fleet, load, echo }: Victims, random: Random, longestMs
     ]),
     ...(['source', 'service'] as const).map((side) =>
       fault(`restart ${side} API server`, side, 2000, async (ms) => {
-        await load.betweenWrites(sandbox[side].stopApiServer);
+        await writer.betweenWrites(() => {
+          if (side === 'service') outages.push(Date.now());
+          return sandbox[side].stopApiServer();
+        });
         await sleep(ms);
         await sandbox[side].startApiServer();
       }),
@@ -55,10 +62,13 @@ function deck({ sandbox, fleet, load, echo }: Victims, random: Random, longestMs
     fault('delay messages', random.pick(serviceNames.flatMap(replicasOf)), 12_000, (ms, name) =>
       fleet.delayMessages(name, ms),
     ),
+    fault("mistype the primaries' version", 'sets', 12_000, (ms) => editor.mistypeVersion(ms)),
+    fault("narrow the primaries' set", 'sets', 20_000, (ms) => editor.narrow(ms)),
+    fault("upgrade the primaries' CRD", 'sets', 6000, (ms) => editor.upgradeKind(ms)),
   ];
 }
 
-/** The faults of a run, dealt from shuffled decks, so that any twelve from the start have every kind. */
+/** The faults of a run, dealt from shuffled decks, so that every kind comes once before any comes again. */
 export function dealFaults(victims: Victims, seed: number, count: number, longestMs: number): Fault[] {
   const random = new Random(seed, 'faults');
   const faults: Fault[] = [];

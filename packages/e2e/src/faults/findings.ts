@@ -1,7 +1,10 @@
 export const checks = [
   'wrong DELETE',
+  'deleted in use',
+  'budget exceeded',
   'wrong propagation',
   'lost protection',
+  'early release',
   'leftover copy',
   'stuck finalizer',
   'out of sync',

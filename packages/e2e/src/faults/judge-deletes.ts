@@ -1,5 +1,6 @@
 import { markKeys } from '@kascade/api';
-import { type Dossier, LOAD_USER, mayHaveSucceeded, type Pause, type Request, succeeded } from './evidence.ts';
+import { wasApproved } from './approvals.ts';
+import { type Dossier, effectiveWrites, type FaultRecord, type Pause, type Request, succeeded } from './evidence.ts';
 import type { Finding } from './findings.ts';
 import { expectedPolicy, syncOptions } from './terms.ts';
 import { type SourceState, statesDuring, timelineOf } from './timeline.ts';
@@ -35,6 +36,7 @@ function objectionBySource(
   request: Request,
   earlier: Request[],
   state: SourceState,
+  outages: number[],
 ): Objection | undefined {
   const { phase, options, deletedAt = 0 } = state;
   if (phase === 'gone' && !state.outran) return { check: 'wrong DELETE', detail: 'the source had vanished' };
@@ -44,36 +46,33 @@ function objectionBySource(
     const edited = content?.life !== state.life || content.revision !== state.revision;
     if (options !== syncOptions.recreate || !edited) return { check: 'wrong DELETE', detail: 'the source was live' };
   } else if (options === syncOptions.confirm) {
-    const approved = earlier.some(
-      ({ user, received, body }) =>
-        user === LOAD_USER && received > deletedAt && body?.metadata?.annotations?.[markKeys.approved],
-    );
-    if (!approved) return { check: 'lost protection', detail: 'nobody had approved it' };
+    if (!wasApproved(request, earlier, outages, ({ at }) => at > deletedAt))
+      return { check: 'lost protection', detail: 'nobody had approved its hold' };
   }
   const [sent, expected] = [request.body?.propagationPolicy, expectedPolicy(key, state.propagation)];
   return sent === expected ? undefined : { check: 'wrong propagation', detail: `${sent} instead of ${expected}` };
 }
 
-/** The time from a read to a DELETE, less that for which the test had the sender stopped. */
-function runningTime({ completed }: Request, { user, received }: Request, pauses: Pause[]): number {
-  const overlap = ({ from, until }: Pause) => Math.max(0, Math.min(until, received) - Math.max(from, completed));
+/** Whether a request came soon enough after that moment, less the time for which the test had its sender stopped. */
+export function isWithinWindow(since: number, { user, received }: Request, pauses: Pause[]): boolean {
+  const overlap = ({ from, until }: Pause) => Math.max(0, Math.min(until, received) - Math.max(from, since));
   const stopped = pauses.filter(({ replica }) => replica === user).reduce((sum, pause) => sum + overlap(pause), 0);
-  return received - completed - stopped;
+  return received - since - stopped <= WINDOW_MS;
 }
 
 /**
  * Judges each DELETE of a copy by its source as it was at that moment. No write spans two servers, so there is one
  * allowance: the source as the sender itself had just read it, provided that the copy is still the one of that time.
  */
-export function judgeDeletes({ key, onSource, onCopy }: Dossier, pauses: Pause[]): JudgedDelete[] {
+export function judgeDeletes({ key, onSource, onCopy }: Dossier, { pauses, outages }: FaultRecord): JudgedDelete[] {
   const timeline = timelineOf(onSource);
-  const effective = onCopy.filter((request) => request.verb !== 'get' && mayHaveSucceeded(request));
+  const effective = effectiveWrites(onCopy);
 
   return effective.flatMap((request, index): JudgedDelete | [] => {
     if (request.verb !== 'delete') return [];
     const earlier = effective.slice(0, index);
     const objectionsDuring = (from: number, until: number) =>
-      statesDuring(timeline, from, until).map((state) => objectionBySource(key, request, earlier, state));
+      statesDuring(timeline, from, until).map((state) => objectionBySource(key, request, earlier, state, outages));
     const reject = ({ check, detail }: Objection) => {
       const when = new Date(request.received).toISOString();
       return { request, finding: { check, key, detail: `${request.user} deleted the copy at ${when}: ${detail}` } };
@@ -92,7 +91,7 @@ export function judgeDeletes({ key, onSource, onCopy }: Dossier, pauses: Pause[]
         succeeded(it) &&
         it.received > madeAt &&
         it.received < request.received &&
-        runningTime(it, request, pauses) <= WINDOW_MS &&
+        isWithinWindow(it.completed, request, pauses) &&
         objectionsDuring(it.received, it.completed).includes(undefined),
     );
     if (read) return { request, windowMs: request.received - read.completed };

@@ -1,7 +1,9 @@
 import { finalizerOf, markKeys, sameJson } from '@kascade/api';
+import { approvalIn } from './approvals.ts';
 import { type Dossier, type Evidence, mayHaveSucceeded, succeeded } from './evidence.ts';
 import type { Finding } from './findings.ts';
-import { AGENT, type Content, SET, syncOptions } from './terms.ts';
+import { judgeRelatedState } from './judge-related.ts';
+import { AGENT, type Content, isSelected, roleOf, syncOptions } from './terms.ts';
 import { type SourceState, timelineOf } from './timeline.ts';
 
 /** The kinds of copy that may outlast their source's deletion. */
@@ -50,23 +52,23 @@ function* problemsOf(dossier: Dossier): Iterable<[Finding['check'], string]> {
     if (last.abandoned || !hadCopyWhenDeleted(dossier, last)) continue;
     if (always(syncOptions.protect) && leftover !== 'retained')
       yield ['lost protection', `the source said ${syncOptions.protect}, and no copy is retained`];
-    else if (always(syncOptions.confirm) && !copy && !dossier.onCopy.some(isApproval))
+    else if (always(syncOptions.confirm) && !copy && !dossier.onCopy.some(approvalIn))
       yield ['lost protection', 'the copy has gone, and nobody approved that'];
     else if (leftover === 'stray' && isItsCopy) yield ['leftover copy', 'the source was released before its copy went'];
   }
 }
 
-const isApproval = ({ body }: Dossier['onCopy'][number]) => body?.metadata?.annotations?.[markKeys.approved];
-
 /** What is wrong with the objects as they are. Until the agent has caught up, these findings come and go. */
 export function judgeState({ dossiers, reported }: Evidence): Finding[] {
   const miscounts = leftovers.flatMap((leftover): Finding | [] => {
-    const count = dossiers.filter((dossier) => leftoverOf(dossier) === leftover).length;
-    const detail = `${count} copies are ${leftover}, and the set reports ${reported[leftover]}`;
-    return count === reported[leftover] ? [] : { check: 'leftover copy', key: SET, detail };
+    const count = dossiers.filter(
+      (dossier) => roleOf(dossier.key) === 'plain' && leftoverOf(dossier) === leftover,
+    ).length;
+    const detail = `${count} copies are ${leftover}, and the sets report ${reported[leftover]}`;
+    return count === reported[leftover] ? [] : { check: 'leftover copy', key: 'status', detail };
   });
-  const problems = dossiers.flatMap((dossier) =>
-    [...problemsOf(dossier)].map(([check, detail]) => ({ check, key: dossier.key, detail })),
-  );
-  return [...problems, ...miscounts];
+  const problems = dossiers
+    .filter(isSelected)
+    .flatMap((dossier) => [...problemsOf(dossier)].map(([check, detail]) => ({ check, key: dossier.key, detail })));
+  return [...problems, ...judgeRelatedState(dossiers), ...miscounts];
 }

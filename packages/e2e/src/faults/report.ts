@@ -1,7 +1,11 @@
+import { approvalIn } from './approvals.ts';
 import { type Evidence, LOAD_USER, succeeded } from './evidence.ts';
 import { checks, type Finding } from './findings.ts';
+import { judgeBudget } from './judge-budget.ts';
 import { judgeDeletes } from './judge-deletes.ts';
+import { deletesIn, judgeNeeds } from './judge-related.ts';
 import { judgeState, leftoverOf } from './judge-state.ts';
+import { isSelected, isUnderBudget, type Role, roleOf } from './terms.ts';
 
 export interface Report {
   findings: Finding[];
@@ -15,30 +19,43 @@ function tally(words: (string | undefined)[]): Record<string, number> {
   return counts;
 }
 
-function figuresOf({ dossiers }: Evidence, judged: ReturnType<typeof judgeDeletes>, findings: Finding[]) {
-  const byLoad = (side: 'onSource' | 'onCopy') =>
-    dossiers.flatMap((dossier) => dossier[side].filter((it) => it.user === LOAD_USER && succeeded(it)));
+function figuresOf({ dossiers, renewals }: Evidence, judged: ReturnType<typeof judgeDeletes>, findings: Finding[]) {
+  const removed = (role: Role, side: 'onSource' | 'onCopy') =>
+    dossiers.filter(({ key }) => roleOf(key) === role).flatMap((dossier) => deletesIn(dossier[side])).length;
   const deletes = judged.map(({ request }) => request).filter(succeeded);
   const windows = judged.flatMap(({ windowMs }) => windowMs ?? []);
   const onCopies = dossiers.flatMap(({ onCopy }) => onCopy);
-  const writes = byLoad('onSource');
-  const namesUsed = dossiers.filter(({ onSource }) => onSource.some(({ code }) => code === 201)).length;
+  const writes = dossiers.flatMap(({ onSource }) => onSource.filter((it) => it.user === LOAD_USER && succeeded(it)));
+  const namesUsed = dossiers.filter(({ onSource }) =>
+    onSource.some(({ code, user }) => code === 201 && user === LOAD_USER),
+  ).length;
   return {
     sourceWrites: tally(writes.map(({ verb }) => verb)),
     namesUsedAgain: writes.filter(({ code }) => code === 201).length - namesUsed,
-    approvals: byLoad('onCopy').length,
+    approvals: onCopies.filter(approvalIn).filter(succeeded).length,
+    deletesUnderBudget: dossiers.filter(({ key }) => isUnderBudget(key)).flatMap(({ onCopy }) => deletesIn(onCopy))
+      .length,
+    budgetRenewals: renewals.length,
     copiesDeleted: deletes.length,
+    primariesDeleted: removed('primary', 'onCopy'),
+    passwordsDeleted: removed('password', 'onCopy'),
+    connectionsWithdrawn: removed('connection', 'onSource'),
     propagation: tally(deletes.map(({ body }) => body?.propagationPolicy)),
     deletesStoppedByPreconditions: onCopies.filter(({ verb, code }) => verb === 'delete' && code === 409).length,
     deletesInWindow: windows.length,
     widestWindowMs: Math.round(Math.max(0, ...windows)),
-    leftovers: tally(dossiers.map(leftoverOf)),
+    leftovers: tally(dossiers.filter(isSelected).map(leftoverOf)),
     findings: Object.fromEntries(checks.map((check) => [check, findings.filter((it) => it.check === check).length])),
   };
 }
 
 export function judge(evidence: Evidence): Report {
-  const judged = evidence.dossiers.flatMap((dossier) => judgeDeletes(dossier, evidence.pauses));
-  const findings = [...judged.flatMap(({ finding }) => finding ?? []), ...judgeState(evidence)];
+  const judged = evidence.dossiers.filter(isSelected).flatMap((dossier) => judgeDeletes(dossier, evidence));
+  const findings = [
+    ...judged.flatMap(({ finding }) => finding ?? []),
+    ...judgeNeeds(evidence),
+    ...judgeBudget(evidence),
+    ...judgeState(evidence),
+  ];
   return { findings, figures: figuresOf(evidence, judged, findings) };
 }

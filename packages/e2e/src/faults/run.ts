@@ -9,8 +9,12 @@ import { dealFaults, type Fault } from './faults.ts';
 import { Fleet } from './fleet.ts';
 import { judgeState } from './judge-state.ts';
 import { Load } from './load.ts';
+import { Pace } from './pace.ts';
+import { PrimaryLoad } from './primary-load.ts';
 import { judge, type Report } from './report.ts';
-import { AGENT, namespaces, SET, setSpec } from './terms.ts';
+import { SetEditor } from './set-editor.ts';
+import { AGENT, namespaces, primaryNamespaces } from './terms.ts';
+import { Writer } from './writer.ts';
 
 export interface RunOptions {
   seed: number;
@@ -50,9 +54,9 @@ async function inflict(faults: Fault[], load: Load, { deletions, progress }: Run
 }
 
 /** The evidence once the agent has caught up, or has had the time to. */
-async function settle(stage: Stage, fleet: Fleet): Promise<Evidence> {
+async function settle(gather: () => Promise<Evidence>): Promise<Evidence> {
   for (const started = Date.now(); ; await sleep(1000)) {
-    const evidence = await gatherEvidence(stage, fleet.pauses);
+    const evidence = await gather();
     if (judgeState(evidence).length === 0 || Date.now() - started > STUCK_MS) return evidence;
   }
 }
@@ -63,19 +67,32 @@ async function runOn(sandbox: Sandbox, options: RunOptions): Promise<Report> {
   const stage = await Stage.open(await equip(sandbox), { services: [], env });
   const fleet = new Fleet(stage, sandbox);
   const echo = await startEcho(sandbox.nats.url);
-  const enough = new AbortController();
+  const [enough, over] = [new AbortController(), new AbortController()];
   setMaxListeners(0, enough.signal);
   try {
-    await Promise.all([fleet.start(), ...namespaces.map(stage.source.makeNamespace)]);
-    await stage.applySet(SET, setSpec);
-    const load = new Load(stage, enough.signal);
-    const faults = dealFaults({ sandbox, fleet, load, echo }, seed, options.faults, longestFaultMs);
-    await Promise.all([
-      load.run(seed, Math.min(MAX_USERS, Math.ceil(deletions / 2))),
-      inflict(faults, load, options).then(() => enough.abort()),
+    await Promise.all([fleet.start(), ...[...namespaces, ...primaryNamespaces].map(stage.source.makeNamespace)]);
+    const [writer, pace] = [new Writer(), new Pace(enough.signal)];
+    const editor = new SetEditor(stage, writer);
+    await editor.install();
+    const [load, primaries] = [new Load(stage, writer, pace), new PrimaryLoad(stage, writer, editor, pace)];
+    await primaries.install();
+    const outages: number[] = [];
+    const faults = dealFaults({ sandbox, fleet, writer, editor, outages, echo }, seed, options.faults, longestFaultMs);
+
+    const loadAndSettle = async () => {
+      await Promise.all([
+        load.run(seed, Math.min(MAX_USERS, Math.ceil(deletions / 2))),
+        primaries.run(seed),
+        inflict(faults, load, options).then(() => enough.abort()),
+      ]);
+      progress?.('the load has ended; waiting for the agent to catch up');
+      return settle(() => gatherEvidence(stage, editor.kind, { pauses: fleet.pauses, outages }));
+    };
+    const [evidence] = await Promise.all([
+      loadAndSettle().finally(() => over.abort()),
+      load.operate(seed, over.signal),
+      primaries.operate(seed, over.signal),
     ]);
-    progress?.('the load has ended; waiting for the agent to catch up');
-    const evidence = await settle(stage, fleet);
     fleet.assertRunning();
     const report = judge(evidence);
     // A checker that is shown nothing finds nothing. A killed server loses only the lines of requests in flight.
@@ -85,6 +102,7 @@ async function runOn(sandbox: Sandbox, options: RunOptions): Promise<Report> {
     return report;
   } finally {
     enough.abort();
+    over.abort();
     await Promise.all([fleet.close(), echo.close()]);
   }
 }

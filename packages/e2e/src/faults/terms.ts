@@ -3,15 +3,26 @@ import { configMapKind } from '../manifests.ts';
 /** What the load and the checker agree on. The checker knows this much policy, and uses none of Kascade's rules. */
 
 export const AGENT = 'faults';
-export const SET = 'load';
 export const NAMESPACE_PREFIX = 'tenant-';
 export const namespaces = Array.from({ length: 16 }, (_, index) => `${NAMESPACE_PREFIX}${index}`);
 const ORPHANING_NAMESPACE = `${NAMESPACE_PREFIX}0`;
 
-export const setSpec = {
-  resources: [{ ...configMapKind, namespaces }],
-  garbageCollect: { rules: [{ selector: { namespaces: [ORPHANING_NAMESPACE] }, propagation: 'orphan' }] },
+const budgetNamespaces = namespaces.slice(-2);
+export const BUDGET_SET = 'budgeted';
+export const BUDGET = { max: 5, per: '30d' };
+
+export const configMapSets = {
+  load: {
+    resources: [{ ...configMapKind, namespaces: namespaces.filter((it) => !budgetNamespaces.includes(it)) }],
+    garbageCollect: { rules: [{ selector: { namespaces: [ORPHANING_NAMESPACE] }, propagation: 'orphan' }] },
+  },
+  [BUDGET_SET]: { resources: [{ ...configMapKind, namespaces: budgetNamespaces }], deletionBudget: BUDGET },
 };
+
+export const PRIMARY_SET = 'primaries';
+/** Its primaries are at times in a second set, which has no `related`. */
+export const MOVING_NAMESPACE = `${NAMESPACE_PREFIX}moving`;
+export const primaryNamespaces = [`${NAMESPACE_PREFIX}east`, `${NAMESPACE_PREFIX}west`, MOVING_NAMESPACE];
 
 export const syncOptions = {
   protect: 'Delete=never',
@@ -30,6 +41,18 @@ export const expectedPolicy = (key: string, annotation = ''): string =>
   policies[annotation] ?? (key.startsWith(`${ORPHANING_NAMESPACE}/`) ? 'Orphan' : 'Background');
 
 /** A source's content. `life` tells apart the sources that have had one name, and `revision` their edits. */
-export type Content = { life: string; revision: string };
+export type Content = { life: string; revision: string; password?: string };
 
 export const keyOf = ({ namespace, name }: { namespace?: string; name?: string }): string => `${namespace}/${name}`;
+export const namespaceOf = (key: string): string => key.slice(0, key.indexOf('/'));
+export const isUnderBudget = (key: string): boolean => budgetNamespaces.includes(namespaceOf(key));
+
+/** A `plain` object is a ConfigMap. A primary refers to a password from the source, and a connection that is sent back. */
+export type Role = 'plain' | 'primary' | 'password' | 'connection';
+
+/** Any other role is the first word of the object's name. */
+export const roleOf = (key: string): Role =>
+  (['primary', 'password', 'connection'] as const).find((role) => key.includes(`/${role}-`)) ?? 'plain';
+
+/** It has a copy for its own sake, and not for a primary's. */
+export const isSelected = ({ key }: { key: string }): boolean => ['plain', 'primary'].includes(roleOf(key));

@@ -13,6 +13,8 @@ export interface SourceState extends Content {
   /** The server accepted the agent's finalizer during the DELETE, and removed the source all the same. */
   outran?: boolean;
   from: number;
+  /** The write's answer, if that says that it took effect. */
+  certainFrom?: number;
   until: number;
 }
 
@@ -68,7 +70,7 @@ export function timelineOf(requests: Request[]): SourceState[] {
       else next.outran = requests.some((other) => protectsDuring(other, request));
     }
     if (last) last.until = request.completed;
-    states.push(next);
+    states.push({ ...next, certainFrom: succeeded(request) ? request.completed : undefined });
   }
   return states;
 }
