@@ -67,7 +67,7 @@ test("up overwrites nobody's files, and down makes no directory", async () => {
 });
 
 test.skipIf(!findKcp())(
-  'with --kcp, two tenants get a copy each (needs kcp)',
+  'with --kcp, two tenants get a copy each, and it comes up again while one is being deleted (needs kcp)',
   { timeout: 400_000 },
   async (context) => {
     const dir = join(root, 'with kcp');
@@ -79,5 +79,23 @@ test.skipIf(!findKcp())(
     }
     const { client } = Cluster.from(join(dir, 'service.kubeconfig'));
     await waitFor('two copies', async () => (await client.list(databaseKind)).length === 2);
+
+    const held = database({ name: 'held', namespace: 'default', finalizers: ['example.com/slow'] });
+    await Cluster.from(join(dir, 'team-a.kubeconfig')).apply(held);
+    await Cluster.from(join(dir, 'source.kubeconfig')).delete({
+      apiVersion: 'tenancy.kcp.io/v1alpha1',
+      kind: 'Workspace',
+      name: 'team-a',
+    });
+    await sandbox('down', dir);
+    expect(await sandbox('up', dir, '--kcp')).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('team-a is being deleted'),
+    });
+    await Cluster.from(join(dir, 'team-b.kubeconfig')).apply(database({ name: 'later', namespace: 'default' }));
+    const restarted = Cluster.from(join(dir, 'service.kubeconfig')).client;
+    await waitFor('a new copy', async () =>
+      (await restarted.list(databaseKind)).some(({ metadata }) => metadata.name === 'later'),
+    );
   },
 );

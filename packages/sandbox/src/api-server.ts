@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
@@ -54,13 +54,21 @@ export interface ApiServer {
 
 const SYSTEM_USER = 'system:sandbox';
 
+/** The same as last time, if that is free: kcp keeps its URL in each workspace. */
+async function portFor(home: string): Promise<number> {
+  const record = join(home, 'port');
+  const port = await freePort(existsSync(record) ? Number(readFileSync(record, 'utf8')) : undefined);
+  await writeFile(record, String(port));
+  return port;
+}
+
 /** Writes the files that the flags refer to. The server makes its own certificate when it first starts. */
 export async function prepareApiServer(options: ApiServerOptions): Promise<ApiServer> {
   const { dir, name, groups, basePath = '' } = options;
   const home = resolve(dir, name);
   await mkdir(home, { recursive: true, mode: 0o700 });
 
-  const port = await freePort();
+  const port = await portFor(home);
   const url = `https://${LOOPBACK}:${port}`;
   const tls = { certFile: join(home, 'apiserver.crt'), keyFile: join(home, 'apiserver.key') };
   const audit = options.audit ? await prepareAudit(home, SYSTEM_USER) : undefined;

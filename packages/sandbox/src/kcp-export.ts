@@ -40,10 +40,18 @@ const contentVerbs = {
   executor: ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete'],
 };
 
+const workspaceNamed = (name: string) => ({ apiVersion: 'tenancy.kcp.io/v1alpha1', kind: 'Workspace', name });
+
+/** Such a workspace never becomes ready again, and does not go before its objects' finalizers do. */
+export async function isBeingDeleted(kcp: Pick<ControlPlane, 'kubeconfig'>, name: string): Promise<boolean> {
+  const workspace = await Client.from({ kubeconfig: kcp.kubeconfig }).get(workspaceNamed(name));
+  return workspace?.metadata.deletionTimestamp !== undefined;
+}
+
 /** Makes `root:NAME`, unless it exists. */
 async function makeWorkspace(kcp: Pick<ControlPlane, 'url' | 'kubeconfig'>, name: string): Promise<Workspace> {
   const root = Client.from({ kubeconfig: kcp.kubeconfig });
-  const target = { apiVersion: 'tenancy.kcp.io/v1alpha1', kind: 'Workspace', name };
+  const target = workspaceNamed(name);
   const manifest = { apiVersion: target.apiVersion, kind: target.kind, metadata: { name }, spec: {} };
   await waitFor(`kcp to make ${name}`, async () => (await root.get(target)) ?? root.create(manifest), patience);
   const isReady = async () => {

@@ -13,10 +13,11 @@ const ATTEMPTS = 200;
 /**
  * A free loopback TCP port, which no other call gets, in any process, for as long as this process lives.
  * The reservation is the UDP port of the same number: it leaves TCP free, and the kernel releases it.
+ * It is `preferred` if that is free.
  */
-export async function freePort(): Promise<number> {
+export async function freePort(preferred?: number): Promise<number> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const port = randomInt(FIRST_PORT, LAST_PORT + 1);
+    const port = (attempt === 0 && preferred) || randomInt(FIRST_PORT, LAST_PORT + 1);
     const reservation = createSocket('udp4').bind({ address: LOOPBACK, port, exclusive: true });
     const reserved = await once(reservation, 'listening').catch(() => false);
     if (reserved && (await getPort({ host: LOOPBACK, port })) === port) {

@@ -2,8 +2,9 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, type Manifest } from '@kascade/kube';
 import { installDefinitions, prepareServiceCluster, serviceNames, startReplica } from '../agent.ts';
-import { makeExport, makeTenant } from '../kcp-export.ts';
+import { isBeingDeleted, makeExport, makeTenant } from '../kcp-export.ts';
 import type { Sandbox } from '../sandbox.ts';
+import { waitFor } from '../wait-for.ts';
 import { KCP_TENANTS, type SandboxPlan } from './plan.ts';
 import { writeEnv } from './shell.ts';
 
@@ -31,14 +32,25 @@ const databases: Manifest = {
 };
 
 /** Exports Databases to two tenants, and returns the variables that point an agent at that export. */
-async function furnishKcp({ dir, source, service }: Sandbox): Promise<Record<string, string>> {
+async function furnishKcp(
+  { dir, source, service }: Sandbox,
+  progress: (line: string) => void,
+): Promise<Record<string, string>> {
   await installDefinitions(Client.from(service), [databases]);
+  await waitFor('the deletion of root:databases to end', async () => !(await isBeingDeleted(source, 'databases')), {
+    timeoutMs: 120_000,
+  });
   const provider = await makeExport(source, {
     name: 'databases',
     definitions: [databases],
     agentKubeconfig: join(dir, 'agent.kubeconfig'),
   });
   for (const name of KCP_TENANTS) {
+    // It may be waiting for the agent, which has yet to start.
+    if (await isBeingDeleted(source, name)) {
+      progress(`root:${name} is being deleted. An "up" after it has gone makes it again`);
+      continue;
+    }
     const { client } = await makeTenant(source, provider, name);
     source.writeKubeconfig(join(dir, `${name}.kubeconfig`), { token: source.token, server: client.url });
   }
@@ -57,7 +69,7 @@ export async function furnish(sandbox: Sandbox, plan: SandboxPlan, progress: (li
     KASCADE_SOURCE_KUBECONFIG: sandbox.source.kubeconfig,
     KASCADE_NATS_URL: sandbox.nats.url,
     KUBECONFIG: sandbox.service.kubeconfig,
-    ...(plan.kcp && (await furnishKcp(sandbox))),
+    ...(plan.kcp && (await furnishKcp(sandbox, progress))),
   };
   writeEnv(dir, env, { kubectl: [sandbox.binaries.kubectl], kascade: [process.execPath, realpathSync(entry)] });
   if (!plan.services) return;
