@@ -245,6 +245,34 @@ spec:
                             - rule: has(self.reference) || has(self.selector)
                               message: give a reference (a field path such as spec.passwordSecret), a
                                 selector, or both
+                      drift:
+                        description: "Under keep, an edit of the copy stands until the source changes
+                          that field. Default: repair."
+                        type: string
+                        maxLength: 64
+                        x-kubernetes-validations:
+                          - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
+                              '').replace('\r', '') in ["repair","keep"]
+                            message: "must be one of: repair, keep"
+                      ignoreDifferences:
+                        type: object
+                        properties:
+                          jsonPointers:
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 512
+                              pattern: ^(\/([^/~]|~[01])+)+$
+                          managedFieldsManagers:
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 128
+                        description: Fields that are written when a copy is made, and are the service
+                          cluster's from then on.
                     required:
                       - apiVersion
                       - kind

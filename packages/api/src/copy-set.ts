@@ -51,6 +51,17 @@ const Relation = z
   .meta(serverRule('has(self.reference) || has(self.selector)', RELATION_MESSAGE));
 export type Relation = z.infer<typeof Relation>;
 
+const JsonPointer = z
+  .string()
+  .max(512)
+  .regex(/^(\/([^/~]|~[01])+)+$/, 'write a JSON pointer, such as /spec/replicas; in a key, write / as ~1 and ~ as ~0');
+const IgnoreDifferences = z
+  .strictObject({
+    jsonPointers: z.array(JsonPointer).max(64).optional(),
+    managedFieldsManagers: z.array(z.string().min(1).max(128)).max(64).optional(),
+  })
+  .describe("Fields that are written when a copy is made, and are the service cluster's from then on.");
+
 const Resource = z.strictObject({
   ...kindFields,
   namespaces: z.array(z.string().min(1).max(63)).min(1).max(1000).optional().describe('Default: all.'),
@@ -58,6 +69,10 @@ const Resource = z.strictObject({
   selector: LabelSelector.optional(),
   syncStatus: z.boolean().optional().describe("Sends the copy's status back. For one agent per source."),
   related: z.array(Relation).max(16).optional(),
+  drift: word(['repair', 'keep'])
+    .optional()
+    .describe('Under keep, an edit of the copy stands until the source changes that field. Default: repair.'),
+  ignoreDifferences: IgnoreDifferences.optional(),
 });
 export type Resource = z.infer<typeof Resource>;
 

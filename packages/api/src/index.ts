@@ -1,3 +1,4 @@
+export { basisOf } from './basis.ts';
 export { Configuration } from './configuration.ts';
 export {
   Budget,

@@ -26,7 +26,10 @@ export const Source = z.object({
   ...identity,
   /** It carries this agent's finalizer. */
   protected: z.boolean(),
+  /** Of its content with all that was filled in. */
   digest: z.string(),
+  /** The digest of what its author wrote. */
+  authored: z.string().optional(),
   policy: PolicyInput,
   /** A Service that pins an address or a port, which no dry run can check. */
   pinned: z.boolean().optional(),
@@ -55,6 +58,12 @@ export const Copy = z.object({
   digest: z.string().optional(),
   /** Someone has changed or removed a field that Kascade wrote. */
   drifted: z.boolean(),
+  /** Which fields it keeps losing, and to whom, if its last repairs were many. */
+  contested: z.string().optional(),
+  /** The source's `authored` when it was last written. Absent if a release before that field wrote it. */
+  authored: z.string().optional(),
+  /** On which basis its digests were taken: see `basisOf`. */
+  basis: z.string().optional(),
   /** The UID of the source that an operator retained it from. */
   retainedFrom: z.string().optional(),
   owners: z.array(OwnerReference).optional(),

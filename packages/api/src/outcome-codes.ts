@@ -96,6 +96,16 @@ const codes = {
     ({ fields, problem }: Problem & { fields: string }) =>
       `the status is sent back, but the source does not take all of its ${fields}. The refusal: ${problem}`,
   ),
+  UpdatesFrozen: code(
+    'refused',
+    ({ problem }: Problem) =>
+      `the service cluster refuses every update of the copy, so it stays as it is. The refusal: ${problem}`,
+  ),
+  NotTheAuthorsChange: code(
+    'refused',
+    ({ problem }: Problem) =>
+      `the copy is not re-created, since the source's author has changed nothing that it holds. The refusal: ${problem}`,
+  ),
   ScopeMismatch: code(
     'refused',
     ({ kind, scope, side }: { kind: string; scope: string; side: string }) =>

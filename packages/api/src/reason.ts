@@ -23,6 +23,7 @@ export const ReasonCode = z.enum([
   'marks-outdated',
   'content-changed',
   'drifted',
+  'rebased',
   'no-copy',
   'copy-lost',
   'copy-terminating',

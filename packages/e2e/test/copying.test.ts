@@ -124,7 +124,7 @@ describe.concurrent('a copy', () => {
     const resources = { requests: { storage: '1Gi' } };
     const claim = await copyOf({
       ...claimKind,
-      metadata: { name: 'data', namespace },
+      metadata: { name: 'data', namespace, annotations: { 'pv.kubernetes.io/bound-by-controller': 'yes' } },
       spec: { accessModes: ['ReadWriteOnce'], resources, volumeName: 'pv-1' },
     });
     expect(claim.spec.volumeName).toBeUndefined();

@@ -1,7 +1,7 @@
 import { syncRequestKind } from '@kascade/api';
 import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { deployment, deploymentKind, Stage } from '../src/index.ts';
+import { Stage } from '../src/index.ts';
 import { installStores, Plot, storeKind } from '../src/plot.ts';
 
 let stage: Stage;
@@ -36,22 +36,6 @@ test.concurrent('content that is nested too deep is reported, and its source can
   await stage.source.delete(source);
   await stage.source.gone(source);
   expect(await stage.service.get(source)).toBeUndefined();
-});
-
-test.concurrent('a copy is not deleted for a replacement that a POST takes and an apply does not', async () => {
-  const plot = await Plot.open(stage, { syncOptions: ['Force=always'] }, [deploymentKind]);
-  const source = deployment({ name: 'web', namespace: plot.name });
-  source.spec.replicas = 0;
-  const { uid } = (await plot.copy(source)).metadata;
-  const env = ['one', 'two'].map((value) => ({ name: 'TWICE', value }));
-  await stage.source.patch(source, {
-    spec: { template: { spec: { containers: [{ name: 'main', image: 'one', env }] } } },
-  });
-
-  const { message } = await waitFor('a failure', async () => (await stage.status(plot.name)).failures?.[0]);
-  expect((await stage.service.get(source))?.metadata.uid).toBe(uid);
-  expect(message).toContain('the copy is not re-created');
-  expect(message).toContain('(fields: spec.template.spec.containers)');
 });
 
 test.concurrent('a request to prune that is still open does not prune what became a stray since', async () => {

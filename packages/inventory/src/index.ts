@@ -3,11 +3,17 @@ export { possiblePrimaryKinds } from './graph/gaps.ts';
 export type { View } from './graph/view.ts';
 export { Inventory } from './inventory.ts';
 export type { KindStatus } from './kind-status.ts';
+export { authoredContentOf } from './objects/authored.ts';
+export { bringsAuthorsChange, emptiesMap, missingFields } from './objects/changes.ts';
+export { claimedOwnership } from './objects/claims.ts';
 export { type Content, contentToWrite, ownedDigestOf } from './objects/content.ts';
 export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';
-export { allocationsOf, generatedPaths } from './objects/generated.ts';
+export { contentForPut, desiredContent } from './objects/desired.ts';
+export { FieldRecord } from './objects/field-record.ts';
+export { allocationsOf } from './objects/generated.ts';
+export { mayBeAllocated, type Pairing } from './objects/left-to-copy.ts';
 export {
   asPatch,
   carries,
@@ -18,8 +24,10 @@ export {
   type MarkEntries,
   markEntries,
 } from './objects/marks.ts';
-export { CONTENT_MANAGER, entriesOf, fieldSetOf, ownedPart, SYNCAGENT_MANAGER } from './objects/ownership.ts';
+export { CONTENT_MANAGER, ownedPart } from './objects/ownership.ts';
 export { valueAt, withField } from './objects/paths.ts';
+export { recoveredContent } from './objects/recover.ts';
+export { nextRepairs } from './objects/repairs.ts';
 export { statusForSource } from './objects/status.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { readNamespace } from './track/read-namespace.ts';

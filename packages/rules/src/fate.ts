@@ -27,7 +27,7 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
       const marks = {
         set: set.name,
         policy: source.policy,
-        uses: usesToRecord(resource, source, copy?.marks.uses),
+        uses: usesToRecord(object, resource, source, copy),
         related: resource ? undefined : true,
         keptFor: keptForOf(facts),
       };
@@ -42,9 +42,6 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
   if (!source || source.deletedAt) return unwanted(facts.kindTerminating ? 'kind-deleted' : 'source-deleted');
   return unwanted(copy?.marks.related ? 'unreferenced' : 'deselected');
 }
-
-/** The copy holds the source's present content. */
-export const isInSync = (source: Source, { copy }: Facts): boolean => copy?.digest === source.digest && !copy.drifted;
 
 /** The set sends status back, and the source's is not the copy's. */
 export function isStatusBehind(facts: Facts, { set }: Configuration): boolean {

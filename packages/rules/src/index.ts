@@ -1,5 +1,6 @@
 export { decideAndSpend, isExhaustedFor, Spending } from './budget.ts';
 export { edgesOf, type Subject } from './case.ts';
+export { contentStateOf, isOutdated, isWrittenFrom } from './content-state.ts';
 export { decide } from './decide.ts';
 export { isDrained } from './drain.ts';
 export { fateOf } from './fate.ts';

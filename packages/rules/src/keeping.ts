@@ -1,7 +1,8 @@
 import { type Copy, formatPlace, type Place, sameJson } from '@kascade/api';
 import { planAdoption, refuse } from './adoption.ts';
 import { type Case, none, type ReasonedStep, type Verdict } from './case.ts';
-import { isInSync, type Wanted } from './fate.ts';
+import { contentStateOf } from './content-state.ts';
+import type { Wanted } from './fate.ts';
 import { isReserved, isSystemNamespace } from './naming.ts';
 import { newPlaceOf } from './placement.ts';
 import { because } from './reasons.ts';
@@ -17,7 +18,11 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
   // Content, and the references in it, mean something else in another version.
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, object.apiVersion)) };
   if (copy?.marks.state === 'retained') return planAdoption(given, marks, copy);
-  if (copy) return { step: planSync(given, wanted, copy) };
+  if (copy) {
+    const step = planSync(given, wanted, copy);
+    const contest = step.code === 'drifted' && copy.contested;
+    return { step, warning: contest ? { reason: 'Contested', message: contest } : undefined };
+  }
 
   const place = occupant?.place ?? newPlaceOf(facts, configuration, marks.related === true);
   if (isReserved(configuration, object, place)) return refuseReserved(given, wanted, place);
@@ -34,16 +39,17 @@ function refuseReserved(given: Case, { resource }: Wanted, place: Place): Verdic
   return refuse(given, 'ReservedNamespace', because(code, undefined, formatPlace(place)));
 }
 
-function planSync(given: Case, { source, marks }: Wanted, copy: Copy): ReasonedStep {
-  if (isInSync(source, given.facts)) {
+function planSync(given: Case, { source, resource, marks }: Wanted, copy: Copy): ReasonedStep {
+  const state = contentStateOf(given.facts.object, resource, source, copy);
+  if (state === 'current') {
     return source.protected && !copy.hold && !copy.approved && sameJson(marks, copy.marks)
       ? none(because('in-sync', undefined, 'the copy'))
       : { action: 'mark', ...because('marks-outdated'), marks, protect: true };
   }
   // Until its content is written, the copy goes on referring to what it did.
   const meanwhile = { ...marks, uses: copy.marks.uses };
-  const reason = because(copy.digest === source.digest ? 'drifted' : 'content-changed');
-  const ways = planUpdate(given, source, copy);
+  const reason = because(state === 'drifted' || state === 'rebased' ? state : 'content-changed');
+  const ways = planUpdate(given, source, copy, state);
   return 'hold' in ways
     ? { action: 'hold', ...reason, hold: ways.hold, marks: meanwhile, protect: true }
     : { action: 'update', ...reason, ...ways, marks: meanwhile, uses: marks.uses };

@@ -37,6 +37,7 @@ const reasons: Record<ReasonCode, [SyncStatus, string]> = {
   'marks-outdated': ['synced', "the copy's marks are out of date"],
   'content-changed': ['pending', "the source's content has changed"],
   drifted: ['pending', 'the copy has drifted'],
+  rebased: ['pending', "the set's entry or the kind's version has changed since the copy was written"],
   'no-copy': ['pending', 'the source has no copy'],
   'copy-lost': ['pending', 'the copy was deleted from outside, and is made again'],
   'copy-terminating': ['pending', 'the copy is terminating, and is made again once it has gone'],

@@ -46,12 +46,13 @@ function markedStatus({ facts, configuration }: Case): SyncStatus | undefined {
   return copy?.marks.state === 'retained' ? 'retained' : undefined;
 }
 
-function problemOf({ facts }: Case, { step }: Verdict, status: SyncStatus): Warning | undefined {
+function problemOf({ facts }: Case, { step, warning }: Verdict, status: SyncStatus): Warning | undefined {
   // An operator who retained a live source's copy meant the two to stay apart. A source that returns did not.
   const isReturned =
     status === 'retained' && step.code === 'place-taken' && facts.copy?.retainedFrom !== facts.source?.uid;
   if (status === 'conflict' || isReturned) return { reason: 'NotCopied', message: step.reason };
   if (step.code === 'hidden-with-finalizer') return { reason: 'SourceHidden', message: step.reason };
+  if (warning?.reason === 'Contested') return warning;
   return problemsOf(facts)[0];
 }
 

@@ -1,13 +1,16 @@
 import type { Copy, Fallback, OptionValue, Source, StepOf } from '@kascade/api';
 import { clearDeletion, clearStep } from './approval.ts';
 import { type Case, isRequested } from './case.ts';
+import { type ContentState, isOutdated, isWrittenFrom } from './content-state.ts';
 import { isContainer } from './graph/containers.ts';
 import { isAllowed, type Occasion, type Permission, permit, strictest } from './permission.ts';
+import { because } from './reasons.ts';
 
 /** A case whose copy is out of sync. */
 interface Update extends Case {
   source: Source;
   copy: Copy;
+  state: ContentState;
 }
 
 type Ways = Pick<StepOf<'update'>, 'first' | 'ifImmutable' | 'ifRefused'>;
@@ -25,8 +28,8 @@ type Way<Name> = Extract<Fallback, { way: Name }>;
  * Policy cannot ask the server, so the table is read three times: before the update, and for both ways in which it
  * can be refused, which is when the conditional values turn on.
  */
-export function planUpdate(given: Case, source: Source, copy: Copy): Ways | Way<'hold'> {
-  const update = { ...given, source, copy };
+export function planUpdate(given: Case, source: Source, copy: Copy, state: ContentState): Ways | Way<'hold'> {
+  const update = { ...given, source, copy, state };
   const first = firstWay(update);
   const fallbacks = { ifImmutable: wayIfImmutable(update), ifRefused: wayIfRefused(update, first.way === 'apply') };
   if (first.way !== 'hold') return { first, ...fallbacks };
@@ -37,10 +40,12 @@ export function planUpdate(given: Case, source: Source, copy: Copy): Ways | Way<
 }
 
 function firstWay(update: Update): Ways['first'] | Way<'hold'> {
+  // An edit of the set alone is no reason to drop what others have added, or to ask for approval.
+  if (update.state === 'rebased' && isWrittenFrom(update.source, update.copy)) return { way: 'apply' };
   const replace = permitPut(update);
   const both = strictest(permitRecreate(update), replace);
-  // An adopted copy has no digest yet, so nothing says that its source's content has changed.
-  if (isAllowed(both) && update.copy.digest) return recreate(update, both);
+  // After an adoption, or on another basis, nothing says that the source's content has changed.
+  if (isAllowed(both) && update.state === 'changed') return recreate(update, both);
   if (isAllowed(replace)) return put(update, replace);
   return { way: 'apply' };
 }
@@ -80,10 +85,15 @@ const permitRecreate = (update: Update, refusal?: Occasion['refusal'], requested
   );
 
 /** Guarantee 4: what forbids or holds a re-create, whatever the options say. */
-function recreateLimit({ facts: { object }, source, copy }: Update): Permission {
+function recreateLimit({ facts: { object, request }, source, state }: Update): Permission {
   if (isContainer(object)) return { answer: 'never', because: `a ${object.kind} is never re-created` };
-  if (copy.digest === source.digest)
+  if (!isOutdated(state))
     return { answer: 'never', because: "a copy is re-created only when its source's content changes" };
+  if (state === 'rebased' && !request?.force)
+    return {
+      answer: 'confirm',
+      because: because('rebased').reason,
+    };
   if (source.pinned)
     return { answer: 'confirm', because: 'the Service pins an address or a port, which a dry run cannot check' };
   return { answer: 'on', because: "the source's content has changed" };

@@ -1,21 +1,33 @@
-import { kindKey, linkKeys, type Marks, markKeys, type Place } from '@kascade/api';
+import { basisOf, digest, linkKeys, type Marks, markKeys, type Place } from '@kascade/api';
 import {
+  authoredContentOf,
   CONTENT_MANAGER,
   type Content,
-  contentToWrite,
-  generatedPaths,
+  contentForPut,
+  desiredContent,
+  FieldRecord,
   joinEntries,
   linkEntries,
   type MarkEntries,
   markEntries,
+  nextRepairs,
   ownedPart,
-  SYNCAGENT_MANAGER,
-  valueAt,
-  withField,
+  type Pairing,
 } from '@kascade/inventory';
 import type { KubeObject, Manifest } from '@kascade/kube';
+import { isWrittenFrom, selectingResource } from '@kascade/rules';
 import { type Execution, required } from './execution.ts';
 import { verifiedSource } from './guards/stale-step.ts';
+
+/** What is sent to make or to update a copy. */
+export interface Desired {
+  content: Content;
+  /** The content, with an address and the marks. */
+  manifest: Manifest;
+}
+
+/** An existing copy, and what it is to become. */
+export type Revision = Desired & Pairing;
 
 /** Content with an address and Kascade's entries. */
 export function manifestOf(
@@ -29,16 +41,56 @@ export function manifestOf(
   return { ...content, apiVersion: kind.apiVersion, kind: kind.kind, metadata };
 }
 
-/** The copy as it should be. `existing` is the copy that it updates or replaces. */
-export function desiredCopy(execution: Execution, place: Place, marks: Marks, existing?: KubeObject): Manifest {
-  const { object, source } = execution.facts;
-  const annotations = {
-    [markKeys.digest]: required(source, 'source').digest,
-    // api-syncagent wrote this on an adopted copy, and operators may read it.
-    [linkKeys.workspacePath]: existing?.metadata.annotations?.[linkKeys.workspacePath],
+/** The source as the guards read it, with the entry of its set that selects it. */
+export function originOf(execution: Execution) {
+  const { facts } = execution;
+  const spec = execution.verified?.set?.spec;
+  const resource = spec && selectingResource(spec, facts);
+  return { kind: facts.object, resource, source: verifiedSource(execution) };
+}
+
+/** The marks that say what a copy was written from. The digests are the watcher's, since it is what compares them. */
+function provenanceOf(execution: Execution, content: Content): Partial<MarkEntries> {
+  const { kind, resource, source } = originOf(execution);
+  const seen = required(execution.facts.source, 'source');
+  const authored = authoredContentOf(kind, source);
+  const sent = digest(content);
+  return {
+    annotations: {
+      [markKeys.digest]: seen.digest,
+      [markKeys.storedDigest]: sent === seen.digest ? undefined : sent,
+      [markKeys.authoredDigest]: seen.authored,
+      [markKeys.basis]: basisOf(kind, resource),
+      [markKeys.fields]: FieldRecord.of(authored).toString() || undefined,
+    },
   };
-  const entries = joinEntries(linkEntries(execution.agent, object, place), markEntries(marks), { annotations });
-  return manifestOf(object, place, contentToWrite(kindKey(object), verifiedSource(execution)), entries);
+}
+
+function withMarks(execution: Execution, content: Content, place: Place, marks: Marks, earlier?: KubeObject): Manifest {
+  const { object } = execution.facts;
+  // api-syncagent wrote this on an adopted copy, and operators may read it.
+  const annotations = { [linkKeys.workspacePath]: earlier?.metadata.annotations?.[linkKeys.workspacePath] };
+  const link = linkEntries(execution.agent, object, place);
+  const entries = joinEntries(link, markEntries(marks), provenanceOf(execution, content), { annotations });
+  return manifestOf(object, place, content, entries);
+}
+
+/** A new copy. `replaced` is the one whose place it takes. */
+export function newCopy(execution: Execution, place: Place, marks: Marks, replaced?: KubeObject): Desired {
+  const content = desiredContent(originOf(execution));
+  return { content, manifest: withMarks(execution, content, place, marks, replaced) };
+}
+
+export function revisionOf(execution: Execution, copy: KubeObject, marks: Marks): Revision {
+  const seen = required(execution.facts.copy, 'copy');
+  const pairing = { ...originOf(execution), copy };
+  const content = desiredContent(pairing);
+  const isRepair = seen.drifted && isWrittenFrom(required(execution.facts.source, 'source'), seen);
+  const repairs = isRepair ? nextRepairs(content, copy, new Date()) : undefined;
+
+  const manifest = withMarks(execution, content, seen.place, marks, copy);
+  Object.assign(manifest.metadata.annotations ?? {}, { [markKeys.repairs]: repairs && JSON.stringify(repairs) });
+  return { ...pairing, content, manifest };
 }
 
 /** Changes only that very object, as it was read. */
@@ -50,16 +102,15 @@ export const withPreconditions = (
   metadata: { ...manifest.metadata, uid, resourceVersion },
 });
 
-/** A PUT sends the whole object, so it must carry along what is the copy's own: others' metadata, and generated fields. */
-export function asReplacement(manifest: Manifest, existing: KubeObject): Manifest {
-  const owned = ownedPart(existing, CONTENT_MANAGER, SYNCAGENT_MANAGER).metadata as Content['metadata'];
+/** A PUT sends the whole object, so it must carry along what is the copy's own: its metadata, and filled-in fields. */
+export function asPut(revision: Revision, options?: { additions: boolean }): Manifest {
+  const { manifest, content, copy } = revision;
+  const owned = ownedPart(copy, CONTENT_MANAGER).metadata as Content['metadata'];
   const merged = (field: 'labels' | 'annotations') => {
-    const others = Object.entries(existing.metadata[field] ?? {}).filter(
-      ([key]) => owned?.[field]?.[key] === undefined,
-    );
+    const others = Object.entries(copy.metadata[field] ?? {}).filter(([key]) => owned?.[field]?.[key] === undefined);
     return { ...Object.fromEntries(others), ...manifest.metadata[field] };
   };
-  const { finalizers, ownerReferences } = existing.metadata;
+  const { finalizers, ownerReferences } = copy.metadata;
   const metadata = {
     ...manifest.metadata,
     labels: merged('labels'),
@@ -67,10 +118,6 @@ export function asReplacement(manifest: Manifest, existing: KubeObject): Manifes
     finalizers,
     ownerReferences,
   };
-  // A Service's server keeps its own allocations through a PUT, and knows which of them the new type still needs.
-  const generated = kindKey(manifest) === 'Service' ? [] : generatedPaths(kindKey(manifest), existing);
-  return generated.reduce(
-    (result, path) => withField(result, path, valueAt(result, path) ?? valueAt(existing, path)),
-    withPreconditions({ ...manifest, metadata, status: existing.status }, existing),
-  );
+  const body = contentForPut(content, revision, options);
+  return withPreconditions({ ...manifest, ...body, metadata, status: copy.status }, copy);
 }

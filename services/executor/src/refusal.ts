@@ -1,8 +1,9 @@
-import { groupOf } from '@kascade/api';
+import { groupOf, markKeys } from '@kascade/api';
 import { allocationsOf, CONTENT_MANAGER, withField } from '@kascade/inventory';
-import { type ApiError, hasCode, isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
+import { type ApiError, hasCode, isUnfit, type Manifest } from '@kascade/kube';
 import type { Execution } from './execution.ts';
-import { asReplacement, withPreconditions } from './manifest.ts';
+import type { Revision } from './manifest.ts';
+import { hasKeyTwice, sendUpdate, type Way } from './writes.ts';
 
 const dryRun = { fieldManager: CONTENT_MANAGER, dryRun: true };
 
@@ -54,34 +55,39 @@ export async function objectionToCreating(execution: Execution, manifest: Manife
 }
 
 /**
- * The replacement is made by an apply, which takes less than a POST: no list with the same key twice, for one.
+ * The replacement is made by an apply, which can find a manifest unfit that a POST takes.
  * While the old copy is there this counts as an update, so no other refusal says anything about the new one.
  */
 async function objectionToApplying(execution: Execution, manifest: Manifest): Promise<ApiError | undefined> {
   const refusal = await refusalOf(execution.service.apply(manifest, dryRun));
   if (refusal) await assertAuthorized(execution, manifest, 'patch', refusal);
-  return isUnfit(refusal) ? refusal : undefined;
+  return isUnfit(refusal) && !hasKeyTwice(refusal) ? refusal : undefined;
 }
 
-export type Diagnosis = { change: 'immutable' | 'other' } | { change: 'invalid'; objection: ApiError };
+/** The refusal that the least of updates meets: one that changes only a mark, as every update of Kascade's does. */
+function objectionToUpdating({ service }: Execution, { kind, copy }: Revision): Promise<ApiError | undefined> {
+  const { namespace, name } = copy.metadata;
+  const patch = { metadata: { annotations: { [markKeys.digest]: 'probe' } } };
+  return refusalOf(service.patch({ ...kind, namespace, name }, patch, dryRun));
+}
+
+export type Diagnosis = { change: 'immutable' | 'other' } | { change: 'invalid' | 'frozen'; objection: ApiError };
 
 /**
  * Asks the server what kind of change it refused; the words of the refusal are never read. The change is immutable
- * if neither an apply nor a PUT can make it, and a new object could have it.
+ * if neither an apply nor a PUT can make it, another update could be made, and a new object could have it.
  */
 export async function diagnose(
   execution: Execution,
-  manifest: Manifest,
-  copy: KubeObject,
-  refused: 'apply' | 'put',
+  revision: Revision,
+  replacement: Manifest,
+  refused: Way,
 ): Promise<Diagnosis> {
-  const other = await refusalOf(
-    refused === 'apply'
-      ? execution.service.put(asReplacement(manifest, copy), dryRun)
-      : execution.service.apply(withPreconditions(manifest, copy), dryRun),
-  );
+  const other = await refusalOf(sendUpdate(execution, revision, refused === 'apply' ? 'put' : 'apply', true));
   if (!other) return { change: 'other' };
-  await assertAuthorized(execution, manifest, refused === 'apply' ? 'update' : 'patch', other);
-  const objection = await objectionToCreating(execution, manifest);
+  await assertAuthorized(execution, replacement, refused === 'apply' ? 'update' : 'patch', other);
+  const freeze = await objectionToUpdating(execution, revision);
+  if (freeze) return { change: 'frozen', objection: freeze };
+  const objection = await objectionToCreating(execution, replacement);
   return objection ? { change: 'invalid', objection } : { change: 'immutable' };
 }

@@ -1,9 +1,11 @@
 import { type Edge, type EdgeOf, type Facts, kindKey, type ObjectRef, type Occupant, type Place } from '@kascade/api';
 import {
   assess,
+  contentStateOf,
   edgesOf,
   fateOf,
   isExhaustedFor,
+  isOutdated,
   newPlaceOf,
   owningSet,
   referringSets,
@@ -185,8 +187,10 @@ export function viewOf(state: State, object: ObjectRef): View | undefined {
   const { view, pair } = own;
   const { source, copy, primary } = pair;
 
-  if (fateOf(view.facts, view.configuration).wanted) {
-    const edges = copy ? (copy.digest === source?.digest ? [] : ownsEdges(state, pair)) : placeEdges(state, pair);
+  const fate = fateOf(view.facts, view.configuration);
+  if (fate.wanted) {
+    const mayRecreate = copy && isOutdated(contentStateOf(view.facts.object, fate.resource, fate.source, copy));
+    const edges = copy ? (mayRecreate ? ownsEdges(state, pair) : []) : placeEdges(state, pair);
     return edges.length > 0 ? { ...view, facts: withEdges(view.facts, edges) } : view;
   }
   if (!copy && !source?.protected) return view;

@@ -1,6 +1,6 @@
 import { digest, linkKeys, markKeys, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Fields, isFields, type KubeObject } from '@kascade/kube';
-import { clipped, isDeeperThan, MAX_DEPTH } from './depth.ts';
+import { clipped, whole } from './depth.ts';
 import { generatedPaths } from './generated.ts';
 import { CONTENT_MANAGER, ownedPart } from './ownership.ts';
 import { type Path, withField } from './paths.ts';
@@ -21,7 +21,8 @@ function withoutReserved(entries: Record<string, string> | undefined): Record<st
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
-function strip({ apiVersion: _version, kind: _kind, status: _status, metadata, ...body }: Fields): Content {
+/** An object less its address, its status, and the metadata that no copy shares. */
+export function strip({ apiVersion: _version, kind: _kind, status: _status, metadata, ...body }: Fields): Content {
   const written = (metadata ?? {}) as NonNullable<Content['metadata']>;
   const labels = withoutReserved(written.labels);
   const annotations = withoutReserved(written.annotations);
@@ -42,26 +43,32 @@ function marksInTemplates(value: unknown, field?: string): Path[] {
   });
 }
 
-/** Guarantee 7. `kind` is a kind's key, such as `Job.batch`. */
-export function contentOf(kind: string, object: KubeObject): Content {
+const without = (content: Content, paths: Path[]): Content =>
+  paths.reduce((result, path) => withField(result, path, undefined), content);
+
+/** All of an object that may go on a copy, whoever wrote it. `kind` is a kind's key, such as `Job.batch`. */
+export function portableContentOf(kind: string, object: KubeObject): Content {
   // With its TTL, a finished Job's copy would vanish and be run again.
   const ttl = kind === 'Job.batch' ? [['spec', 'ttlSecondsAfterFinished']] : [];
   const stripped = strip(object);
-  return [...generatedPaths(kind, object), ...ttl, ...marksInTemplates(stripped)].reduce(
-    (content, path) => withField(content, path, undefined),
-    stripped,
-  );
+  return without(stripped, [...ttl, ...marksInTemplates(stripped)]);
 }
 
+/**
+ * An object with what its server and controllers filled in. That is what is sent back of a related object, and what
+ * the mark `kascade.dev/digest` and the ids of holds rest on: never change what it holds.
+ */
+export const contentOf = (kind: string, object: KubeObject): Content =>
+  without(portableContentOf(kind, object), generatedPaths(kind, object));
+
 /** As {@link contentOf}, for a write: it throws unless the content is whole. */
-export function contentToWrite(kind: string, object: KubeObject): Content {
-  const content = contentOf(kind, clipped(object));
-  if (isDeeperThan(MAX_DEPTH, content)) throw new Error(`its content is nested more than ${MAX_DEPTH} levels deep`);
-  return content;
-}
+export const contentToWrite = (kind: string, object: KubeObject): Content => whole(contentOf(kind, clipped(object)));
+
+/** What Kascade wrote on a copy, as far as nobody has changed it since. */
+export const ownedContentOf = (copy: KubeObject): Content => strip(ownedPart(copy, CONTENT_MANAGER));
 
 /**
  * The digest of the fields of a copy that Kascade owns. Whoever changes or removes one takes it out of Kascade's
  * managedFields entry, so this changes on drift, and not when defaults or others' fields are added.
  */
-export const ownedDigestOf = (copy: KubeObject): string => digest(strip(ownedPart(copy, CONTENT_MANAGER)));
+export const ownedDigestOf = (copy: KubeObject): string => digest(ownedContentOf(copy));

@@ -1,9 +1,9 @@
 /** Deeper content is not copied. A server accepts 10,000 levels, which is more than the stack holds. */
-export const MAX_DEPTH = 200;
+const MAX_DEPTH = 200;
 /** Leaves room for the managedFields of content that is just within the limit. */
 const CLIP_DEPTH = 2 * MAX_DEPTH;
 
-export const isDeeperThan = (depth: number, value: unknown): boolean =>
+const isDeeperThan = (depth: number, value: unknown): boolean =>
   typeof value === 'object' &&
   value !== null &&
   (depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child)));
@@ -18,3 +18,9 @@ function cut(depth: number, value: unknown): unknown {
 /** The object without what lies far past the limit, so that even such a one can be described, and so be released. */
 export const clipped = <Value>(object: Value): Value =>
   isDeeperThan(CLIP_DEPTH, object) ? (cut(CLIP_DEPTH, object) as Value) : object;
+
+/** For a write: throws unless the content is within the limit. */
+export function whole<Value>(content: Value): Value {
+  if (isDeeperThan(MAX_DEPTH, content)) throw new Error(`its content is nested more than ${MAX_DEPTH} levels deep`);
+  return content;
+}

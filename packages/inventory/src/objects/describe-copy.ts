@@ -10,14 +10,16 @@ import {
   PolicyInput,
   Use,
 } from '@kascade/api';
-import type { KubeObject } from '@kascade/kube';
+import type { KubeObject, ManagedFields } from '@kascade/kube';
 import { contentOf, ownedDigestOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
-import { CONTENT_MANAGER, entriesOf, fieldSetOf, SYNCAGENT_MANAGER } from './ownership.ts';
+import { CONTENT_MANAGER, entriesOf, SYNCAGENT_MANAGER } from './ownership.ts';
 import { valueAt } from './paths.ts';
 import { referencesOf } from './references.ts';
+import { repairsOn } from './repairs.ts';
 import { statusDigestOf } from './status.ts';
+import { isTool, ownsMetadata } from './writers.ts';
 
 /** Where a source is, less its kind. */
 export interface SourceName {
@@ -45,17 +47,30 @@ export interface DescribeOptions {
   returnable?: boolean;
 }
 
+const LINKERS = [CONTENT_MANAGER, MARKS_MANAGER, SYNCAGENT_MANAGER];
+
 const Uses = Use.array();
 
 /** A remembered policy that is damaged reads as an unknown option, which holds destructive steps. */
 const DAMAGED_POLICY = { syncOptions: `${markKeys.policy} is damaged` };
 
-/** An operator may put labels that a tenant chose on the objects that it makes and owns. Those are no link. */
+/**
+ * An operator may put labels that a tenant chose on the objects that it makes and owns. Those are no link. A copy that
+ * was restored from a backup is told from them by who wrote its link: a tool, or another than who gave it an owner.
+ */
 function isMadeByOperator(object: KubeObject): boolean {
   if (!object.metadata.ownerReferences?.length) return false;
-  const written = fieldSetOf(entriesOf(object, CONTENT_MANAGER, MARKS_MANAGER, SYNCAGENT_MANAGER));
-  return !valueAt(written, ['f:metadata', 'f:labels', `f:${linkKeys.agentLabel}`]);
+  const entries = entriesOf(object);
+  const linkers = entries.filter((entry) => ownsMetadata(entry, 'labels', linkKeys.agentLabel));
+  if (linkers.some((entry) => isTool(entry) || LINKERS.includes(entry.manager ?? ''))) return false;
+  const owners = entries.filter(({ fieldsV1 }) => valueAt(fieldsV1, ['f:metadata', 'f:ownerReferences']));
+  const isLinker = ({ manager }: ManagedFields) => linkers.some((entry) => entry.manager === manager);
+  return linkers.length === 0 || owners.length === 0 || owners.some(isLinker);
 }
+
+/** A copy from before the mark was written without settings, in the version that its managedFields name. */
+const basisOn = (copy: KubeObject): string =>
+  copy.metadata.annotations?.[markKeys.basis] ?? entriesOf(copy, CONTENT_MANAGER)[0]?.apiVersion ?? 'unknown';
 
 function linkOf(kind: KindRef, object: KubeObject): Occupant['link'] {
   const { metadata } = object;
@@ -119,6 +134,9 @@ export function describeServiceObject(
     place,
     digest: written,
     drifted: ownedDigestOf(object) !== (annotations[markKeys.storedDigest] ?? written),
+    contested: repairsOn(object)?.contested,
+    authored: annotations[markKeys.authoredDigest],
+    basis: basisOn(object),
     statusDigest: statusDigestOf(object),
     hold,
     approved,

@@ -12,6 +12,7 @@ import {
   sourceKeys,
 } from '@kascade/api';
 import type { KubeObject, Metadata } from '@kascade/kube';
+import { authoredContentOf } from './authored.ts';
 import { contentOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { allocationsOf } from './generated.ts';
@@ -57,6 +58,7 @@ export function describeSource(agent: string, kind: KindRef, whole: KubeObject, 
     finalizers: metadata.finalizers,
     protected: ownFinalizers(agent, metadata).length > 0,
     digest: digest(content),
+    authored: digest(authoredContentOf(kind, object)),
     statusDigest: statusDigestOf(object),
     policy: policyInputOf(metadata),
   };

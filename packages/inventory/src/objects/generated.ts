@@ -4,7 +4,7 @@ import { type Path, valueAt } from './paths.ts';
 
 const specOf = (object: Fields): Fields => (isFields(object.spec) ? object.spec : {});
 const portsOf = (object: Fields) => (specOf(object).ports ?? []) as Fields[];
-const annotations = (...keys: string[]): Path[] => keys.map((key) => ['metadata', 'annotations', key]);
+export const annotations = (...keys: string[]): Path[] => keys.map((key) => ['metadata', 'annotations', key]);
 
 const jobLabels = ['controller-uid', 'job-name'].flatMap((key) => [key, `batch.kubernetes.io/${key}`]);
 
@@ -54,6 +54,6 @@ const byKind: Record<string, (object: KubeObject) => Path[]> = {
   'DaemonSet.apps': () => annotations('deprecated.daemonset.template.generation'),
 };
 
-/** The fields that this object's own server and controllers generated. They mean nothing on another cluster. */
+/** The fields that mean nothing on another cluster. Stored digests rest on this list: add to filled-in.ts instead. */
 export const generatedPaths = (kind: string, object: KubeObject): Path[] =>
   Object.hasOwn(byKind, kind) ? (byKind[kind]?.(object) ?? []) : [];

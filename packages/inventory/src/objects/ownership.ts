@@ -1,5 +1,6 @@
 import { sameJson } from '@kascade/api';
 import { type Fields, isFields, type KubeObject, type ManagedFields } from '@kascade/kube';
+import type { Path } from './paths.ts';
 
 /** The field manager under which Kascade writes content. Marks alone are written under another. */
 export const CONTENT_MANAGER = 'kascade';
@@ -21,32 +22,79 @@ export const entriesOf = ({ metadata }: KubeObject, ...managers: string[]): Mana
     ({ manager = '', subresource }) => !subresource && (managers.length === 0 || managers.includes(manager)),
   );
 
-/** The part of a value that a field set covers. A field without children in the set is covered whole. */
-export function project(value: unknown, fieldSet: Fields): unknown {
-  const members = Object.entries(fieldSet) as [string, Fields][];
-  if (members.length === 0) return value;
+/** One member of a field set, found in a value. */
+export interface Member {
+  /** As `fieldsV1` writes it: `f:spec`, `k:{"name":"web"}` or `v:"text"`. */
+  member: string;
+  key: string | number;
+  value: unknown;
+  fieldSet: Fields;
+}
+
+/** The fields that identify an item of a list, with their values. None if the member is no such item. */
+export const itemKeyOf = (member: string): Fields => (member.startsWith('k:') ? JSON.parse(member.slice(2)) : {});
+
+/** The members that the value has. A field set that a client wrote, or of another version, need not have its shape. */
+export function membersIn(value: unknown, parent: Fields): Member[] {
+  const members = Object.entries(parent) as [string, Fields][];
   if (Array.isArray(value)) {
-    // A field set that a client wrote, or that is of another version, need not have the value's shape.
-    const matchers = members.flatMap(([member, child]) =>
-      /^[kv]:/.test(member) ? [{ byKey: member.startsWith('k:'), wanted: JSON.parse(member.slice(2)), child }] : [],
+    const matchers = members.flatMap(([member, fieldSet]) =>
+      /^[kv]:/.test(member) ? [{ member, fieldSet, wanted: JSON.parse(member.slice(2)) }] : [],
     );
-    return value.flatMap((item) => {
-      const match = matchers.find(({ byKey, wanted }) =>
-        byKey
-          ? isFields(item) && Object.keys(wanted).every((key) => item[key] === wanted[key])
+    return value.flatMap((item, key) => {
+      const match = matchers.find(({ member, wanted }) =>
+        member.startsWith('k:')
+          ? isFields(item) && Object.keys(wanted).every((field) => item[field] === wanted[field])
           : sameJson(item, wanted),
       );
-      return match ? [project(item, match.child)] : [];
+      return match ? [{ member: match.member, key, value: item, fieldSet: match.fieldSet }] : [];
     });
   }
-  if (!isFields(value)) return value;
-  return Object.fromEntries(
-    members.flatMap(([member, child]) => {
-      const key = member.slice(2);
-      return member.startsWith('f:') && Object.hasOwn(value, key) ? [[key, project(value[key], child)]] : [];
-    }),
-  );
+  if (!isFields(value)) return [];
+  return members.flatMap(([member, fieldSet]) => {
+    const key = member.slice(2);
+    return member.startsWith('f:') && Object.hasOwn(value, key) ? [{ member, key, value: value[key], fieldSet }] : [];
+  });
 }
+
+/** A field without children in its set is covered whole. */
+export const isLeaf = (fieldSet: Fields): boolean => Object.keys(fieldSet).length === 0;
+
+/** The part of a value that a field set covers. */
+function project(value: unknown, fieldSet: Fields): unknown {
+  if (isLeaf(fieldSet) || typeof value !== 'object' || value === null) return value;
+  const parts = membersIn(value, fieldSet).map((it) => [it.key, project(it.value, it.fieldSet)]);
+  return Array.isArray(value) ? parts.map(([, item]) => item) : Object.fromEntries(parts);
+}
+
+/** The leaves of a field set, as paths in the value. The key of a list's item is the item's address, and no leaf. */
+export function coveredPaths(value: unknown, fieldSet: Fields, itemKey: Fields = {}): Path[] {
+  return membersIn(value, fieldSet).flatMap((it) => {
+    if (Object.hasOwn(itemKey, it.key)) return [];
+    const below = isLeaf(it.fieldSet) ? [[]] : coveredPaths(it.value, it.fieldSet, itemKeyOf(it.member));
+    return below.map((path) => [it.key, ...path]);
+  });
+}
+
+/** The largest parts of a value that none of the field sets reaches. An item that one reaches keeps its key. */
+export function uncoveredPaths(value: unknown, fieldSets: Fields[], itemKey: Fields = {}): Path[] {
+  if (typeof value !== 'object' || value === null || fieldSets.some(isLeaf)) return [];
+  const reached = new Map<string | number, Member[]>();
+  for (const member of fieldSets.flatMap((fieldSet) => membersIn(value, fieldSet)))
+    reached.set(member.key, [...(reached.get(member.key) ?? []), member]);
+
+  const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
+  return keys.flatMap((key) => {
+    const members = reached.get(key) ?? [];
+    const [first] = members;
+    if (!first) return Object.hasOwn(itemKey, key) ? [] : [[key]];
+    const below = members.map((it) => it.fieldSet);
+    return uncoveredPaths(first.value, below, itemKeyOf(first.member)).map((path) => [key, ...path]);
+  });
+}
+
+export const ownedPaths = (object: KubeObject, entries: ManagedFields[]): Path[] =>
+  entries.flatMap(({ fieldsV1 = {} }) => coveredPaths(object, fieldsV1));
 
 /** The fields that some managers own; without any named, those that a client wrote and the server did not fill in. */
 export function ownedPart(object: KubeObject, ...managers: string[]): Fields {

@@ -1,4 +1,5 @@
 import { type Copy, type Facts, formatPlace, type Source } from '@kascade/api';
+import { isWrittenFrom } from '@kascade/rules';
 
 const when = (condition: unknown, text: string): string[] => (condition ? [text] : []);
 
@@ -13,7 +14,7 @@ function copyState(copy: Copy, source: Source | undefined): string {
     ...when(copy.deletedAt, `terminating, waits for ${copy.finalizers?.join(', ') || 'the server'}`),
     ...when(copy.marks.state, `${copy.marks.state}`),
     ...when(copy.retainedFrom, 'retained by an operator'),
-    ...when(source && !source.deletedAt && copy.digest !== source.digest, 'behind its source'),
+    ...when(source && !source.deletedAt && !isWrittenFrom(source, copy), 'behind its source'),
     ...when(copy.drifted, 'changed from outside'),
     ...when(copy.hold, copy.approved === copy.hold?.id ? 'held and approved' : 'held'),
   ];

@@ -1,5 +1,7 @@
 import {
+  type Copy,
   type Facts,
+  type KindRef,
   kindKey,
   type ObjectRef,
   type Relation,
@@ -8,6 +10,7 @@ import {
   sameJson,
   type Use,
 } from '@kascade/api';
+import { contentStateOf } from '../content-state.ts';
 import { matchesLabels, policyOf } from '../selection.ts';
 
 const sourceRelations = (resource: Resource | undefined): Relation[] =>
@@ -25,19 +28,35 @@ export function usesOf(resource: Resource | undefined, source: Source): Use[] | 
   return uses.length > 0 ? uses : undefined;
 }
 
+/** The copy keeps the name that it was made with, whatever the source comes to have there. */
+function isIgnored(resource: Resource | undefined, { reference }: Use): boolean {
+  const dotted = (pointer: string) => `${pointer.replace(/\/\d+(?=\/|$)/g, '').replaceAll('/', '.')}.`;
+  return resource?.ignoreDifferences?.jsonPointers?.some((it) => `.${reference}.`.startsWith(dotted(it))) === true;
+}
+
 /**
- * What a primary's copy records. Only the source's author ends a use, by changing a reference. An edit of the set, or a
- * move to another set, does not: a slip in a `related` entry would then delete the Secrets of every running primary.
+ * What a primary's copy records. Only the source's author ends a use, by changing a reference. An edit of the set, a
+ * move to another set, or another version of the kind does not: a slip in a `related` entry would then delete the
+ * Secrets of every running primary.
  */
-export function usesToRecord(resource: Resource | undefined, source: Source, recorded: Use[] = []): Use[] | undefined {
+export function usesToRecord(
+  kind: KindRef,
+  resource: Resource | undefined,
+  source: Source,
+  copy?: Copy,
+): Use[] | undefined {
   const current = usesOf(resource, source) ?? [];
+  const isChanged = copy !== undefined && contentStateOf(kind, resource, source, copy) === 'changed';
   const hasEntry = ({ kind, reference, selector }: Use) =>
     sourceRelations(resource).some(
       (it) => kindKey(it) === kind && it.reference === reference && sameJson(it.selector, selector),
     );
   const isCovered = ({ kind, name }: Use) =>
     current.some((it) => it.kind === kind && it.name === name && !it.selector && !it.overflow);
-  const outliving = recorded.filter((use) => !hasEntry(use) && !isCovered(use));
+  const isEnded = (use: Use) => isChanged && hasEntry(use) && !isIgnored(resource, use);
+  const outliving = (copy?.marks.uses ?? []).filter(
+    (use) => !isEnded(use) && !isCovered(use) && !current.some((it) => sameJson(it, use)),
+  );
   return current.length + outliving.length > 0 ? [...current, ...outliving] : undefined;
 }
 

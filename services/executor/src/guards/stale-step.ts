@@ -4,6 +4,10 @@ import { KindMissingError, type KubeObject } from '@kascade/kube';
 import { owningSet } from '@kascade/rules';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
 
+/** A watch and a GET need not agree on defaults, so one version of an object may have two digests. */
+const isSameVersion = ({ metadata }: KubeObject, seen: { uid: string; resourceVersion: string }) =>
+  metadata.uid === seen.uid && metadata.resourceVersion === seen.resourceVersion;
+
 /** Deleting a SyncRequest withdraws it, also from the Decisions that wait in the queue. */
 async function verifyRequest({ shared, facts: { request } }: Execution): Promise<void> {
   if (!request) return;
@@ -36,10 +40,12 @@ export function assertSameSource(execution: Execution, object: KubeObject | unde
     if (object || seen) throw new StepError(object ? 'SourceReturned' : 'SourceGone');
     return;
   }
+  if (isSameVersion(object, seen)) return;
   const now = describeSource(agent, facts.object, object);
   if (now.uid !== seen.uid) throw new StepError('SourceReplaced');
   if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new StepError('SourceDeleted');
-  const contentChanged = readsContent(execution) && now.digest !== seen.digest;
+  const isSameContent = seen.authored ? now.authored === seen.authored : now.digest === seen.digest;
+  const contentChanged = readsContent(execution) && !isSameContent;
   if (contentChanged || !sameJson(now.policy, seen.policy) || !sameJson(now.returned, seen.returned)) {
     throw new StepError('SourceChanged');
   }
@@ -107,6 +113,7 @@ export async function readSameCopy(execution: Execution): Promise<KubeObject> {
   const seen = required(facts.copy ?? facts.occupant, 'copy');
   const object = await service.get(copyTarget(execution, seen.place));
   if (!object) throw new StepError('CopyGone');
+  if (isSameVersion(object, seen)) return object;
   const { copy, occupant } = describeServiceObject(agent, facts.object, object);
   const decisive = (it: Partial<Copy & Occupant> | undefined) => DECISIVE.map((field) => it?.[field]);
   if (!sameJson(decisive(copy ?? occupant), decisive(seen))) throw new StepError('CopyChanged');

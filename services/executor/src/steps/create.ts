@@ -1,25 +1,30 @@
-import { coded, formatPlace, markKeys, type StepOf } from '@kascade/api';
+import { coded, digest, formatPlace, markKeys, type StepOf } from '@kascade/api';
 import {
   asPatch,
-  CONTENT_MANAGER,
   carries,
   holdEntries,
   joinEntries,
   MARKS_MANAGER,
+  mayBeAllocated,
+  missingFields,
   ownedDigestOf,
+  withField,
 } from '@kascade/inventory';
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Execution, StepResult } from '../execution.ts';
-import { desiredCopy } from '../manifest.ts';
+import { verifiedSource } from '../guards/stale-step.ts';
+import { type Desired, newCopy } from '../manifest.ts';
 import { refusedAs } from '../results.ts';
+import { sendCreate } from '../writes.ts';
 import { addFinalizer } from './finalizer.ts';
 
 /**
  * Follows every write of content, and usually has nothing to write. It ends any hold, and records how the server
  * stored the content if that is not how it was sent, so that defaults and webhooks are not taken for drift.
+ * A field that the server did not store at all does count as drift, and so comes to be reported.
  */
-export async function settle(execution: Execution, manifest: Manifest, written: KubeObject): Promise<void> {
-  const stored = ownedDigestOf(written);
+export async function settle(execution: Execution, { manifest, content }: Desired, written: KubeObject): Promise<void> {
+  const stored = missingFields(content, written).length > 0 ? digest(content) : ownedDigestOf(written);
   const { labels = {}, annotations = {} } = manifest.metadata;
   const absent = (entries: Record<string, string | undefined>) =>
     Object.fromEntries(Object.entries(entries).filter(([, value]) => value === undefined));
@@ -34,12 +39,9 @@ export async function settle(execution: Execution, manifest: Manifest, written: 
   execution.left.copy = settled.metadata.resourceVersion;
 }
 
-/** Makes the object, and its namespace if need be. It takes nothing over: under resourceVersion 1, apply only creates. */
-export async function makeCopy(execution: Execution, manifest: Manifest): Promise<void> {
-  const options = { fieldManager: CONTENT_MANAGER };
-  const apply = () =>
-    execution.service.apply({ ...manifest, metadata: { ...manifest.metadata, resourceVersion: '1' } }, options);
-  const written = await apply().catch(async (error) => {
+/** Makes the object, and its namespace if need be. */
+function createWithNamespace(execution: Execution, manifest: Manifest): Promise<KubeObject> {
+  return sendCreate(execution, manifest).catch(async (error) => {
     const { namespace } = manifest.metadata;
     if (!namespace || !hasCode(error, 404) || error.status?.details?.kind !== 'namespaces') throw error;
     const metadata = { name: namespace, labels: { [markKeys.holdsCopiesLabel]: 'true' } };
@@ -48,17 +50,37 @@ export async function makeCopy(execution: Execution, manifest: Manifest): Promis
       .catch((failure) => {
         if (!hasCode(failure, 409)) throw failure;
       });
-    return apply();
+    return sendCreate(execution, manifest);
   });
-  await settle(execution, manifest, written);
 }
+
+export async function makeCopy(execution: Execution, desired: Desired): Promise<void> {
+  await settle(execution, desired, await createWithNamespace(execution, desired.manifest));
+}
+
+const refusesAddress = (error: unknown) =>
+  hasCode(error, 422) && error.status?.details?.causes?.some(({ field }) => field?.startsWith('spec.clusterIP'));
+
+const withoutAddress = <Value>(service: Value): Value => withField(service, ['spec', 'clusterIP'], undefined);
+
+const ADDRESS_NOT_KEPT = {
+  reason: 'AddressNotKept',
+  message:
+    'the service cluster refuses this clusterIP, so the copy has another. To insist on it, write it in clusterIPs too',
+};
 
 export async function create(execution: Execution, step: StepOf<'create'>): Promise<StepResult> {
   await addFinalizer(execution);
-  try {
-    await makeCopy(execution, desiredCopy(execution, step.place, step.marks));
-    return coded('Created', { place: formatPlace(step.place) });
-  } catch (error) {
-    return refusedAs('CreateRefused', error);
-  }
+  const { content, manifest } = newCopy(execution, step.place, step.marks);
+  const created = coded('Created', { place: formatPlace(step.place) });
+  return makeCopy(execution, { content, manifest })
+    .then(
+      () => created,
+      async (error) => {
+        if (!refusesAddress(error) || !mayBeAllocated(verifiedSource(execution))) throw error;
+        await makeCopy(execution, { content: withoutAddress(content), manifest: withoutAddress(manifest) });
+        return { ...created, event: ADDRESS_NOT_KEPT };
+      },
+    )
+    .catch((error) => refusedAs('CreateRefused', error));
 }

@@ -1,11 +1,13 @@
 import { type Coded, coded, type Deletion, type Fallback, type StepOf } from '@kascade/api';
-import { CONTENT_MANAGER, entriesOf, fieldSetOf, MARKS_MANAGER, SYNCAGENT_MANAGER } from '@kascade/inventory';
-import type { ApiError, KubeObject, Manifest } from '@kascade/kube';
+import { bringsAuthorsChange, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
+import type { ApiError, KubeObject } from '@kascade/kube';
+import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { readSameCopy } from '../guards/stale-step.ts';
-import { asReplacement, desiredCopy, withPreconditions } from '../manifest.ts';
+import { type Desired, newCopy, originOf, type Revision, revisionOf } from '../manifest.ts';
 import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
 import { type Explanation, refusedAs, resultOfError, withEvent } from '../results.ts';
+import { sendUpdate, type Way } from '../writes.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { addFinalizer } from './finalizer.ts';
@@ -14,39 +16,40 @@ import { placeHold, writeMarks } from './mark.ts';
 interface Update {
   execution: Execution;
   step: StepOf<'update'>;
-  copy: KubeObject;
-  manifest: Manifest;
+  revision: Revision;
+  /** The copy as a re-create would make it. */
+  replacement(): Desired;
 }
 
-/** An apply removes only fields that an apply wrote. So those of a PUT, or of api-syncagent, are made to look so. */
-async function foldOwnership(execution: Execution, copy: KubeObject): Promise<KubeObject> {
-  const own = entriesOf(copy, CONTENT_MANAGER, SYNCAGENT_MANAGER);
-  if (own.every(({ manager, operation }) => manager === CONTENT_MANAGER && operation === 'Apply')) return copy;
-  const { managedFields = [], resourceVersion, namespace = '', name } = copy.metadata;
-  const folded = { ...own[0], manager: CONTENT_MANAGER, operation: 'Apply', fieldsV1: fieldSetOf(own) };
-  const metadata = {
-    resourceVersion,
-    managedFields: [folded, ...managedFields.filter((entry) => !own.includes(entry))],
-  };
-  return execution.service.patch(
-    copyTarget(execution, { namespace, name }),
-    { metadata },
-    { fieldManager: MARKS_MANAGER },
-  );
+/** Takes over the fields that the update must be able to remove. It changes only managedFields. */
+async function claimFields(execution: Execution, copy: KubeObject): Promise<KubeObject> {
+  const managedFields = claimedOwnership({ ...originOf(execution), copy });
+  if (!managedFields) return copy;
+  const { resourceVersion, namespace = '', name } = copy.metadata;
+  const patch = { metadata: { resourceVersion, managedFields } };
+  return execution.service.patch(copyTarget(execution, { namespace, name }), patch, { fieldManager: MARKS_MANAGER });
 }
 
 async function report(
-  { execution, step, copy }: Update,
+  { execution, step, revision }: Update,
   refusal: ApiError,
   resultWith: (problem: string) => Coded,
 ): Promise<StepResult> {
-  await writeMarks(execution, step.marks, undefined, copy);
+  await writeMarks(execution, step.marks, undefined, revision.copy);
   return withEvent('UpdateRefused', refusal, resultWith);
 }
 
+/** Guarantee 4, in the part that takes content to tell. An approval, a request and an adoption each ask for it. */
+function mayRecreate({ execution: { facts }, revision }: Update, deletion: Deletion): boolean {
+  const isAsked = deletion.approval !== undefined || facts.request?.force || !facts.copy?.digest;
+  return isAsked || bringsAuthorsChange(revision);
+}
+
 async function recreate(update: Update, deletion: Deletion, cause: Explanation): Promise<StepResult> {
-  const { execution, manifest, copy } = update;
-  const objection = await objectionToCreating(execution, manifest);
+  const { execution } = update;
+  const { copy } = update.revision;
+  const replacement = update.replacement();
+  const objection = await objectionToCreating(execution, replacement.manifest);
   if (objection) return report(update, objection, (problem) => coded('ReplacementRefused', { problem }));
 
   let gone: boolean;
@@ -58,22 +61,20 @@ async function recreate(update: Update, deletion: Deletion, cause: Explanation):
   const recreated = (reason: string) => coded('Recreated', { propagation: deletion.propagation, reason });
   const stepResult: StepResult = { ...withEvent('Recreated', cause, recreated, copy.metadata.uid), action: 'recreate' };
   if (!gone) return stepResult;
-  return makeCopy(execution, manifest).then(
+  return makeCopy(execution, replacement).then(
     () => stepResult,
     (error) => ({ ...stepResult, unfinished: { part: 'create', ...resultOfError(error) } }),
   );
 }
 
-async function fallBack(
-  update: Update,
-  fallback: Fallback,
-  refusal: ApiError,
-  refused: 'apply' | 'put',
-): Promise<StepResult> {
-  const { execution, step, copy } = update;
+async function fallBack(update: Update, fallback: Fallback, refusal: ApiError, refused: Way): Promise<StepResult> {
+  const { execution, step } = update;
+  const { copy } = update.revision;
   switch (fallback.way) {
     case 'recreate':
-      return recreate(update, fallback.deletion, refusal);
+      return mayRecreate(update, fallback.deletion)
+        ? recreate(update, fallback.deletion, refusal)
+        : report(update, refusal, (problem) => coded('NotTheAuthorsChange', { problem }));
     case 'hold':
       // The refusal may be lifted, which would end the hold.
       return { ...(await placeHold(execution, fallback.hold, step.marks, refusal, copy)), retry: true };
@@ -86,40 +87,57 @@ async function fallBack(
   }
 }
 
-async function write(update: Update, way: 'apply' | 'put'): Promise<StepResult> {
-  const { execution, step, copy, manifest } = update;
-  const options = { fieldManager: CONTENT_MANAGER };
+async function afterRefusal(update: Update, refusal: ApiError, way: Way): Promise<StepResult> {
+  const { execution, step, revision } = update;
+  await assertAuthorized(execution, revision.manifest, way === 'put' ? 'update' : 'patch', refusal);
+  const diagnosis = await diagnose(execution, revision, update.replacement().manifest, way);
+  switch (diagnosis.change) {
+    case 'frozen':
+      // The marks would be refused as well.
+      return withEvent('UpdateRefused', diagnosis.objection, (problem) => coded('UpdatesFrozen', { problem }));
+    case 'invalid':
+      return report(update, diagnosis.objection, (problem) => coded('ContentInvalid', { problem }));
+    case 'immutable':
+      return fallBack(update, step.ifImmutable, refusal, way);
+    case 'other':
+      return fallBack(update, step.ifRefused, refusal, way);
+  }
+}
+
+async function write(update: Update, way: Way): Promise<StepResult> {
+  const { execution, step, revision } = update;
   let written: KubeObject;
   try {
-    written = await (way === 'put'
-      ? execution.service.put(asReplacement(manifest, copy), options)
-      : execution.service.apply(withPreconditions(manifest, copy), options));
+    written = await sendUpdate(execution, revision, way);
   } catch (refusal) {
     if (!isRefusal(refusal)) throw refusal;
-    await assertAuthorized(execution, manifest, way === 'put' ? 'update' : 'patch', refusal);
-    const diagnosis = await diagnose(execution, manifest, copy, way);
-    if (diagnosis.change === 'invalid') {
-      return report(update, diagnosis.objection, (problem) => coded('ContentInvalid', { problem }));
-    }
-    return fallBack(update, diagnosis.change === 'immutable' ? step.ifImmutable : step.ifRefused, refusal, way);
+    return afterRefusal(update, refusal, way);
   }
-  await settle(execution, manifest, written);
+  await settle(execution, revision, written);
   return way === 'put'
     ? { ...coded('Replaced', { reason: step.reason }), action: 'replace' }
     : coded('Applied', { reason: step.reason });
 }
 
+async function readAndUpdate(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
+  const read = await readSameCopy(execution);
+  let copy: KubeObject;
+  try {
+    copy = await claimFields(execution, read);
+  } catch (error) {
+    return refusedAs('UpdateRefused', error);
+  }
+  const { place } = required(execution.facts.copy, 'copy');
+  const marks = { ...step.marks, uses: step.uses };
+  const revision = revisionOf(execution, copy, marks);
+  const begun = { execution, step, revision, replacement: () => newCopy(execution, place, marks, copy) };
+
+  const { first } = step;
+  if (first.way !== 'recreate') return write(begun, first.way);
+  return mayRecreate(begun, first.deletion) ? recreate(begun, first.deletion, step.reason) : write(begun, 'apply');
+}
+
 export async function update(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
   await addFinalizer(execution);
-  const copy = await foldOwnership(execution, await readSameCopy(execution));
-  const manifest = desiredCopy(
-    execution,
-    required(execution.facts.copy, 'copy').place,
-    { ...step.marks, uses: step.uses },
-    copy,
-  );
-  const begun = { execution, step, copy, manifest };
-  return step.first.way === 'recreate'
-    ? recreate(begun, step.first.deletion, step.reason)
-    : write(begun, step.first.way);
+  return retryOnConflict(() => readAndUpdate(execution, step));
 }

@@ -1,0 +1,65 @@
+import { sameJson } from '@kascade/api';
+import { isFields, type KubeObject } from '@kascade/kube';
+import { authoredContentOf } from './authored.ts';
+import { type Content, ownedContentOf } from './content.ts';
+import { clipped } from './depth.ts';
+import { desiredContent } from './desired.ts';
+import { FieldRecord, fieldsOf, rootField } from './field-record.ts';
+import { originOfReplicas, type Pairing, pathsLeftToCopy, REPLICAS } from './left-to-copy.ts';
+import { CONTENT_MANAGER, entriesOf, ownedPaths } from './ownership.ts';
+import { counterpart, counterpartValue, isWithin, type Path, pointerOf, valueAt } from './paths.ts';
+import { otherWritersOf } from './writers.ts';
+
+/**
+ * Guarantee 4: whether an update brings anything of the author's. Digests also differ when a controller has written
+ * to the source, or a field has changed that is left to the copy, or a watch and a list disagree on a default.
+ */
+export function bringsAuthorsChange(given: Pairing): boolean {
+  const pairing = { ...given, source: clipped(given.source), copy: clipped(given.copy) };
+  const { kind, source, copy } = pairing;
+  const stored = FieldRecord.on(copy);
+  const record = stored ?? FieldRecord.of(ownedContentOf(copy));
+  const content = stored ? authoredContentOf(kind, source) : desiredContent(pairing);
+
+  const notTheAuthors = [...pathsLeftToCopy(pairing), ...(originOfReplicas(source) === 'unknown' ? [REPLICAS] : [])];
+  const isAuthors = (path: Path) => !notTheAuthors.some((it) => isWithin(counterpart(content, path, copy) ?? [], it));
+  return record.isCutBy(content) || record.changedIn(rootField(content)).some(({ path }) => isAuthors(path));
+}
+
+/** A server may store such a value as no value. */
+const isBlank = (value: unknown) => !value || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/** The fields of the content that a copy lacks altogether, as JSON pointers. */
+export const missingFields = (content: Content, copy: KubeObject): string[] =>
+  fieldsOf(content)
+    .filter(({ path, value }) => !isBlank(value) && counterpartValue(content, path, copy) === undefined)
+    .map(({ path }) => pointerOf(path));
+
+export interface Overwritten {
+  pointer: string;
+  /** Nobody owns a field that was removed. */
+  manager?: string;
+}
+
+/** The fields of the content that somebody has changed or removed on the copy. */
+export function overwrittenFields(content: Content, copy: KubeObject): Overwritten[] {
+  const changed = otherWritersOf(copy).flatMap((entry) =>
+    ownedPaths(copy, [entry]).flatMap((path) => {
+      const wanted = counterpartValue(copy, path, content);
+      const isSame = wanted === undefined || sameJson(wanted, valueAt(copy, path));
+      return isSame ? [] : [{ pointer: pointerOf(path), manager: entry.manager }];
+    }),
+  );
+  const removed = missingFields(content, copy).filter((it) => !changed.some(({ pointer }) => it.startsWith(pointer)));
+  return [...changed, ...removed.map((pointer) => ({ pointer }))];
+}
+
+/** Whether the content has `{}` where Kascade owns keys on the copy. An apply of that stores `null`, or is refused. */
+export function emptiesMap(content: Content, copy: KubeObject): boolean {
+  const empty = fieldsOf(content).filter(({ value }) => isFields(value) && isBlank(value));
+  const own = empty.length > 0 ? ownedPaths(copy, entriesOf(copy, CONTENT_MANAGER)) : [];
+  return empty.some(({ path }) => {
+    const there = counterpart(content, path, copy);
+    return there !== undefined && own.some((it) => it.length > there.length && isWithin(it, there));
+  });
+}

@@ -1,0 +1,116 @@
+import { digest, type KindRef, kindKey, markKeys, type Resource } from '@kascade/api';
+import type { KubeObject, ManagedFields } from '@kascade/kube';
+import { contentOf } from './content.ts';
+import { FieldRecord } from './field-record.ts';
+import { isBoundByController } from './filled-in.ts';
+import { CONTENT_MANAGER, entriesOf, ownedPaths } from './ownership.ts';
+import { counterpart, type Path, pathOf, pointerOf, valueAt } from './paths.ts';
+import { askedFor, isControlPlane, isSecondary, isTool, lastAppliedBy, otherWritersOf, writersOf } from './writers.ts';
+
+/** A source, the entry of its set that selects it, and its copy. A related object has no entry. */
+export interface Pairing {
+  kind: KindRef;
+  resource?: Pick<Resource, 'drift' | 'ignoreDifferences'>;
+  source: KubeObject;
+  copy: KubeObject;
+}
+
+/** The record of what the copy was written from. One that has none is compared whole, by its digest. */
+export function recordOf({ kind, source, copy }: Pairing, authored: unknown): FieldRecord | undefined {
+  const isUnchanged = () => copy.metadata.annotations?.[markKeys.digest] === digest(contentOf(kindKey(kind), source));
+  return FieldRecord.on(copy) ?? (isUnchanged() ? FieldRecord.of(authored) : undefined);
+}
+
+function ignoredPaths({ resource, copy }: Pairing): Path[] {
+  const { jsonPointers = [], managedFieldsManagers = [] } = resource?.ignoreDifferences ?? {};
+  const managers = otherWritersOf(copy).filter(({ manager = '' }) => managedFieldsManagers.includes(manager));
+  return [...jsonPointers.map((pointer) => pathOf(pointer, copy)), ...ownedPaths(copy, managers)];
+}
+
+/** Fields that one controller has added on both sides. Each cluster's has its own value for them. */
+function injectedPaths({ source, copy }: Pairing): Path[] {
+  return otherWritersOf(copy).flatMap((entry) => {
+    const atSource = writersOf(source).filter(({ manager }) => manager === entry.manager);
+    if (atSource.length === 0 || entry.subresource || !isSecondary(source, entry)) return [];
+    const injected = new Set(ownedPaths(source, atSource).map(pointerOf));
+    return ownedPaths(copy, [entry]).filter((path) => {
+      // An edit by hand is drift, even if the source was edited the same way. But scripts inject CAs with kubectl.
+      if (isTool(entry) && path.at(-1) !== 'caBundle') return false;
+      return injected.has(pointerOf(counterpart(copy, path, source) ?? []));
+    });
+  });
+}
+
+export const REPLICAS: Path = ['spec', 'replicas'];
+const hasReplicas = (fieldSet: unknown) => valueAt(fieldSet, ['f:spec', 'f:replicas']) !== undefined;
+const isAutoscaler = (entry: ManagedFields) => entry.subresource === 'scale' && !isTool(entry);
+
+/**
+ * Where a source's number of replicas comes from: a manifest that was applied, some other write (after which a default
+ * looks like a choice), the source's own autoscaler, or nobody that can be told.
+ */
+export function originOfReplicas(source: KubeObject): 'applied' | 'written' | 'autoscaled' | 'unknown' {
+  const owners = writersOf(source).filter((entry) => hasReplicas(askedFor(source, entry)));
+  if (owners.some((entry) => entry.operation === 'Apply' || lastAppliedBy(source, entry))) return 'applied';
+  if (owners.some((entry) => isAutoscaler(entry) && isControlPlane(entry))) return 'autoscaled';
+  return owners.length > 0 ? 'written' : 'unknown';
+}
+
+function areReplicasLeft(pairing: Pairing): boolean {
+  const { source, copy } = pairing;
+  const value = valueAt(source, REPLICAS);
+  const scalers = otherWritersOf(copy).filter(({ fieldsV1 }) => hasReplicas(fieldsV1));
+  switch (originOfReplicas(source)) {
+    case 'applied':
+      return false;
+    case 'autoscaled':
+      return true;
+    case 'unknown':
+      return scalers.some((entry) => value === 1 || isAutoscaler(entry));
+    case 'written': {
+      // A new number arrives once, as it would if the author wrote to the copy.
+      const field = { path: REPLICAS, route: REPLICAS.map(String), value };
+      return scalers.some(isAutoscaler) && recordOf(pairing, source)?.holds(field) === true;
+    }
+  }
+}
+
+/** What the service cluster has settled for good, and no update could change. */
+function settledPaths({ kind, source, copy }: Pairing): Path[] {
+  switch (kindKey(kind)) {
+    case 'PersistentVolumeClaim':
+      return isBoundByController(copy) ? [['spec', 'volumeName']] : [];
+    case 'PersistentVolume': {
+      const claimOf = (volume: KubeObject) =>
+        ['namespace', 'name'].map((key) => valueAt(volume, ['spec', 'claimRef', key])).join('/');
+      const isBound = valueAt(copy, ['spec', 'claimRef', 'uid']) !== undefined;
+      return isBound && (isBoundByController(source) || claimOf(source) === claimOf(copy))
+        ? [['spec', 'claimRef']]
+        : [];
+    }
+    case 'Service': {
+      const isOwn = ownedPaths(copy, entriesOf(copy, CONTENT_MANAGER)).some((path) => path[1] === 'clusterIP');
+      const isAllocated = !isOwn && valueAt(copy, ['spec', 'clusterIP']) !== undefined;
+      return isAllocated && mayBeAllocated(source) ? [['spec', 'clusterIP']] : [];
+    }
+    default:
+      return [];
+  }
+}
+
+/** A server-side apply of `clusterIP: ""` owns the address that the server then allocates, just as one that pins it. */
+export function mayBeAllocated(service: KubeObject): boolean {
+  const ownersOf = (field: string) =>
+    writersOf(service).filter(({ fieldsV1 }) => valueAt(fieldsV1, ['f:spec', `f:${field}`]));
+  const owners = ownersOf('clusterIP');
+  const isApplied = owners.length > 0 && owners.every(({ operation }) => operation === 'Apply');
+  return isApplied && ownersOf('clusterIPs').length === 0 && valueAt(service, ['spec', 'clusterIP']) !== 'None';
+}
+
+/** The fields of a copy that are the service cluster's to keep, whatever the source has there. */
+export const pathsLeftToCopy = (pairing: Pairing): Path[] => [
+  ...ignoredPaths(pairing),
+  ...injectedPaths(pairing),
+  ...(areReplicasLeft(pairing) ? [REPLICAS] : []),
+  ...settledPaths(pairing),
+];

@@ -1,0 +1,193 @@
+import { digest, markKeys, sourceKeys } from '@kascade/api';
+import { describe, expect, test } from 'vitest';
+import { authoredContentOf, bringsAuthorsChange, desiredContent, FieldRecord, recoveredContent } from '../src/index.ts';
+import { contentOf } from '../src/objects/content.ts';
+
+/** The field set of a value that has maps alone. */
+const setOf = (value) =>
+  typeof value === 'object' && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, child]) => [`f:${key}`, setOf(child)]))
+    : {};
+const by = (manager, fields, more = {}) => ({ manager, operation: 'Update', fieldsV1: setOf(fields), ...more });
+const object = (fields, managedFields?, metadata = {}) => ({
+  metadata: { name: 'web', managedFields, ...metadata },
+  ...fields,
+});
+const core = (kind) => ({ apiVersion: 'v1', kind });
+const custom = { apiVersion: 'example.com/v1', kind: 'Database' };
+const deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };
+const claim = core('PersistentVolumeClaim');
+const sized = { accessModes: ['ReadWriteOnce'], volumeMode: 'Block' };
+
+test.each([
+  [
+    "admission's default class",
+    claim,
+    object({ spec: { ...sized, storageClassName: 'standard' } }, [by('helm', { spec: sized })]),
+    { spec: sized },
+  ],
+  [
+    'a class that the controller assigned later',
+    claim,
+    object({ spec: { ...sized, storageClassName: 'standard' } }, [
+      by('helm', { spec: sized }),
+      by('kube-controller-manager', { spec: { storageClassName: 1 } }),
+    ]),
+    { spec: sized },
+  ],
+  [
+    "the class of a StatefulSet's claim, which the controller made",
+    claim,
+    object({ spec: { ...sized, storageClassName: 'fast' } }, [
+      by('kube-controller-manager', { spec: { ...sized, storageClassName: 1 } }),
+      by('kubectl-label', { metadata: { labels: { tier: 1 } } }),
+    ]),
+    { spec: { ...sized, storageClassName: 'fast' } },
+  ],
+  [
+    "a LimitRange's requests, in resources that were written empty",
+    core('Pod'),
+    object({ spec: { containers: [{ name: 'main', resources: { requests: { cpu: '1' } } }, { name: 'sidecar' }] } }, [
+      { manager: 'helm', fieldsV1: { 'f:spec': { 'f:containers': { 'k:{"name":"main"}': { 'f:resources': {} } } } } },
+    ]),
+    { spec: { containers: [{ name: 'main', resources: {} }] } },
+  ],
+  [
+    'stringData',
+    core('Secret'),
+    object({ data: { key: 'eA==' }, type: 'Opaque' }, [by('kubectl', { stringData: { key: 1 } })]),
+    { data: { key: 'eA==' } },
+  ],
+  [
+    "a request's requester",
+    { apiVersion: 'certificates.k8s.io/v1', kind: 'CertificateSigningRequest' },
+    object({ spec: { request: 'x', username: 'admin', groups: ['all'] } }),
+    { spec: { request: 'x' } },
+  ],
+  [
+    'an old token of an account',
+    core('ServiceAccount'),
+    object({ secrets: [{ name: 'web-token' }, { name: 'web-token-b7x2k' }] }),
+    { secrets: [{ name: 'web-token' }] },
+  ],
+  [
+    'an annotation that came through /status',
+    custom,
+    object(
+      { spec: { size: 1 } },
+      [
+        by('helm', { spec: { size: 1 } }),
+        by('agent', { metadata: { annotations: { ip: 1 } } }, { subresource: 'status' }),
+      ],
+      { annotations: { ip: '10.0.0.1' } },
+    ),
+    { spec: { size: 1 } },
+  ],
+])('what the author wrote is told from the rest: %s', (_, kind, source, expected) => {
+  expect(authoredContentOf(kind, source)).toEqual(expected);
+});
+
+test.each([
+  ['there are none', undefined],
+  ["only Kascade's finalizer has an entry", [by('kascade-marks', { metadata: { finalizers: [] } })]],
+  ['nobody owns any of the spec', [by('kubectl-label', { metadata: { labels: { tier: 1 } } })]],
+  ['they are of another version', [by('helm', { spec: { size: 1 } }, { apiVersion: 'example.com/v2' })]],
+  ['a webhook has moved a field', [by('helm', { spec: { size: 1, password: 1 } })]],
+  ['one manager owns the spec whole', [by('helm', { spec: {} }), by('kubectl-edit', { spec: { size: 1 } })]],
+  [
+    "a webhook has changed an item's key",
+    [{ fieldsV1: { 'f:spec': { 'f:size': {}, 'f:ports': { 'k:{"port":1}': {} } } } }],
+  ],
+])('all is copied where managedFields cannot tell: %s', (_, managedFields) => {
+  const spec = { size: 1, ports: [{ port: 2 }] };
+  expect(authoredContentOf(custom, object({ spec }, managedFields))).toEqual({ spec });
+});
+
+/** A copy as Kascade leaves it. */
+function copyOf(content, others = []) {
+  const annotations = { [markKeys.digest]: 'any', [markKeys.fields]: FieldRecord.of(content).toString() };
+  return object(content, [by('kascade', content, { operation: 'Apply' }), ...others], { annotations });
+}
+
+describe('a copy from before authors were told apart', () => {
+  const spec = { size: 1, injected: 'hub' };
+  const sourceWith = (fields) => object({ spec: { ...spec, ...fields } }, [by('helm', { spec: { size: 1 } })]);
+  const annotations = { [markKeys.digest]: digest(contentOf('Database.example.com', sourceWith({}))) };
+  const copy = object({ spec }, [by('kascade', { spec }, { operation: 'Apply' })], { annotations });
+
+  test('keeps a filled-in field for as long as the source has it', () => {
+    const desired = (fields) => desiredContent({ kind: custom, source: sourceWith(fields), copy });
+    expect(desired({ size: 2 })).toEqual({ spec: { size: 2, injected: 'hub' } });
+    expect(desired({ injected: 'other' })).toEqual({ spec: { size: 1 } });
+  });
+
+  test("is changed by the author's edit, and not by a new default", () => {
+    const isChanged = (fields) => bringsAuthorsChange({ kind: custom, source: sourceWith(fields), copy });
+    expect([isChanged({ size: 2 }), isChanged({ added: true })]).toEqual([true, false]);
+  });
+});
+
+describe('replicas', () => {
+  const scale = { subresource: 'scale' };
+  const owner = (manager, more?) => [by(manager, { spec: { replicas: 1 } }, more)];
+  const sourceWith = (replicas, owners) =>
+    object({ spec: { paused: true, replicas } }, [by('helm', { spec: { paused: 1, selector: 1 } }), ...owners]);
+  const copyScaledBy = (manager) => {
+    const copy = copyOf({ spec: { paused: true, replicas: 2 } });
+    const managedFields = [by('kascade', { spec: { paused: 1 } }), ...owner(manager, scale)];
+    return { metadata: { ...copy.metadata, managedFields }, spec: { paused: true, replicas: 9 } };
+  };
+
+  test.each([
+    ['that were applied are kept against an autoscaler', 2, owner('flux', { operation: 'Apply' }), 'keda', 2],
+    ['that were posted are left to an autoscaler', 2, owner('helm'), 'keda', undefined],
+    ['that were posted arrive when they change', 3, owner('helm'), 'keda', 3],
+    ['that were posted are kept against a person', 2, owner('helm'), 'kubectl', 2],
+    ['that are the default are left to a person', 1, [], 'kubectl', undefined],
+    ['that were scaled without a trace are kept against a person', 3, [], 'kubectl', 3],
+    ["that the source's autoscaler set stay there", 3, owner('kube-controller-manager', scale), 'kubectl', undefined],
+  ])('%s', (_, replicas, owners, scaler, sent) => {
+    const content = desiredContent({
+      kind: deployment,
+      source: sourceWith(replicas, owners),
+      copy: copyScaledBy(scaler),
+    });
+    expect(content.spec).toEqual({ paused: true, replicas: sent });
+  });
+
+  test("that may be an autoscaler's re-create nothing", () => {
+    const copy = copyOf({ spec: { paused: true, replicas: 1 } });
+    const isChanged = (owners) => bringsAuthorsChange({ kind: deployment, source: sourceWith(3, owners), copy });
+    expect([[], owner('kube-controller-manager', scale), owner('kubectl', scale)].map(isChanged)).toEqual([
+      false,
+      false,
+      true,
+    ]);
+  });
+});
+
+test("what the author wrote is recovered from a copy, without the service cluster's additions", () => {
+  const { metadata } = copyOf({ spec: { size: 1, limits: { cpu: 1 } } });
+  const copy = {
+    metadata: {
+      labels: { [markKeys.setLabel]: 'all', theirs: 'yes' },
+      annotations: { ...metadata.annotations, [markKeys.policy]: '{"syncOptions":"Prune=confirm"}' },
+      managedFields: [by('kascade', { spec: { size: 1 } }), by('tuner', { spec: { limits: { cpu: 1, memory: 1 } } })],
+    },
+    spec: { size: 1, limits: { cpu: 4, memory: 2 }, region: 'default' },
+    status: { phase: 'Ready' },
+  };
+  expect(recoveredContent(custom, copy)).toEqual({
+    metadata: { annotations: { [sourceKeys.syncOptions]: 'Prune=confirm' } },
+    spec: { size: 1, limits: { cpu: 4 } },
+  });
+});
+
+test('the record of a large object stays small, and still tells a change', () => {
+  const data = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`key-${index}`, 'one']));
+  const copy = copyOf({ data });
+  expect(copy.metadata.annotations[markKeys.fields].length).toBeLessThanOrEqual(6000);
+  const isChanged = (more) =>
+    bringsAuthorsChange({ kind: core('ConfigMap'), source: object({ data: { ...data, ...more } }), copy });
+  expect([isChanged({}), isChanged({ 'key-7': 'two' })]).toEqual([false, true]);
+});
