@@ -6,6 +6,8 @@ import { LabelSelector } from './selectors.ts';
 /** What policy reads of a source: its labels, and three annotations as written. */
 export const PolicyInput = z.object({
   labels: z.record(z.string(), z.string()).optional(),
+  /** Set if there were too many labels to keep: the keys that were looked for. Of any other key, nothing is known. */
+  labelKeys: z.array(z.string()).optional(),
   propagation: z.string().optional(),
   syncOptions: z.string().optional(),
   argoSyncOptions: z.string().optional(),

@@ -74,7 +74,7 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
     // Its Decision and its Outcome repeat an Observation, and must still fit NATS's default of 1 MiB.
     if (event.type === 'observation' && data.length > MAX_OBSERVATION_BYTES) {
       throw new EventTooLargeError(
-        `its labels and marks take ${data.length} bytes, and the limit is ${MAX_OBSERVATION_BYTES}`,
+        `its finalizers, references and marks take ${data.length} bytes, and the limit is ${MAX_OBSERVATION_BYTES}`,
       );
     }
     await this.store(this.subjects.ofEvent(event), data);

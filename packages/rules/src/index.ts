@@ -12,6 +12,7 @@ export { goesFirst } from './graph/release-order.ts';
 export { summarise } from './graph/summary.ts';
 export { referringSets } from './graph/users.ts';
 export { mayReferTo, usesFor } from './graph/uses.ts';
+export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { placeOf } from './naming.ts';
 export { newPlaceOf } from './placement.ts';
 export { isProtected } from './protection.ts';

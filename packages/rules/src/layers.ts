@@ -13,6 +13,7 @@ import {
   valuesOf,
   type Warning,
 } from '@kascade/api';
+import { canJudge } from './label-limit.ts';
 import { type Located, matchesRule } from './selection.ts';
 
 /** What one layer says. An option is `unreadable` if the layer may have meant to set it. */
@@ -112,6 +113,14 @@ export function tenantStatements({ set }: Configuration, policy: PolicyInput): S
   return statements;
 }
 
+/** A rule that may or may not match could have set any option. */
+const undecidedRule = (rule: number): Statement => ({
+  layer: 'rule',
+  rule,
+  options: Object.fromEntries(optionNames.map((name) => [name, { unreadable: true }])),
+  warnings: [],
+});
+
 /** Layers 2 to 4: the rules that match (all of them, without a `source`), the set, and the ConfigMap. */
 export function operatorStatements(
   { set, defaults }: Configuration,
@@ -119,6 +128,7 @@ export function operatorStatements(
 ): Statement[] {
   const { rules = [], propagation } = set?.spec.garbageCollect ?? {};
   const fromRules = rules.flatMap((rule, index): Statement[] => {
+    if (source && !canJudge(source.policy, rule.selector)) return [undecidedRule(index)];
     if (source && !matchesRule(rule.selector, source.located, source.policy.labels)) return [];
     const statement = readOptions('rule', `garbageCollect.rules[${index}]`, rule.syncOptions ?? []);
     return [

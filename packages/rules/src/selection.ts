@@ -36,16 +36,24 @@ export const matchesWorkspace = (patterns: string[], { object: { workspace }, wo
       : pattern === workspace || pattern === workspacePath,
   );
 
+/** The fields of a rule's selector that stand for a label. */
+export const oamLabels = {
+  componentNames: 'app.oam.dev/component',
+  componentTypes: 'workload.oam.dev/type',
+  oamTypes: 'app.oam.dev/resourceType',
+  traitTypes: 'trait.oam.dev/type',
+} as const;
+
 /** The selector of a rule or a request: all given fields must match. */
 export function matchesRule(selector: RuleSelector, located: Located, labels: Labels): boolean {
   const { object } = located;
   const among = (list: string[] | undefined, value: string | undefined) =>
     !list || (value !== undefined && list.includes(value));
   return (
-    among(selector.componentNames, labelOf(labels, 'app.oam.dev/component')) &&
-    among(selector.componentTypes, labelOf(labels, 'workload.oam.dev/type')) &&
-    among(selector.oamTypes, labelOf(labels, 'app.oam.dev/resourceType')) &&
-    among(selector.traitTypes, labelOf(labels, 'trait.oam.dev/type')) &&
+    among(selector.componentNames, labelOf(labels, oamLabels.componentNames)) &&
+    among(selector.componentTypes, labelOf(labels, oamLabels.componentTypes)) &&
+    among(selector.oamTypes, labelOf(labels, oamLabels.oamTypes)) &&
+    among(selector.traitTypes, labelOf(labels, oamLabels.traitTypes)) &&
     among(
       selector.resourceTypes?.map((kind) => kind.toLowerCase()),
       object.kind.toLowerCase(),

@@ -28,6 +28,7 @@ import {
 import { containersAround, containsEdges } from './containers.ts';
 import { contentGaps, primaryGaps, relatedGaps } from './gaps.ts';
 import { grouped } from './grouping.ts';
+import { withBoundedLabels } from './labels.ts';
 import { ownedByEdges, ownsEdges } from './owners.ts';
 import { leadsTo, usedBy, usedByEdges } from './related.ts';
 import { askedByEdges, sentForEdges } from './returns.ts';
@@ -53,7 +54,10 @@ function viewUnder({ catalog }: State, set: SetEntry | undefined, facts: Facts):
 
 /** A pair under its set, with the edges that tell whether it should have a copy. */
 function firstViewOf(state: State, store: Store, pair: Pair): View {
-  const { object, workspacePath, source, copy, occupant, hidden } = subjectOf(state, store, pair);
+  const { object, workspacePath, source, copy, occupant, hidden } = withBoundedLabels(
+    subjectOf(state, store, pair),
+    state.catalog,
+  );
   const servedAs = {
     source: versionOf(sourceWatchOf(state, store, object.workspace)),
     service: versionOf(store.serviceWatch),

@@ -52,7 +52,7 @@ const LINKERS = [CONTENT_MANAGER, MARKS_MANAGER, SYNCAGENT_MANAGER];
 const Uses = Use.array();
 
 /** A remembered policy that is damaged reads as an unknown option, which holds destructive steps. */
-const DAMAGED_POLICY = { syncOptions: `${markKeys.policy} is damaged` };
+const DAMAGED_POLICY = { syncOptions: `${markKeys.policy} is damaged`, labelKeys: [] };
 
 /**
  * An operator may put labels that a tenant chose on the objects that it makes and owns. Those are no link. A copy that

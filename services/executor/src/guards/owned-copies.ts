@@ -1,6 +1,7 @@
 import type { Deletion, OwnerReference } from '@kascade/api';
 import { MARKS_MANAGER } from '@kascade/inventory';
 import { type Client, hasCode, KindMissingError, type Target } from '@kascade/kube';
+import { retryOnConflict } from '../contention.ts';
 import { type Execution, required, StepError } from '../execution.ts';
 
 /** Longer chains of owners do not occur, and a ring of them must end. */
@@ -28,14 +29,17 @@ async function leadsTo(
 
 /** Takes the ownerReferences with these UIDs off an object, and leaves its others. */
 export async function removeOwners(service: Client, target: Target, uids: string[]): Promise<void> {
-  const { resourceVersion, ownerReferences = [] } = (await service.get(target, { metadataOnly: true }))?.metadata ?? {};
-  const others = ownerReferences.filter(({ uid }) => !uids.includes(uid));
-  if (others.length === ownerReferences.length) return;
-  await service.patch(
-    target,
-    { metadata: { resourceVersion, ownerReferences: others } },
-    { fieldManager: MARKS_MANAGER },
-  );
+  await retryOnConflict(async () => {
+    const { resourceVersion, ownerReferences = [] } =
+      (await service.get(target, { metadataOnly: true }))?.metadata ?? {};
+    const others = ownerReferences.filter(({ uid }) => !uids.includes(uid));
+    if (others.length === ownerReferences.length) return;
+    await service.patch(
+      target,
+      { metadata: { resourceVersion, ownerReferences: others } },
+      { fieldManager: MARKS_MANAGER },
+    );
+  });
 }
 
 /** Guarantee 8. The garbage collector must take no other copy along with this one. */

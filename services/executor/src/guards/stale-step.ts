@@ -1,7 +1,7 @@
-import { type Copy, type Occupant, sameJson } from '@kascade/api';
+import { type Copy, type Occupant, type PolicyInput, sameJson } from '@kascade/api';
 import { type Catalog, describeServiceObject, describeSource, type SetEntry } from '@kascade/inventory';
 import { KindMissingError, type KubeObject } from '@kascade/kube';
-import { owningSet } from '@kascade/rules';
+import { canJudge, owningSet, withinLabelLimit } from '@kascade/rules';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
 
 /** A watch and a GET need not agree on defaults, so one version of an object may have two digests. */
@@ -23,6 +23,8 @@ export async function verifyConfiguration(
   const { set: name, configuration } = decision.observation;
   const set = catalog.get(name);
   if ((set ?? catalog.setless).hash !== configuration) throw new StepError('ConfigurationChanged');
+  const specs = catalog.sets.map(({ spec }) => spec);
+  if (facts.source && !canJudge(facts.source.policy, specs)) throw new StepError('ConfigurationChanged');
   // Another set may have come to select the object. Who refers to a related object, only the watcher can tell.
   if (facts.copy && !facts.users && owningSet(catalog.sets, facts) !== set) throw new StepError('SetChanged');
   return { catalog, set };
@@ -31,6 +33,9 @@ export async function verifyConfiguration(
 /** A deleted source's content is never copied, and no step reads it that only lets go. */
 const readsContent = ({ decision, facts }: Execution): boolean =>
   !facts.source?.deletedAt && !['delete', 'keep', 'release'].includes(decision.plan.step.action);
+
+/** Too many labels are cut down as they were for the Decision. */
+const cutLike = (seen: PolicyInput | undefined, now: PolicyInput) => withinLabelLimit(now, () => seen?.labelKeys ?? []);
 
 /** Throws unless this is the source that the Decision saw, in all that policy reads of it. */
 export function assertSameSource(execution: Execution, object: KubeObject | undefined): void {
@@ -46,7 +51,11 @@ export function assertSameSource(execution: Execution, object: KubeObject | unde
   if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new StepError('SourceDeleted');
   const isSameContent = seen.authored ? now.authored === seen.authored : now.digest === seen.digest;
   const contentChanged = readsContent(execution) && !isSameContent;
-  if (contentChanged || !sameJson(now.policy, seen.policy) || !sameJson(now.returned, seen.returned)) {
+  if (
+    contentChanged ||
+    !sameJson(cutLike(seen.policy, now.policy), seen.policy) ||
+    !sameJson(now.returned, seen.returned)
+  ) {
     throw new StepError('SourceChanged');
   }
 }
@@ -115,6 +124,7 @@ export async function readSameCopy(execution: Execution): Promise<KubeObject> {
   if (!object) throw new StepError('CopyGone');
   if (isSameVersion(object, seen)) return object;
   const { copy, occupant } = describeServiceObject(agent, facts.object, object);
+  if (copy) copy.marks.policy = cutLike(facts.copy?.marks.policy, copy.marks.policy);
   const decisive = (it: Partial<Copy & Occupant> | undefined) => DECISIVE.map((field) => it?.[field]);
   if (!sameJson(decisive(copy ?? occupant), decisive(seen))) throw new StepError('CopyChanged');
   return object;

@@ -17,7 +17,7 @@ import {
   type MarkEntries,
   markEntries,
 } from '@kascade/inventory';
-import type { KubeObject } from '@kascade/kube';
+import { hasCode, type KubeObject } from '@kascade/kube';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { removeOwners } from '../guards/owned-copies.ts';
@@ -38,6 +38,15 @@ async function writeEntries(execution: Execution, entries: MarkEntries, read?: K
   if (execution.facts.copy) execution.left.copy = written.metadata.resourceVersion;
 }
 
+/** Shorter than any record of a source's policy. It reads as damaged, which holds destructive steps. */
+const LOST_POLICY = '?';
+
+const areAnnotationsFull = (error: unknown) =>
+  hasCode(error, 422) &&
+  error.status?.details?.causes?.some(
+    ({ reason, field }) => reason === 'FieldValueTooLong' && field === 'metadata.annotations',
+  );
+
 /** Brings the marks to these, and the hold to this one or to none. A hold that stays keeps its approval. */
 export async function writeMarks(
   execution: Execution,
@@ -48,11 +57,13 @@ export async function writeMarks(
   const target = targetOf(execution);
   const holdStays = hold ? target.hold?.id === hold.id : !target.hold && !target.approved;
   if (holdStays && sameJson(marks, execution.facts.copy?.marks)) return;
-  await writeEntries(
-    execution,
-    joinEntries(marks && markEntries(marks), holdStays ? undefined : holdEntries(hold)),
-    read,
-  );
+  const write = (entries: MarkEntries | undefined) =>
+    writeEntries(execution, joinEntries(entries, holdStays ? undefined : holdEntries(hold)), read);
+  await write(marks && markEntries(marks)).catch((error) => {
+    // Lack of room must keep no copy from being retained or held, which is what lets its source or its set go.
+    if (!marks || !(marks.state || hold) || !areAnnotationsFull(error)) throw error;
+    return write({ labels: markEntries(marks).labels, annotations: { [markKeys.policy]: LOST_POLICY } });
+  });
 }
 
 export async function mark(execution: Execution, step: StepOf<'mark'>): Promise<StepResult> {
