@@ -24,6 +24,8 @@ export interface Range {
   until?: number;
   /** Waits for new events instead of ending. */
   follow?: boolean;
+  /** Reads the deletion history alone. */
+  onlyDeletions?: boolean;
 }
 
 /**
@@ -39,8 +41,8 @@ export class Reader {
     for (;;) {
       // In this order, so that no Outcome is read without the events that led to it.
       const deletions = await this.#open('deletions', next, range);
-      const journal = await this.#open('journal', next, range);
-      for await (const stored of merge(journal, deletions)) {
+      const events = range.onlyDeletions ? deletions : merge(await this.#open('journal', next, range), deletions);
+      for await (const stored of events) {
         if (range.until !== undefined && stored.storedAt > range.until) return;
         yield stored;
       }

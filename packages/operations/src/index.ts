@@ -1,18 +1,25 @@
 export type { Snapshot } from '@kascade/inventory';
+export { type AnswerProposal, proposeAnswer } from './actions/answer.ts';
 export { approve, previewApprove } from './actions/approve.ts';
 export { DetachReport, detach } from './actions/detach.ts';
 export type { Attempted } from './actions/each-shown.ts';
 export { previewRetain, Retention, retain } from './actions/retain.ts';
 export { followSync, previewSync, StartedSync, SyncPreview, SyncReport, startSync } from './actions/sync.ts';
+export { syncProgress } from './actions/sync-progress.ts';
 export { type Connection, connect } from './connection.ts';
 export { Dependent } from './forecast/dependents.ts';
+export { type Fate, fateOf } from './forecast/fates.ts';
 export { Effect, effects, Forecast } from './forecast/forecast.ts';
+export { LiveSnapshot } from './live-snapshot.ts';
 export { About } from './names/about.ts';
 export { ObjectName, resolveObject } from './names/object-name.ts';
 export { Narrowing } from './narrowing.ts';
 export { SlowDeletion } from './reports/deletions.ts';
 export { Explanation, explain, explanationOf } from './reports/explain.ts';
 export { Held } from './reports/holds.ts';
+export { Answer, answersTo, type InboxItem, inboxItemOf, inboxOf } from './reports/inbox.ts';
+export { type ObjectRow, type ObjectStatus, objectRowOf, objectRowsOf } from './reports/object-rows.ts';
+export { facetsOf, filterRows, ObjectFilters } from './reports/object-search.ts';
 export { PlanReport, PlanRequest, plan } from './reports/plan.ts';
 export {
   countWatchers,
@@ -24,5 +31,5 @@ export {
   setReportsOf,
   status,
 } from './reports/status.ts';
-export { requireView } from './survey.ts';
+export { requireSet, requireView } from './survey.ts';
 export { surveyTarget, Target } from './target.ts';

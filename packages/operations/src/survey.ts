@@ -20,7 +20,7 @@ interface SurveyOptions extends Pick<TrackerOptions, 'reviseSets' | 'only'> {
   onGap?(problem: string): void;
 }
 
-function* gapsOf(
+export function* gapsOf(
   { inventory: { snapshot }, troubles }: Tracker,
   { concerns = () => true }: SurveyOptions,
 ): Iterable<string> {

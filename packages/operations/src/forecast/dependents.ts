@@ -51,10 +51,13 @@ export function byOwner(owned: Owned[]): Multimap<Owned> {
   return index;
 }
 
-/** The tree below an object. As with the garbage collector, a dependent goes only when all its owners take it along. */
-export function dependentsOf(root: string, index: Multimap<Owned>, cascades: boolean): Dependent[] {
+/**
+ * Gives the tree below an object, when the objects with the UIDs in `deleted` take their dependents along. As with the
+ * garbage collector, a dependent goes only when all its owners do so.
+ */
+export function cascadeOf(deleted: string[], index: Multimap<Owned>): (root: string) => Dependent[] {
   const going = new Set<string>();
-  const cascading = new Set(cascades ? [root] : []);
+  const cascading = new Set(deleted);
   // A Set visits what is added during the walk.
   for (const owner of cascading) {
     for (const { uid, owners, finalizers } of index.get(owner)) {
@@ -64,23 +67,26 @@ export function dependentsOf(root: string, index: Multimap<Owned>, cascades: boo
     }
   }
 
-  const drawn = new Set([root]);
   const whyStays = (owner: string, { uid, owners }: Owned) => {
     if (going.has(uid)) return undefined;
     if (!cascading.has(owner)) return going.has(owner) ? 'its owner has the finalizer orphan' : undefined;
     const others = owners.filter((it) => !cascading.has(it.uid)).map(({ kind, name }) => `${kind} ${name}`);
     return `it is also owned by ${others.join(', ')}`;
   };
-  const below = (owner: string): Dependent[] =>
+  const below = (owner: string, drawn: Set<string>): Dependent[] =>
     [...index.get(owner)]
       .filter(({ uid }) => !drawn.has(uid) && drawn.add(uid))
       .map((object) => {
         const { apiVersion, kind, namespace, name, uid, finalizers } = object;
         const fate = { goes: going.has(uid), because: whyStays(owner, object) };
-        return { apiVersion, kind, namespace, name, ...fate, finalizers, dependents: below(uid) };
+        return { apiVersion, kind, namespace, name, ...fate, finalizers, dependents: below(uid, drawn) };
       });
-  return below(root);
+  return (root) => below(root, new Set([root]));
 }
+
+/** The tree below one object that is deleted. */
+export const dependentsOf = (root: string, index: Multimap<Owned>, cascades: boolean): Dependent[] =>
+  cascadeOf(cascades ? [root] : [], index)(root);
 
 /** The objects that a foreground deletion waits for, at any depth. */
 export function blockersOf(root: string, index: Multimap<Owned>): Owned[] {

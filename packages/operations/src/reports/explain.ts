@@ -37,7 +37,7 @@ export const Explanation = About.extend({
 export type Explanation = z.infer<typeof Explanation>;
 
 /** What a copy's deletion takes with it whatever the propagation. */
-const contents: Record<string, string> = {
+export const contents: Record<string, string> = {
   Namespace: 'everything in the Namespace goes with it, whatever the propagation',
   'CustomResourceDefinition.apiextensions.k8s.io': 'every object of the kind that it defines goes with it',
 };
