@@ -3,7 +3,7 @@ FROM node:24-slim AS build
 WORKDIR /build
 COPY . .
 RUN npm ci --ignore-scripts --include=dev --no-audit --no-fund
-RUN npm run build --workspace @kascade/cli
+RUN npm run build --workspace @kascade/cli --workspace @kascade/console-ui
 RUN mkdir out && cp -r packages/cli/dist packages/cli/package.json LICENSE out/
 
 FROM node:24-slim
@@ -11,6 +11,7 @@ ENV NODE_ENV=production
 # For --embedded-nats. It is a static program.
 COPY --from=nats:2.15-alpine /usr/local/bin/nats-server /usr/local/bin/
 COPY --from=build /build/out /opt/kascade
+COPY --from=build /build/packages/console-ui/dist /opt/console-ui/dist
 USER 65532:65532
 ENTRYPOINT ["node", "/opt/kascade/dist/kascade.js"]
 CMD ["--help"]

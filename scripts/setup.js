@@ -60,9 +60,9 @@ function install() {
 function build() {
   const turbo = [join(root, 'node_modules/turbo/bin/turbo'), 'run', 'build'];
   const plan = JSON.parse(run('Planning the build', process.execPath, [...turbo, '--dry=json'], 'pipe'));
-  const bundle = join(root, manifest.bin.kascade);
-  const state = () =>
-    [statSync(bundle, { throwIfNoEntry: false })?.mtimeMs, ...plan.tasks.map(({ hash }) => hash)].join();
+  const outputs = [manifest.bin.kascade, 'packages/console-ui/dist/index.html'];
+  const builtAt = (output) => statSync(join(root, output), { throwIfNoEntry: false })?.mtimeMs;
+  const state = () => [...outputs.map(builtAt), ...plan.tasks.map(({ hash }) => hash)].join();
 
   const stamp = join(root, 'node_modules/.kascade-build');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === state()) return;

@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { approveCommand } from './commands/approve.ts';
+import { consoleCommand } from './commands/console.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { demoCommand } from './commands/demo.ts';
 import { detachCommand } from './commands/detach.ts';
@@ -24,6 +25,7 @@ for (const command of [
   sandboxCommand(),
   importCommand(),
   runCommand(),
+  consoleCommand(),
   statusCommand(),
   explainCommand(),
   planCommand(),

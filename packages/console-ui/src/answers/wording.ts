@@ -1,0 +1,25 @@
+import type { Answer } from '@kascade/operations';
+
+interface Wording {
+  verb: string;
+  past: string;
+  /** What it is said to: "Approve 3 holds". */
+  noun: [one: string, many: string];
+  meaning: string;
+}
+
+/** In the order in which they are offered: what keeps, then what lets go. */
+export const wording: Record<Answer, Wording> = {
+  retain: {
+    verb: 'Retain',
+    past: 'Retained',
+    noun: ['copy', 'copies'],
+    meaning: 'Each copy stays for good, and is no longer updated. Nothing is deleted.',
+  },
+  approve: {
+    verb: 'Approve',
+    past: 'Approved',
+    noun: ['hold', 'holds'],
+    meaning: 'The agent carries out each held step.',
+  },
+};

@@ -1,0 +1,52 @@
+import type { Fate } from '@kascade/operations';
+import { Badge } from '../ui/badge.tsx';
+import { useFirst } from '../ui/show-more.tsx';
+import { capitalized } from '../ui/words.ts';
+import { ObjectLink } from './object-link.tsx';
+import './fate-tree.css';
+
+function Node({ fate: { kind, name, object, relation, goes, because } }: { fate: Fate }) {
+  return (
+    <div className="fate-node" data-tone={goes ? 'danger' : 'good'}>
+      {object ? (
+        <ObjectLink object={object} />
+      ) : (
+        <span>
+          <span className="muted">{kind}</span> <strong>{name}</strong>
+        </span>
+      )}
+      <Badge tone={goes ? 'danger' : 'good'}>{goes ? 'Goes' : 'Stays'}</Badge>
+      <small className="muted" data-obvious={relation === 'dependent' && !because ? '' : undefined}>
+        {capitalized(relation)}
+        {because && `: ${because}`}
+      </small>
+    </div>
+  );
+}
+
+/** The objects that hang on another, and those on them. */
+export function Branches({ fates }: { fates: Fate[] }) {
+  const { shown, more } = useFirst(fates, 12);
+  if (fates.length === 0) return null;
+  return (
+    <ul className="fate-branches">
+      {shown.map((fate) => (
+        <li key={`${fate.relation} ${fate.kind} ${fate.namespace} ${fate.name}`}>
+          <Node fate={fate} />
+          <Branches fates={fate.branches} />
+        </li>
+      ))}
+      {more && <li>{more}</li>}
+    </ul>
+  );
+}
+
+/** A picture that runs from left to right where there is room. */
+export function FateTree({ root }: { root: Fate }) {
+  return (
+    <div className="fate-tree">
+      <Node fate={root} />
+      <Branches fates={root.branches} />
+    </div>
+  );
+}

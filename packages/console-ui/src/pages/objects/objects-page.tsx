@@ -1,0 +1,55 @@
+import { Boxes, SearchX } from 'lucide-react';
+import { Link } from 'react-router';
+import { Loaded } from '../../server/loaded.tsx';
+import { useLive } from '../../server/use-live.ts';
+import { Search, Select } from '../../ui/fields.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Empty } from '../../ui/placeholder.tsx';
+import { useAddress } from '../../ui/use-address.ts';
+import { counted, number } from '../../ui/words.ts';
+import { ObjectTable } from './object-table.tsx';
+
+const menus = [
+  { name: 'set', label: 'Set', all: 'All sets' },
+  { name: 'tenant', label: 'Tenant', all: 'All tenants' },
+  { name: 'kind', label: 'Kind', all: 'All kinds' },
+  { name: 'status', label: 'Status', all: 'All statuses' },
+] as const;
+
+function Nothing({ total }: { total: number }) {
+  return total > 0 ? (
+    <Empty icon={SearchX} title="No object matches">
+      <Link to="/objects">Clear the search and the filters</Link>
+    </Empty>
+  ) : (
+    <Empty icon={Boxes} title="No objects">
+      Objects appear here once a CopySet selects them on the source.
+    </Empty>
+  );
+}
+
+export function ObjectsPage() {
+  const [filters, setFilters] = useAddress(['search', 'set', 'tenant', 'kind', 'status']);
+  const summary = useLive('objectSummary', filters);
+  const { matching = 0, total = 0, facets } = summary.data ?? {};
+  const lead = `${matching < total ? `${number(matching)} of ` : ''}${counted(total, 'object')}`;
+  return (
+    <Page title="Objects" lead={summary.data && <span role="status">{lead}</span>}>
+      <search className="filters">
+        <Search value={filters.search} onChange={(search) => setFilters({ search })} />
+        {menus.map(({ name, label, all }) => (
+          <Select
+            key={name}
+            label={label}
+            value={filters[name]}
+            options={[{ value: '', text: all }, ...(facets?.[name] ?? []).map((value) => ({ value, text: value }))]}
+            onChange={(value) => setFilters({ [name]: value })}
+          />
+        ))}
+      </search>
+      <Loaded query={summary} what="the objects">
+        {() => (matching > 0 ? <ObjectTable filters={filters} count={matching} /> : <Nothing total={total} />)}
+      </Loaded>
+    </Page>
+  );
+}

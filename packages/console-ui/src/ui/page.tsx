@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import './page.css';
+
+interface Props {
+  title: string;
+  /** Stands beside the title. */
+  badge?: ReactNode;
+  lead?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Page({ title, badge, lead, actions, children }: Props) {
+  return (
+    <>
+      <title>{`${title} · Kascade`}</title>
+      <header className="page-header">
+        <div>
+          <div className="cluster">
+            <h1>{title}</h1>
+            {badge}
+          </div>
+          <p className="muted">{lead}</p>
+        </div>
+        {actions}
+      </header>
+      {children}
+    </>
+  );
+}

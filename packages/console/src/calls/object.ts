@@ -1,0 +1,53 @@
+import { digest, ObjectRef } from '@kascade/api';
+import {
+  answersTo,
+  explain,
+  explanationOf,
+  fateOf,
+  inboxItemOf,
+  objectRowOf,
+  requireView,
+  type Snapshot,
+} from '@kascade/operations';
+import { formatOrigin } from '@kascade/rules';
+import { z } from 'zod';
+import { reading } from '../call.ts';
+import type { Context } from './context.ts';
+
+/** A page passes `version` so that it asks again as soon as the object changes. */
+const Versioned = z.object({ object: ObjectRef, version: z.string() });
+
+function describe(snapshot: Snapshot, object: ObjectRef) {
+  const view = requireView(snapshot, object);
+  const { source, copy } = view.facts;
+  const explanation = explanationOf(snapshot, object);
+  return {
+    row: objectRowOf(view),
+    waiting: inboxItemOf(view),
+    answers: answersTo(view),
+    explanation,
+    settings: Object.entries(explanation.settings).map(([name, setting]) => ({
+      name,
+      value: setting.value,
+      origin: formatOrigin(setting),
+      builtIn: setting.layer === 'built-in',
+    })),
+    version: digest([source?.resourceVersion, copy?.resourceVersion, view.hash]),
+  };
+}
+
+export const objectCalls = ({ live }: Context) => ({
+  object: reading(ObjectRef, (object) => {
+    try {
+      requireView(live.snapshot, object);
+    } catch (error) {
+      return { absence: (error as Error).message };
+    }
+    return { found: describe(live.snapshot, object) };
+  }),
+
+  fate: reading(Versioned, async ({ object }) => {
+    const explanation = await explain(live.connection, object);
+    return { fate: fateOf(explanation), warnings: explanation.unlisted };
+  }),
+});
