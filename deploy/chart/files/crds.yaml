@@ -152,6 +152,102 @@ spec:
                               size(self.matchExpressions) > 0)
                             message: "an empty selector is refused: give matchLabels or matchExpressions, or
                               leave it out"
+                      exclude:
+                        description: What matches any of these is not selected by this entry.
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            componentNames:
+                              description: Values of the label app.oam.dev/component.
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            componentTypes:
+                              description: Values of the label workload.oam.dev/type.
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            oamTypes:
+                              description: Values of the label app.oam.dev/resourceType.
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            traitTypes:
+                              description: Values of the label trait.oam.dev/type.
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            resourceTypes:
+                              description: Kinds, such as Job.
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            resourceNames:
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            namespaces:
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 253
+                            workspaces:
+                              minItems: 1
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: string
+                                maxLength: 253
+                                pattern: ^([a-z0-9-]+:)*([a-z0-9-]+|\*)$
+                              description: "On kcp: paths or cluster names. A last * matches all below."
+                            matchLabels:
+                              type: object
+                              additionalProperties:
+                                type: string
+                                maxLength: 253
+                              x-kubernetes-validations:
+                                - rule: size(self) > 0
+                                  message: "an empty matchLabels is refused: give at least one label, or leave it
+                                    out"
+                          x-kubernetes-validations:
+                            - rule: has(self.componentNames) || has(self.componentTypes) || has(self.oamTypes)
+                                || has(self.traitTypes) ||
+                                has(self.resourceTypes) ||
+                                has(self.resourceNames) || has(self.namespaces)
+                                || has(self.workspaces) || has(self.matchLabels)
+                              message: "an empty selector is refused: give at least one of componentNames,
+                                componentTypes, oamTypes, traitTypes,
+                                resourceTypes, resourceNames, namespaces,
+                                workspaces, matchLabels"
                       syncStatus:
                         description: Sends the copy's status back. For one agent per source.
                         type: boolean

@@ -67,6 +67,11 @@ const Resource = z.strictObject({
   namespaces: z.array(z.string().min(1).max(63)).min(1).max(1000).optional().describe('Default: all.'),
   workspaces: Workspaces.optional(),
   selector: LabelSelector.optional(),
+  exclude: z
+    .array(RuleSelector)
+    .max(32)
+    .optional()
+    .describe('What matches any of these is not selected by this entry.'),
   syncStatus: z.boolean().optional().describe("Sends the copy's status back. For one agent per source."),
   related: z.array(Relation).max(16).optional(),
   drift: word(['repair', 'keep'])

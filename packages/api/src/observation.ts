@@ -33,6 +33,7 @@ export const Source = z.object({
   policy: PolicyInput,
   /** A Service that pins an address or a port, which no dry run can check. */
   pinned: z.boolean().optional(),
+  controlledBy: OwnerReference.optional(),
   /** Set if this agent sent the object back from the service cluster. */
   returned: ReturnMarks.optional(),
   /** The other agent that did. */
@@ -150,6 +151,11 @@ export const Facts = z.object({
   workspacePath: z.string().optional(),
   endpoint: z.string().optional(),
   source: Source.optional(),
+  /**
+   * The source's controlling owner, if its kind is in a set. `copied`: a set selects it, or it has a copy.
+   * `unseen`: the watches do not show it, which they may yet do.
+   */
+  controller: z.enum(['copied', 'unseen']).optional(),
   /** The source is not shown, and need not be gone: its kind, its workspace or the claim on it is missing. */
   hidden: z.boolean().optional(),
   /** Set with `hidden`. */

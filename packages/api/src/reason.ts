@@ -4,6 +4,10 @@ import { z } from 'zod';
 export const RemovalCause = z.enum([
   'source-deleted',
   'deselected',
+  'excluded',
+  'made-by-cluster',
+  'made-by-owner',
+  'owner-unseen',
   'unreferenced',
   'vanished',
   'hidden',

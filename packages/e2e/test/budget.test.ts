@@ -27,7 +27,11 @@ async function populate(set: string, count: number, deletionBudget) {
   const sources = Array.from({ length: count }, (_, index) => configMap({ name: `item-${index}`, namespace }));
   await Promise.all(sources.map(stage.source.apply));
   await counted(set, 'synced', count);
-  return { namespace, sources, copies: () => stage.service.client.list({ ...configMapKind, namespace }) };
+  return {
+    namespace,
+    sources,
+    copies: () => stage.service.client.list({ ...configMapKind, namespace }, { labelSelector: markKeys.setLabel }),
+  };
 }
 
 describe.concurrent('mass deletions', () => {

@@ -35,7 +35,9 @@ test("a tenant whose every write hangs does not keep another's deletion waiting"
   expect(await stage.service.get(source)).toBeUndefined();
   // It did not have to wait for a slot: the flood never filled them, and has not moved.
   expect(hanging).toBeLessThan(32);
-  expect(await stage.service.client.list({ ...configMapKind, namespace: stuck })).toEqual([]);
+  expect(
+    await stage.service.client.list({ ...configMapKind, namespace: stuck }, { labelSelector: 'kascade.dev/set' }),
+  ).toEqual([]);
 
   recover();
   await expect.poll(async () => (await stage.status('all')).synced, { timeout: 90_000 }).toBe(flood.length);

@@ -33,15 +33,28 @@ function kindsAround(catalog: Catalog, object: ObjectRef): string[] {
   return [...reached, ...possiblePrimaryKinds(catalog, { object, copy: undefined }), NAMESPACE];
 }
 
+/** The kinds of the controlling owners that a snapshot does not show. */
+const unseenOwnerKinds = (snapshot: Snapshot, objects: ObjectRef[]): string[] =>
+  objects.flatMap((object) => {
+    const facts = snapshot.view(object)?.facts;
+    return facts?.controller === 'unseen' && facts.source?.controlledBy ? kindKey(facts.source.controlledBy) : [];
+  });
+
 /** Hands `read` a snapshot that holds the target. For objects by name, it lists only the kinds around them. */
-export function surveyTarget<Result>(
+export async function surveyTarget<Result>(
   connection: Connection,
   target: Target,
   read: (snapshot: Snapshot, target: Target) => Result,
 ): Promise<Result> {
-  const options =
-    'set' in target
-      ? { concerns: ({ name }: SetEntry) => name === target.set }
-      : { only: (catalog: Catalog) => target.objects.flatMap((object) => kindsAround(catalog, object)) };
-  return survey(connection, options, (snapshot) => read(snapshot, target));
+  const readTarget = (snapshot: Snapshot) => read(snapshot, target);
+  if ('set' in target) return survey(connection, { concerns: ({ name }: SetEntry) => name === target.set }, readTarget);
+
+  const around = (catalog: Catalog) => target.objects.flatMap((object) => kindsAround(catalog, object));
+  // Only an object itself tells its owner's kind, so that may take a second look.
+  const first = await survey(connection, { only: around }, (snapshot) => {
+    const owners = unseenOwnerKinds(snapshot, target.objects);
+    return owners.length > 0 ? { owners } : { result: readTarget(snapshot) };
+  });
+  const { owners } = first;
+  return owners ? survey(connection, { only: (catalog) => [...around(catalog), ...owners] }, readTarget) : first.result;
 }

@@ -9,7 +9,10 @@ export interface Case {
 }
 
 /** An object's own facts, without its neighbours. */
-export type Subject = Pick<Facts, 'object' | 'workspacePath' | 'source' | 'copy' | 'occupant' | 'hidden'>;
+export type Subject = Pick<
+  Facts,
+  'object' | 'workspacePath' | 'source' | 'copy' | 'occupant' | 'hidden' | 'controller'
+>;
 
 /** Whether a SyncRequest or `autoSync` asks for this. */
 export const isRequested = ({ facts, configuration }: Case, what: 'prune' | 'replace' | 'force'): boolean =>

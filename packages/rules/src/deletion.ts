@@ -19,6 +19,7 @@ function permitFor(removal: Removal): Permission {
     case 'unreferenced':
       return permitPrune(removal, { requested: true });
     case 'deselected':
+    case 'excluded':
       return permitPrune(removal, { requested: isRequested(removal, 'prune') || isInApprovedContainer(facts) });
     case 'vanished':
       return facts.request?.prune || isInApprovedContainer(facts)
@@ -27,6 +28,9 @@ function permitFor(removal: Removal): Permission {
     case 'hidden':
     case 'kind-deleted':
       return off('that is no order to delete');
+    case 'made-by-cluster':
+    case 'made-by-owner':
+    case 'owner-unseen':
     case 'dropped':
       return never('that deletes no copy');
     case 'set-deleted':

@@ -1,7 +1,8 @@
 import type { Configuration, Facts, Marks, RemovalCause, Resource, Source } from '@kascade/api';
+import { belongingOf } from './belonging.ts';
 import { keptForOf } from './graph/users.ts';
 import { usesToRecord } from './graph/uses.ts';
-import { relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
+import { isExcluded, relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
 
 export interface Wanted {
   wanted: true;
@@ -18,6 +19,10 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
   const { object, source, copy, users } = facts;
   const unwanted = (cause: RemovalCause): Fate => ({ wanted: false, cause });
   if (!set) return unwanted('dropped');
+  const belonging = belongingOf(facts);
+  // A primary that names an owned object needs it under that name, whoever else makes one.
+  const isNeeded = belonging !== 'made-by-cluster' && (copy?.marks.related || users?.live);
+  if (belonging && !isNeeded) return unwanted(belonging);
   if (set.deleting) return unwanted('set-deleted');
 
   const related = relatesKind(set.spec, object, 'source');
@@ -40,7 +45,8 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
   if (facts.hidden) return unwanted('hidden');
   if (!source && !facts.outrun) return unwanted('vanished');
   if (!source || source.deletedAt) return unwanted(facts.kindTerminating ? 'kind-deleted' : 'source-deleted');
-  return unwanted(copy?.marks.related ? 'unreferenced' : 'deselected');
+  if (copy?.marks.related) return unwanted('unreferenced');
+  return unwanted(isExcluded(set.spec, facts) ? 'excluded' : 'deselected');
 }
 
 /** The set sends status back, and the source's is not the copy's. */

@@ -1,3 +1,4 @@
+export { isMadeByCluster } from './belonging.ts';
 export { decideAndSpend, isExhaustedFor, Spending } from './budget.ts';
 export { edgesOf, type Subject } from './case.ts';
 export { contentStateOf, isOutdated, isWrittenFrom } from './content-state.ts';
@@ -23,6 +24,7 @@ export {
   matchesLabels,
   matchesRule,
   matchesWorkspace,
+  matchingResource,
   namesKind,
   policyOf,
   primaryKindsOf,

@@ -19,6 +19,10 @@ export type SyncStatus =
 const causes: Record<RemovalCause, string> = {
   'source-deleted': 'the source was deleted',
   deselected: 'the source is no longer selected',
+  excluded: 'the set excludes the source',
+  'made-by-cluster': 'the source is not selected, since every cluster makes its own',
+  'made-by-owner': 'the source is not selected, since its controlling owner is copied and makes its own',
+  'owner-unseen': 'the source is not selected while its controlling owner cannot be seen',
   unreferenced: 'no primary refers to it any more',
   vanished: 'the source has vanished',
   hidden: 'the source cannot be seen',

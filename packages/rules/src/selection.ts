@@ -9,6 +9,7 @@ import {
   type Resource,
   type RuleSelector,
 } from '@kascade/api';
+import { belongingOf } from './belonging.ts';
 
 /** An object, with its workspace's path on kcp. */
 export type Located = Pick<Facts, 'object' | 'workspacePath'>;
@@ -75,22 +76,41 @@ export const matchesFacts = (selector: RuleSelector, facts: Facts): boolean =>
 export const resourcesOfKind = (spec: CopySetSpec, kind: KindRef): Resource[] =>
   spec.resources.filter((resource) => resource.kind === kind.kind && kindKey(resource) === kindKey(kind));
 
-/** The first entry of `resources` that selects the source. `namespaces` does not apply to a cluster-scoped one. */
-export function selectingResource(
-  spec: CopySetSpec,
-  subject: Located & Pick<Facts, 'source' | 'copy'>,
-): Resource | undefined {
-  const { object, source, copy, workspacePath } = subject;
-  if (!source) return undefined;
+type Selectable = Located & Pick<Facts, 'source' | 'copy' | 'controller'>;
+
+const isPathUnknown = ({ object, workspacePath }: Located): boolean =>
+  object.workspace !== '' && workspacePath === undefined;
+
+/** `namespaces` does not apply to a cluster-scoped source. */
+function includes({ namespaces, workspaces, selector }: Resource, subject: Selectable): boolean {
+  const { object, source, copy } = subject;
   // Guarantee 3. A path that is not known deselects nothing.
-  const keepsItsCopy = copy !== undefined && object.workspace !== '' && workspacePath === undefined;
-  return resourcesOfKind(spec, object).find(
-    ({ namespaces, workspaces, selector }) =>
-      (!namespaces || !object.namespace || namespaces.includes(object.namespace)) &&
-      (!workspaces || keepsItsCopy || matchesWorkspace(workspaces, subject)) &&
-      (!selector || matchesLabels(selector, source.policy.labels)),
+  const keepsItsCopy = copy !== undefined && isPathUnknown(subject);
+  return (
+    source !== undefined &&
+    (!namespaces || !object.namespace || namespaces.includes(object.namespace)) &&
+    (!workspaces || keepsItsCopy || matchesWorkspace(workspaces, subject)) &&
+    (!selector || matchesLabels(selector, source.policy.labels))
   );
 }
+
+function excludes({ exclude }: Resource, subject: Selectable): boolean {
+  if (!exclude) return false;
+  // Nor does a path that is not known get a source a copy.
+  const anywhere = !subject.copy && isPathUnknown(subject) && { workspaces: undefined };
+  return exclude.some((selector) => matchesRule({ ...selector, ...anywhere }, subject, subject.source?.policy.labels));
+}
+
+/** The first entry of `resources` whose selectors take the source. */
+export const matchingResource = (spec: CopySetSpec, subject: Selectable): Resource | undefined =>
+  resourcesOfKind(spec, subject.object).find((it) => includes(it, subject) && !excludes(it, subject));
+
+/** The entry that selects the source: the first that matches, unless the source belongs to its cluster. */
+export const selectingResource = (spec: CopySetSpec, subject: Selectable): Resource | undefined =>
+  belongingOf(subject) ? undefined : matchingResource(spec, subject);
+
+export const isExcluded = (spec: CopySetSpec, subject: Selectable): boolean =>
+  resourcesOfKind(spec, subject.object).some((it) => includes(it, subject) && excludes(it, subject));
 
 /** The kinds that a spec names, related ones included. */
 export const kindsInSpec = (spec: CopySetSpec): KindRef[] =>

@@ -18,7 +18,7 @@ export interface ControlPlaneOptions {
 }
 
 /** The default ones, but for one that has no work without nodes and looks for some ten times a second. */
-const CONTROLLERS = ['*', '-persistentvolume-attach-detach-controller', '-root-ca-certificate-publisher-controller'];
+const CONTROLLERS = ['*', '-persistentvolume-attach-detach-controller'];
 
 /**
  * Starts etcd, kube-apiserver and kube-controller-manager, and resolves once garbage is being collected.

@@ -1,3 +1,4 @@
+import { markKeys } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
 import type { Guide } from './guide.ts';
 import { applyExample, showFates } from './workload.ts';
@@ -63,7 +64,11 @@ async function immutable(guide: Guide): Promise<void> {
   );
   await guide.run('kubectl apply -f examples/immutable/set.yaml');
   await guide.onSource('apply -f examples/immutable/sources.yaml');
-  const copies = () => guide.service.list({ apiVersion: 'v1', kind: 'ConfigMap', namespace: 'immutable' });
+  const copies = () =>
+    guide.service.list(
+      { apiVersion: 'v1', kind: 'ConfigMap', namespace: 'immutable' },
+      { labelSelector: markKeys.setLabel },
+    );
   await guide.until('both copies', async () => (await copies()).length === 2);
   const uids = (await copies()).map(({ metadata }) => metadata.uid);
 

@@ -47,9 +47,7 @@ export function renderExplanation(it: Explanation): string {
     `  Set:     ${it.set && it.standing !== 'unmanaged' ? line(it.set) : 'none selects it'}`,
     `  Source:  ${it.source}`,
     `  Copy:    ${copy ? line(formatPlace(copy)) : 'none'} (${it.standing})`,
-    ...(it.source === 'present' && it.standing !== 'synced' && it.standing !== 'unmanaged'
-      ? [`  Now:     ${line(now.reason)}`]
-      : []),
+    ...(it.source === 'present' && it.standing !== 'synced' ? [`  Now:     ${line(now.reason)}`] : []),
   ];
   const settings = table(
     ['SETTING', 'VALUE', 'FROM'],

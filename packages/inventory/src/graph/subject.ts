@@ -1,6 +1,14 @@
-import { type Configuration, groupOf, type ObjectRef, type Visibility } from '@kascade/api';
-import { owningSet, type Subject } from '@kascade/rules';
-import { type Pair, type State, type Store, type WatchState, workspaceOf } from '../store/state.ts';
+import {
+  type Configuration,
+  type Facts,
+  groupOf,
+  kindKey,
+  type ObjectRef,
+  type Source,
+  type Visibility,
+} from '@kascade/api';
+import { matchingResource, owningSet, type Subject } from '@kascade/rules';
+import { type Pair, type State, type Store, spaceOf, type WatchState, workspaceOf } from '../store/state.ts';
 
 /** A kind as bindings and CRDs name it: `plural.group`. */
 export const resourceOf = ({ plural, kind }: Store): string => `${plural}.${groupOf(kind.apiVersion)}`;
@@ -36,13 +44,40 @@ export function unbindingSince(state: State, store: Store, object: ObjectRef): s
   return workspace?.deletedAt && !workspace.exported.includes(resourceOf(store)) ? workspace.deletedAt : undefined;
 }
 
-/** A pair's own facts, without its neighbours. */
+/** Whether the agent copies a source's controlling owner. Undefined if it does not, or there is none. */
+function controllerOf(state: State, object: ObjectRef, source: Source | undefined): Facts['controller'] {
+  const reference = source?.controlledBy;
+  const store = reference && state.stores.get(kindKey(reference));
+  if (!store) return undefined;
+  // An owner is in its dependent's namespace, or in none.
+  const owner = [object.namespace, '']
+    .map((namespace) => store.pairs.get(spaceOf({ ...object, namespace }), reference.name))
+    .find((pair) => pair?.source?.uid === reference.uid);
+  if (!owner) {
+    const visibility = visibilityOf(state, store, object.workspace);
+    return visibility === undefined || visibility === 'whole' ? 'unseen' : undefined;
+  }
+
+  // An owner that is left to its own owner is made on the service cluster all the same, so a match is enough.
+  const subject = { ...owner, workspacePath: workspaceOf(state, object.workspace)?.path };
+  return owner.copy || state.catalog.sets.some(({ spec }) => matchingResource(spec, subject)) ? 'copied' : undefined;
+}
+
+/** A pair's own facts, without its neighbours but for its source's controlling owner. */
 export function subjectOf(state: State, store: Store, { object, source, copy, occupant }: Pair): Subject {
   // A copy that was marked as a stray when its source's CRD went is known to have no source.
   const wentWithDefinition = !state.workspaces && copy?.marks.state === 'stray';
   const hidden = !source && !wentWithDefinition && visibilityOf(state, store, object.workspace) !== 'whole';
   const workspacePath = workspaceOf(state, object.workspace)?.path;
-  return { object, workspacePath, source, copy, occupant, hidden: hidden || undefined };
+  return {
+    object,
+    workspacePath,
+    source,
+    copy,
+    occupant,
+    hidden: hidden || undefined,
+    controller: controllerOf(state, object, source),
+  };
 }
 
 /** That of the set which has an object for its own sake, or by its link. */

@@ -5,6 +5,7 @@ import {
   edgesOf,
   fateOf,
   isExhaustedFor,
+  isMadeByCluster,
   isOutdated,
   newPlaceOf,
   owningSet,
@@ -54,7 +55,7 @@ function viewUnder({ catalog }: State, set: SetEntry | undefined, facts: Facts):
 
 /** A pair under its set, with the edges that tell whether it should have a copy. */
 function firstViewOf(state: State, store: Store, pair: Pair): View {
-  const { object, workspacePath, source, copy, occupant, hidden } = withBoundedLabels(
+  const { object, workspacePath, source, copy, occupant, hidden, controller } = withBoundedLabels(
     subjectOf(state, store, pair),
     state.catalog,
   );
@@ -63,7 +64,11 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     service: versionOf(store.serviceWatch),
   };
   const edges = unlessEmpty(usedByEdges(state, pair));
-  const set = owningSet(state.catalog.sets, { object, workspacePath, source, copy }, referringSets({ edges, copy }));
+  const set = owningSet(
+    state.catalog.sets,
+    { object, workspacePath, source, copy, controller },
+    referringSets({ edges, copy }),
+  );
   // Spelled out, since a spread here is the costliest line of the watcher.
   return viewUnder(state, set, {
     object,
@@ -73,6 +78,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     workspacePath,
     endpoint: workspaceOf(state, object.workspace)?.endpoint,
     source,
+    controller,
     hidden,
     visibility: hidden ? visibilityOf(state, store, object.workspace) : undefined,
     unbindingSince: unbindingSince(state, store, object),
@@ -97,7 +103,7 @@ const placeEdges = (state: State, pair: Pair): EdgeOf<'related'>[] =>
 
 function placeOfNewCopy(state: State, pair: Pair, { facts, set, configuration }: View): Place | undefined {
   const selected = set && selectingResource(set.spec, facts);
-  if (!selected && !facts.users) return undefined;
+  if (!selected && (!facts.users || isMadeByCluster(facts))) return undefined;
   return newPlaceOf(withEdges(facts, placeEdges(state, pair)), configuration, !selected);
 }
 

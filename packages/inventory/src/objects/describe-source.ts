@@ -64,6 +64,8 @@ export function describeSource(agent: string, kind: KindRef, whole: KubeObject, 
   };
   if (paths.length > 0) Object.assign(source, referencesOf(object, paths));
   if (key === 'Service' && allocationsOf(content).some((path) => valueAt(content, path))) source.pinned = true;
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  if (owner) source.controlledBy = { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.name, uid: owner.uid };
   const returnedBy = metadata.labels?.[markKeys.returnedByLabel];
   if (returnedBy === agent) source.returned = readMark(ReturnMarks, metadata.annotations?.[markKeys.returnedFor]);
   else if (returnedBy) source.returnedByOther = returnedBy.slice(0, 63);

@@ -42,6 +42,7 @@ export function* keysOf(state: State, store: Store, pair: Pair): Iterable<string
 
   const sentFor = recordedPrimary(pair);
   if (sentFor) yield keys.sentFor(sentFor);
+  if (source?.controlledBy) yield keys.controlledBy(source.controlledBy.uid);
   const place = wantedPlace(state, store, pair);
   if (place) yield keys.wants(object, place);
   if (source?.protected && unbindingSince(state, store, object)) yield keys.claimedIn(object.workspace);

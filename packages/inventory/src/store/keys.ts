@@ -16,6 +16,8 @@ export const keys = {
   sentFor: (primary: ObjectRef) => `sent ${objectKey(primary)}`,
   /** A source without a copy, under the place where that would go. */
   wants: (kind: KindRef, { namespace, name }: Place) => `wants ${kindKey(kind)} ${namespace} ${name}`,
+  /** A source, under its controlling owner. */
+  controlledBy: (uid: string) => `controlled ${uid}`,
   /** A copy, under each of its owners. */
   ownedBy: (uid: string) => `owned ${uid}`,
   /** A protected copy that has an owner, under its namespace and under ''. */

@@ -27,6 +27,9 @@ const essenceOf = ({ sets, setless }: Catalog) => [
   sets.map((set) => [set.hash, set.protected, set.status.kinds, set.status.budget?.exhausted]),
 ];
 
+/** All of a pair that the sources which it controls rest on. */
+const asOwner = ({ source, copy }: Pair) => [source?.uid, source?.policy.labels, copy !== undefined];
+
 /** Changes a state, keeps its pairs and its index in step, and tells of each object whose facts may have changed. */
 export class Writer {
   constructor(
@@ -159,6 +162,10 @@ export class Writer {
       !before.copy !== !after.copy ||
       before.copy?.marks.state !== after.copy?.marks.state;
     if (lookChanged) for (const pair of [before, after]) this.#refreshEach(relatedCandidates(state, pair));
+
+    const owners = [before, after].flatMap(({ source }) => source?.uid ?? []);
+    const controlled = [...new Set(owners)].flatMap((uid) => [...state.index.values(keys.controlledBy(uid))]);
+    if (controlled.length > 0 && !sameJson(asOwner(before), asOwner(after))) this.#refreshEach(controlled);
 
     const place = (after.copy ?? before.copy)?.place;
     if (place) for (const container of containersAround(state, object, place)) this.onChange(container.object);

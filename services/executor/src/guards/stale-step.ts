@@ -50,6 +50,8 @@ export function assertSameSource(execution: Execution, object: KubeObject | unde
   if (now.uid !== seen.uid) throw new StepError('SourceReplaced');
   if (Boolean(now.deletedAt) !== Boolean(seen.deletedAt)) throw new StepError('SourceDeleted');
   const isSameContent = seen.authored ? now.authored === seen.authored : now.digest === seen.digest;
+  // An Observation without a time is from a release that did not look at owners.
+  if (facts.now && now.controlledBy?.uid !== seen.controlledBy?.uid) throw new StepError('SourceChanged');
   const contentChanged = readsContent(execution) && !isSameContent;
   if (
     contentChanged ||
