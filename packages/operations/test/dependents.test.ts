@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { byOwner, dependentsOf, effectivePropagation } from '../src/forecast/dependents.ts';
+import { byOwner, cascadeOf, dependentsOf, effectivePropagation } from '../src/forecast/dependents.ts';
 
-/** Each name with its owners. A name that ends in ! has the finalizer orphan. */
+/** Each name with its owners. A name that ends in ! has the finalizer orphan, and `live` and `protected` are copies. */
 const index = (owners: Record<string, string[]>) =>
   byOwner(
     Object.entries(owners).map(([name, of]) => ({
@@ -11,6 +11,7 @@ const index = (owners: Record<string, string[]>) =>
       name,
       uid: name,
       finalizers: name.endsWith('!') ? ['orphan'] : [],
+      copy: ['live', 'protected'].includes(name) ? name : undefined,
       owners: of.map((uid) => ({ kind: 'Thing', name: uid, uid })),
     })),
   );
@@ -21,9 +22,19 @@ test.each([
   ['another owner', { a: ['root', 'other'], b: ['a'] }, ['a stays', 'b stays']],
   ['two owners that both go', { a: ['root', 'c'], b: ['root'], c: ['b'] }, ['a goes', 'b goes', 'c goes']],
   ['a dependent that orphans', { 'a!': ['root'], b: ['a!'] }, ['a! goes', 'b stays']],
+  ['a copy of its own', { live: ['root'], b: ['live'] }, ['live stays', 'b stays']],
+  [
+    'to copies further down',
+    { a: ['root'], live: ['a'], protected: ['a'] },
+    ['a goes', 'live goes', 'protected stays'],
+  ],
   ['a cycle', { a: ['root'], root: ['a'] }, ['a goes']],
 ])('a cascade through %s', (_, owners, expected) => {
   expect(fates(dependentsOf('root', index(owners), true))).toEqual(expected);
+});
+
+test('a dependent of two objects goes if both are deleted', () => {
+  expect(fates(cascadeOf(['one', 'two'], index({ a: ['one', 'two'] }))('one'))).toEqual(['a goes']);
 });
 
 test.each([

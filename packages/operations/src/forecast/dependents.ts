@@ -6,6 +6,8 @@ export interface Owned extends KindRef, Place {
   uid: string;
   owners: { kind: string; name: string; uid: string; blockOwnerDeletion?: boolean }[];
   finalizers: string[];
+  /** Set if it is one of the agent's copies. A protected one is held, scheduled, stray or retained. */
+  copy?: 'live' | 'protected';
 }
 
 export interface Dependent extends KindRef, Place {
@@ -56,20 +58,26 @@ export function byOwner(owned: Owned[]): Multimap<Owned> {
  * garbage collector, a dependent goes only when all its owners do so.
  */
 export function cascadeOf(deleted: string[], index: Multimap<Owned>): (root: string) => Dependent[] {
+  const roots = new Set(deleted);
   const going = new Set<string>();
   const cascading = new Set(deleted);
+  // Guarantee 8: such a copy loses its ownerReference before the DELETE.
+  const isDisowned = (owner: string, { copy }: Owned) => copy === 'protected' || (copy && roots.has(owner));
   // A Set visits what is added during the walk.
   for (const owner of cascading) {
-    for (const { uid, owners, finalizers } of index.get(owner)) {
-      if (!owners.every((it) => cascading.has(it.uid))) continue;
+    for (const object of index.get(owner)) {
+      const { uid, owners, finalizers } = object;
+      if (!owners.every((it) => cascading.has(it.uid) && !isDisowned(it.uid, object))) continue;
       going.add(uid);
       if (!finalizers.includes('orphan')) cascading.add(uid);
     }
   }
 
-  const whyStays = (owner: string, { uid, owners }: Owned) => {
+  const whyStays = (owner: string, object: Owned) => {
+    const { uid, owners } = object;
     if (going.has(uid)) return undefined;
     if (!cascading.has(owner)) return going.has(owner) ? 'its owner has the finalizer orphan' : undefined;
+    if (isDisowned(owner, object)) return 'it is a copy itself, and goes only by its own policy';
     const others = owners.filter((it) => !cascading.has(it.uid)).map(({ kind, name }) => `${kind} ${name}`);
     return `it is also owned by ${others.join(', ')}`;
   };

@@ -1,15 +1,22 @@
-import { kindKey } from '@kascade/api';
+import { type KindRef, kindKey } from '@kascade/api';
+import { describeServiceObject } from '@kascade/inventory';
+import type { KubeObject } from '@kascade/kube';
 import { servedTypes } from '@kascade/kube';
 import type { Connection } from '../connection.ts';
 import { inParallel } from '../in-parallel.ts';
 import type { Owned } from './dependents.ts';
+
+function asCopy(agent: string, kind: KindRef, object: KubeObject): Owned['copy'] {
+  const { copy } = describeServiceObject(agent, kind, object);
+  return copy && (copy.hold || copy.marks.state ? 'protected' : 'live');
+}
 
 /**
  * Every object with an owner, of any kind: in one namespace, or for '' in the whole cluster.
  * `unlisted` has a line for each kind that could not be looked at.
  */
 export async function listOwned(
-  { service, onProgress }: Connection,
+  { service, agent, onProgress }: Connection,
   namespace: string,
 ): Promise<{ owned: Owned[]; unlisted: string[] }> {
   const { types, problems: unlisted } = await servedTypes(service);
@@ -24,10 +31,12 @@ export async function listOwned(
     onProgress?.(`looking for dependents among the objects of kind ${kind}`);
     await service
       .listPages({ apiVersion, kind, namespace }, { metadataOnly: true }, (items) => {
-        for (const { metadata } of items) {
+        for (const object of items) {
+          const { metadata } = object;
           const { name, uid, ownerReferences: owners, finalizers = [] } = metadata;
-          if (owners?.length)
-            owned.push({ apiVersion, kind, namespace: metadata.namespace ?? '', name, uid, owners, finalizers });
+          if (!owners?.length) continue;
+          const copy = asCopy(agent, { apiVersion, kind }, object);
+          owned.push({ apiVersion, kind, namespace: metadata.namespace ?? '', name, uid, owners, finalizers, copy });
         }
       })
       .catch((error: Error) => unlisted.push(error.message));
