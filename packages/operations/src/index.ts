@@ -17,8 +17,8 @@ export { Narrowing } from './narrowing.ts';
 export { SlowDeletion } from './reports/deletions.ts';
 export { Explanation, explain, explanationOf } from './reports/explain.ts';
 export { Held } from './reports/holds.ts';
-export { Answer, answersTo, type InboxItem, inboxItemOf, inboxOf } from './reports/inbox.ts';
-export { type ObjectRow, type ObjectStatus, objectRowOf, objectRowsOf } from './reports/object-rows.ts';
+export { Answer, answersTo, type InboxItem, inboxItemOf, mostUrgentFirst } from './reports/inbox.ts';
+export { type ObjectRow, type ObjectStatus, objectRowOf, withFailures } from './reports/object-rows.ts';
 export { facetsOf, filterRows, ObjectFilters } from './reports/object-search.ts';
 export { PlanReport, PlanRequest, plan } from './reports/plan.ts';
 export {

@@ -1,4 +1,5 @@
-import { Inventory, type SetEntry, type Snapshot, Tracker } from '@kascade/inventory';
+import { type ObjectRef, objectKey } from '@kascade/api';
+import { Inventory, type SetEntry, type Snapshot, Tracker, type View } from '@kascade/inventory';
 import type { Connection } from './connection.ts';
 import { gapsOf } from './survey.ts';
 
@@ -12,10 +13,10 @@ interface Coverage {
   problems: string[];
 }
 
-/** However much changes, a report is made anew no more often than this. */
-const MIN_AGE_MS = 1000;
-/** Reports also depend on the time, as a budget's window does. */
-const MAX_AGE_MS = 10_000;
+/** A report that walks every object is kept for this many times as long as it took to make. */
+const REST = 10;
+/** Changes are worked off this often even if nobody asks, so that they do not pile up. */
+const UPDATE_MS = 60_000;
 
 /** A snapshot that follows both APIs, for a caller that asks again and again. */
 export class LiveSnapshot {
@@ -23,21 +24,25 @@ export class LiveSnapshot {
   readonly connection: Connection;
   readonly snapshot: Snapshot;
   readonly #tracker: Tracker;
-  #changes = 0;
+  readonly #listeners: ((object: ObjectRef) => void)[] = [];
+  readonly #updates: (() => unknown)[] = [];
   #ready = false;
 
   constructor(
     connection: Connection,
     inventory = new Inventory(connection, { onKcp: Boolean(connection.endpointSlice) }),
   ) {
-    inventory.onChange = () => this.#changes++;
+    inventory.onChange = (object) => {
+      for (const listener of this.#listeners) listener(object);
+    };
     this.snapshot = inventory.snapshot;
     this.#tracker = new Tracker(inventory, connection);
     this.connection = { ...connection, live: () => this.snapshot };
   }
 
-  run(signal: AbortSignal): Promise<void> {
-    return this.#tracker.run(signal);
+  async run(signal: AbortSignal): Promise<void> {
+    const timer = setInterval(() => this.#updates.map((update) => update()), UPDATE_MS);
+    await this.#tracker.run(signal).finally(() => clearInterval(timer));
   }
 
   /** Of one set's kinds, or of all. */
@@ -48,14 +53,41 @@ export class LiveSnapshot {
     return { ready: this.#ready, listing, problems: [...new Set(gapsOf(this.#tracker, { concerns }))] };
   }
 
-  /** Wraps a report that walks every object, so that it is made only when it is asked for and may have changed. */
-  cached<Report>(make: (snapshot: Snapshot) => Report): () => Report {
-    let last: { report: Report; at: number; changes: number; catalog: unknown } | undefined;
+  /** Gives a value for each object, in the order of their keys. Only those of changed objects are made anew. */
+  perObject<Value>(make: (view: View) => Value | undefined): () => Value[] {
+    const values = new Map<string, Value>();
+    const changed = new Map<string, ObjectRef>();
+    let sorted: Value[] | undefined;
+    const note = (object: ObjectRef) => {
+      changed.set(objectKey(object), object);
+      sorted = undefined;
+    };
+    for (const { facts } of this.snapshot.views()) note(facts.object);
+    this.#listeners.push(note);
+
+    const update = () => {
+      for (const [key, object] of changed) {
+        const view = this.snapshot.view(object);
+        const value = view && make(view);
+        if (value) values.set(key, value);
+        else values.delete(key);
+      }
+      changed.clear();
+      sorted ??= [...values.keys()].sort().map((key) => values.get(key) as Value);
+      return sorted;
+    };
+    this.#updates.push(update);
+    return update;
+  }
+
+  /** Wraps a report that walks every object, so that asking for it often takes a small share of the time. */
+  throttled<Report>(make: (snapshot: Snapshot) => Report): () => Report {
+    let last: { report: Report; until: number } | undefined;
     return () => {
-      const { snapshot } = this;
-      const changed = last?.changes !== this.#changes || last.catalog !== snapshot.catalog;
-      if (!last || performance.now() - last.at > (changed ? MIN_AGE_MS : MAX_AGE_MS)) {
-        last = { report: make(snapshot), at: performance.now(), changes: this.#changes, catalog: snapshot.catalog };
+      const start = performance.now();
+      if (!last || start > last.until) {
+        const report = make(this.snapshot);
+        last = { report, until: start + REST * (performance.now() - start) };
       }
       return last.report;
     };

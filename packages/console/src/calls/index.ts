@@ -1,4 +1,4 @@
-import { inboxOf, objectRowsOf } from '@kascade/operations';
+import { inboxItemOf, mostUrgentFirst, objectRowOf, withFailures } from '@kascade/operations';
 import { answerCalls } from './answers.ts';
 import type { Context } from './context.ts';
 import { historyCalls } from './history.ts';
@@ -10,7 +10,15 @@ import { whatIfCalls } from './what-if.ts';
 
 /** All that the pages can ask for. They take their types from here. */
 export function callsOf({ live, bus, readOnly }: Omit<Context, 'rows' | 'inbox'>) {
-  const context = { live, bus, readOnly, rows: live.cached(objectRowsOf), inbox: live.cached(inboxOf) };
+  const rows = live.perObject(objectRowOf);
+  const inboxItems = live.perObject(inboxItemOf);
+  const context: Context = {
+    live,
+    bus,
+    readOnly,
+    rows: () => withFailures(rows(), live.snapshot),
+    inbox: () => mostUrgentFirst(inboxItems()),
+  };
   return {
     ...overviewCalls(context),
     ...listCalls(context),

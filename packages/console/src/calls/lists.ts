@@ -8,11 +8,10 @@ const Window = z.object({ filters: ObjectFilters, offset: z.int().min(0), limit:
 export const listCalls = ({ rows, inbox }: Context) => ({
   inbox: reading(ObjectFilters, (filters) => filterRows(inbox(), filters)),
 
-  objectSummary: reading(ObjectFilters, (filters) => ({
-    total: rows().length,
-    matching: filterRows(rows(), filters).length,
-    facets: facetsOf(rows()),
-  })),
+  objectSummary: reading(ObjectFilters, (filters) => {
+    const all = rows();
+    return { total: all.length, matching: filterRows(all, filters).length, facets: facetsOf(all) };
+  }),
 
   objects: reading(Window, ({ filters, offset, limit }) => ({
     offset,

@@ -8,6 +8,7 @@ import {
   objectRowOf,
   requireView,
   type Snapshot,
+  withFailures,
 } from '@kascade/operations';
 import { formatOrigin } from '@kascade/rules';
 import { z } from 'zod';
@@ -21,8 +22,9 @@ function describe(snapshot: Snapshot, object: ObjectRef) {
   const view = requireView(snapshot, object);
   const { source, copy } = view.facts;
   const explanation = explanationOf(snapshot, object);
+  const row = objectRowOf(view);
   return {
-    row: objectRowOf(view),
+    row: row && withFailures([row], snapshot)[0],
     waiting: inboxItemOf(view),
     answers: answersTo(view),
     explanation,

@@ -43,7 +43,7 @@ const watchersOf = ({ connection }: LiveSnapshot): Promise<{ count?: number; pro
   );
 
 export function overviewCalls({ live, rows, inbox, readOnly }: Context) {
-  const setReports = live.cached((snapshot) => setReportsOf(snapshot, {}));
+  const setReports = live.throttled((snapshot) => setReportsOf(snapshot, {}));
   const unanswered = () => inbox().filter(({ approved }) => !approved);
   return {
     state: reading(z.object({}), () => ({

@@ -1,5 +1,5 @@
 import { objectKey } from '@kascade/api';
-import type { Snapshot, View } from '@kascade/inventory';
+import type { View } from '@kascade/inventory';
 import { z } from 'zod';
 import { Held, holdOf } from './holds.ts';
 import { ObjectRow, objectRowOf } from './object-rows.ts';
@@ -34,14 +34,11 @@ export function inboxItemOf(view: View): InboxItem | undefined {
   const held = holdOf(view);
   const row = held && objectRowOf(view);
   if (!row) return undefined;
-  const { step, approved, reason } = held;
+  const { step, approved, reason, since } = held;
   const id = `${objectKey(row.object)} ${held.id}`;
-  return { ...row, id, status: 'held', step, approved, reason, answers: answersTo(view) };
+  return { ...row, id, status: 'held', step, approved, reason, at: since, answers: answersTo(view) };
 }
 
 /** Holds, the oldest first, and then scheduled deletions, the soonest first. */
-export const inboxOf = (snapshot: Snapshot): InboxItem[] =>
-  snapshot
-    .views()
-    .flatMap((view) => inboxItemOf(view) ?? [])
-    .sort((a, b) => a.status.localeCompare(b.status) || (a.at ?? '').localeCompare(b.at ?? ''));
+export const mostUrgentFirst = (items: InboxItem[]): InboxItem[] =>
+  items.toSorted((a, b) => a.status.localeCompare(b.status) || (a.at ?? '').localeCompare(b.at ?? ''));

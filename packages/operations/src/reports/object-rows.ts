@@ -24,13 +24,20 @@ export function objectRowOf({ facts, configuration, set }: View): ObjectRow | un
   const { object, workspacePath } = facts;
   const row = { ...about(facts), tenant: workspacePath ?? (object.workspace || object.namespace), set: set?.name };
 
-  // Only the watcher hears of refusals, and it names the first few.
-  const failure = problem?.message ?? set?.status.failures?.find((it) => it.object === formatObject(object))?.message;
-  if (failure && status !== 'held') return { ...row, status: 'failing', reason: failure };
+  if (problem && status !== 'held') return { ...row, status: 'failing', reason: problem.message };
   if (status === 'synced') return { ...row, status };
   const { reason } = decide(facts, configuration).step;
   return { ...row, status: status === 'conflict' ? 'failing' : status, reason };
 }
 
-export const objectRowsOf = (snapshot: Snapshot): ObjectRow[] =>
-  snapshot.views().flatMap((view) => objectRowOf(view) ?? []);
+/** Marks the rows that the sets' status names as failing. Only the watcher hears of refusals. */
+export function withFailures(rows: ObjectRow[], { catalog }: Snapshot): ObjectRow[] {
+  const failures = new Map(
+    catalog.sets.flatMap(({ status }) => status.failures ?? []).map((it) => [it.object, it.message]),
+  );
+  if (failures.size === 0) return rows;
+  return rows.map((row) => {
+    const reason = row.status !== 'held' && failures.get(formatObject(row.object));
+    return reason ? { ...row, status: 'failing', reason } : row;
+  });
+}
