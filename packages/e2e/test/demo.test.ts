@@ -11,6 +11,21 @@ import { processesOf } from '../src/processes.ts';
 let root: string;
 const sandboxes = () => readdirSync(root).map((name) => join(root, name));
 
+/** Asks a console as its pages do. */
+async function inboxAt(address) {
+  const { origin, hash } = new URL(address);
+  const post = async (name, body, headers = {}) =>
+    (
+      await fetch(`${origin}/api/${name}`, {
+        method: 'POST',
+        headers: { origin, ...headers },
+        body: JSON.stringify(body),
+      })
+    ).json();
+  const { session } = await post('session', { token: hash.replace('#token=', '') });
+  return post('inbox', {}, { authorization: `Bearer ${session}` });
+}
+
 beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), 'kascade-tour-'));
 });
@@ -40,6 +55,10 @@ test('the demo plays every example, and --keep leaves a sandbox that down remove
 
   const [dir] = sandboxes();
   expect(text).toContain(`kascade sandbox down --dir ${dir}`);
+  expect(stdout).toMatch(/\n {2}http:\/\/127\.0\.0\.1:\d+\/#token=\S+\n$/);
+  expect(await inboxAt(stdout.trim().split(' ').at(-1))).toMatchObject([
+    { object: { name: 'orders' }, status: 'held' },
+  ]);
   const sets = await runProgram('/bin/sh', ['-c', '. "$0/env" && kubectl get copysets -A -o name', dir]);
   expect(sets.stdout.match(/\w+$/gm)).toEqual(['hold', 'immutable', 'propagation', 'rules']);
   await runKascade(['sandbox', 'down', '--dir', dir]);

@@ -3,6 +3,7 @@ import { constants, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { launchSandbox } from '@kascade/sandbox';
 import { sandboxGuide } from '../sandbox-guide.ts';
+import { consoleGuide, fillInbox } from './console.ts';
 import { writeExamples } from './examples.ts';
 import { Guide } from './guide.ts';
 import { scenes } from './scenes.ts';
@@ -10,7 +11,14 @@ import { scenes } from './scenes.ts';
 /** Plays every scene on a sandbox of its own. With `keep` that stays up, also after a scene that failed. */
 export async function giveTour({ keep }: { keep: boolean }): Promise<void> {
   const dir = resolve(mkdtempSync(join(tmpdir(), 'kascade-demo-')));
-  const sandbox = launchSandbox({ dir, entry: `${process.argv[1]}`, services: true, kcp: false, temporary: true });
+  const sandbox = launchSandbox({
+    dir,
+    entry: `${process.argv[1]}`,
+    services: true,
+    kcp: false,
+    temporary: true,
+    console: keep,
+  });
   const interrupted = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, async () => {
@@ -29,13 +37,14 @@ export async function giveTour({ keep }: { keep: boolean }): Promise<void> {
     staying = keep;
     const guide = new Guide(dir, interrupted.signal);
     for (const scene of scenes) await scene(guide);
-    if (!keep) console.log('\nThat was the tour. With --keep, the sandbox stays up to play on.');
+    if (keep) await fillInbox(guide);
+    else console.log('\nThat was the tour. With --keep, the sandbox stays up to play on.');
   } catch (error) {
     if (!interrupted.signal.aborted) throw error;
   } finally {
     if (staying && !interrupted.signal.aborted) {
       await sandbox.keep();
-      console.log(`\n${sandboxGuide({ dir, services: true })}`);
+      console.log(`\n${sandboxGuide({ dir, services: true })}\n\n${consoleGuide(dir)}`);
     } else {
       await sandbox.stop();
     }

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, type Manifest } from '@kascade/kube';
 import { installDefinitions, prepareServiceCluster, serviceNames, startReplica } from '../agent.ts';
+import { startConsole } from '../console.ts';
 import { isBeingDeleted, makeExport, makeTenant } from '../kcp-export.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { waitFor } from '../wait-for.ts';
@@ -76,4 +77,5 @@ export async function furnish(sandbox: Sandbox, plan: SandboxPlan, progress: (li
 
   progress('Starting the watcher, the policy service and the executor');
   await Promise.all(serviceNames.map(async (service) => (await startReplica({ entry, dir, service, env })).ready()));
+  if (plan.console) await startConsole({ entry, dir, env });
 }

@@ -6,6 +6,8 @@ export interface SandboxPlan {
   entry: string;
   services: boolean;
   kcp: boolean;
+  /** Also runs `kascade console`, beside the services. */
+  console?: boolean;
   /** The directory goes when the sandbox stops. */
   temporary?: boolean;
 }
