@@ -41,6 +41,10 @@ spec:
           type: integer
           jsonPath: .status.retained
           priority: 0
+        - name: SCHEDULED
+          type: integer
+          jsonPath: .status.scheduled
+          priority: 1
         - name: MESSAGE
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -402,7 +406,7 @@ spec:
                 locked:
                   description: Settings that annotations may not override. Locking Force locks
                     Replace too.
-                  maxItems: 6
+                  maxItems: 7
                   type: array
                   items:
                     type: string
@@ -410,8 +414,9 @@ spec:
                     x-kubernetes-validations:
                       - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
                           '').replace('\r', '') in
-                          ["prune","delete","replace","force","adopt","propagation"]
-                        message: "must be one of: Prune, Delete, Replace, Force, Adopt, Propagation"
+                          ["prune","delete","replace","force","adopt","propagation","graceperiod"]
+                        message: "must be one of: Prune, Delete, Replace, Force, Adopt, Propagation,
+                          GracePeriod"
                 garbageCollect:
                   type: object
                   properties:
@@ -432,6 +437,29 @@ spec:
                         - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
                             '').replace('\r', '') in ["retain","delete"]
                           message: "must be one of: retain, delete"
+                    order:
+                      description: "dependency: copies come and go by depends-on, sync-wave and kind.
+                        Default: none."
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
+                            '').replace('\r', '') in ["none","dependency"]
+                          message: "must be one of: none, dependency"
+                    gracePeriod:
+                      description: "How long a copy stays after its DELETE is due. Default: none."
+                      type: string
+                      maxLength: 32
+                      pattern: ^(none|0|([0-9]+[smhd])+)$
+                    waitForFinalizers:
+                      description: The copy of a deleted source stays while one of these is on the
+                        source.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 317
                     rules:
                       maxItems: 64
                       type: array
@@ -558,6 +586,10 @@ spec:
                                     and Force also if-immutable-fields-updated,
                                     if-apply-failed-for-any-reason"
                             description: Whether a destructive step may happen, such as Prune=confirm.
+                          gracePeriod:
+                            type: string
+                            maxLength: 32
+                            pattern: ^(none|0|([0-9]+[smhd])+)$
                         required:
                           - selector
                 deletionBudget:
@@ -573,6 +605,14 @@ spec:
                       type: string
                       maxLength: 32
                       pattern: ^([1-9][0-9]*[smhd])+$
+                    scope:
+                      description: "tenant: each tenant has this budget. Default: set."
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
+                            '').replace('\r', '') in ["set","tenant"]
+                          message: "must be one of: set, tenant"
                   required:
                     - max
                     - per
@@ -590,6 +630,8 @@ spec:
                 stray:
                   type: integer
                 retained:
+                  type: integer
+                scheduled:
                   type: integer
                 observedGeneration:
                   type: integer
@@ -666,6 +708,14 @@ spec:
                   required:
                     - spent
                     - exhausted
+                exhaustedTenants:
+                  description: "Under deletionBudget.scope: tenant."
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      approved:
+                        type: boolean
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -30,7 +30,7 @@
 {{- include "kascade.kindRules" (list $root "list, watch" "list, watch") }}
 {{- include "kascade.definitionRule" (list $root "get, list, watch") }}
 {{- else }}
-{{- include "kascade.kindRules" (list $root "get, patch" "get, create, update, delete") }}
+{{- include "kascade.kindRules" (list $root "get, list, patch" "get, list, create, update, delete") }}
 {{- range $root.Values.kinds }}
 {{- if .syncStatus }}
 - { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update, patch] }

@@ -23,7 +23,7 @@ kind: ClusterRole
 metadata:
   name: kascade:{{ $namespace }}:executor
 rules:
-{{- include "kascade.kindRules" (list $ "get, create, patch, update, delete" "get") }}
+{{- include "kascade.kindRules" (list $ "get, list, create, patch, update, delete" "get, list") }}
 - { apiGroups: [""], resources: [namespaces], verbs: [create] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -34,6 +34,7 @@ rules:
 - { apiGroups: [kascade.dev], resources: [copysets/status], verbs: [patch] }
 - { apiGroups: [kascade.dev], resources: [syncrequests], verbs: [get] }
 - { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [get] }
+- { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch] }
 {{- range $service := list "watcher" "executor" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

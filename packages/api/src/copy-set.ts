@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Duration, GracePeriod } from './durations.ts';
 import { KindRef } from './object-ref.ts';
 import { conditionalValues, optionNames, optionPattern, parseOption, plainValues } from './options.ts';
 import { LabelSelector, RuleSelector, Workspaces } from './selectors.ts';
@@ -88,16 +89,9 @@ const Rule = z.strictObject({
     '. For foreground, annotate the source with syncagent.kcp.io/deletion-propagation-policy: foreground',
   ).optional(),
   syncOptions: SyncOptions.optional(),
+  gracePeriod: GracePeriod.optional(),
 });
 export type Rule = z.infer<typeof Rule>;
-
-const unitMs: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-export const Duration = z
-  .string()
-  .max(32)
-  .regex(/^([1-9][0-9]*[smhd])+$/, 'write a duration such as 90s, 10m, 1h30m or 7d');
-export const durationMs = (duration: string): number =>
-  [...duration.matchAll(/(\d+)([smhd])/g)].reduce((sum, [, n, unit = '']) => sum + Number(n) * (unitMs[unit] ?? 0), 0);
 
 export const CopySetSpec = z.strictObject({
   suspend: z.boolean().optional().describe('Stops every write, queued Decisions included.'),
@@ -111,8 +105,8 @@ export const CopySetSpec = z.strictObject({
     .optional()
     .describe('Standing requests.'),
   locked: z
-    .array(word([...optionNames, 'Propagation']))
-    .max(6)
+    .array(word([...optionNames, 'Propagation', 'GracePeriod']))
+    .max(7)
     .optional()
     .describe('Settings that annotations may not override. Locking Force locks Replace too.'),
   garbageCollect: z
@@ -121,11 +115,24 @@ export const CopySetSpec = z.strictObject({
         .optional()
         .describe("What becomes of a deleted copy's dependents. Default: background."),
       onSetDelete: word(['retain', 'delete']).optional().describe('Default: retain.'),
+      order: word(['none', 'dependency'])
+        .optional()
+        .describe('dependency: copies come and go by depends-on, sync-wave and kind. Default: none.'),
+      gracePeriod: GracePeriod.optional().describe('How long a copy stays after its DELETE is due. Default: none.'),
+      waitForFinalizers: z
+        .array(z.string().min(1).max(317))
+        .max(16)
+        .optional()
+        .describe('The copy of a deleted source stays while one of these is on the source.'),
       rules: z.array(Rule).max(64).optional(),
     })
     .optional(),
   deletionBudget: z
-    .strictObject({ max: z.int().min(0).max(5000), per: Duration })
+    .strictObject({
+      max: z.int().min(0).max(5000),
+      per: Duration,
+      scope: word(['set', 'tenant']).optional().describe('tenant: each tenant has this budget. Default: set.'),
+    })
     .optional()
     .describe('Past max DELETEs within per, all further ones are held until approved.'),
 });
@@ -144,6 +151,7 @@ export const Counts = z.object({ synced: z.int(), held: z.int(), failing: z.int(
 export type Counts = z.infer<typeof Counts>;
 
 export const CopySetStatus = Counts.partial().extend({
+  scheduled: z.int().optional(),
   observedGeneration: z.int().optional(),
   conditions: z
     .array(
@@ -163,6 +171,10 @@ export const CopySetStatus = Counts.partial().extend({
     .describe('The first few failing objects.'),
   warnings: z.array(z.string()).optional(),
   budget: Budget.optional(),
+  exhaustedTenants: z
+    .record(z.string(), z.object({ approved: z.boolean().optional() }))
+    .optional()
+    .describe('Under deletionBudget.scope: tenant.'),
 });
 export type CopySetStatus = z.infer<typeof CopySetStatus>;
 

@@ -58,6 +58,7 @@ export const customResourceDefinitions = () => [
   definition('CopySet', CopySetSpec, CopySetStatus, [
     column('READY', 'string', '.status.conditions[?(@.type=="Ready")].status'),
     ...Object.keys(Counts.shape).map(countColumn),
+    column('SCHEDULED', 'integer', '.status.scheduled', 1),
     column('MESSAGE', 'string', '.status.conditions[?(@.type=="Ready")].message', 1),
   ]),
   definition('SyncRequest', SyncRequestSpec, SyncRequestStatus, [

@@ -26,6 +26,8 @@ export const Settings = z.object({
   Replace: OptionSetting,
   Force: OptionSetting,
   Adopt: OptionSetting,
+  /** Absent if no layer speaks of it. With `unreadable`, a deletion is held. */
+  GracePeriod: z.object({ value: z.string(), ...origin, unreadable: Layer.optional() }).optional(),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -86,6 +88,8 @@ export const Step = z.discriminatedUnion('action', [
     /** For a Namespace or a CRD: its marks, if it turns out to hold a retained copy of a kind that is not watched. */
     ifHoldsRetained: Marks.optional(),
   }),
+  /** Marks the copy with the time at which it is to be deleted. */
+  step('schedule', { marks: Marks, release: z.boolean() }),
   /** Marks the copy as retained or stray. It loses its ownerReferences to the UIDs in `leaveOwners`. */
   step('keep', { marks: Marks, release: z.boolean(), leaveOwners: z.array(z.string()).optional() }),
   /** Takes the finalizer off, once no copy is found at any of these places. */

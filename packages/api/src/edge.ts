@@ -8,6 +8,8 @@ export const LifeCycle = z.enum([
   'live',
   /** It is on its way out, and its copy is still there. */
   'leaving',
+  /** Its copy is in its grace period. */
+  'scheduled',
   /** Its copy stays without its source: retained, or stray. */
   'kept',
   /** It has no copy, and will get none. */
@@ -75,12 +77,18 @@ export const Edge = z.discriminatedUnion('type', [
     /** Its source is in this object's source, and so goes with that. */
     together: flag,
   }),
-  /** This copy is in the copy of a Namespace or a CRD. */
+  /** This copy is in the copy of a Namespace or a CRD that is on its way out, for this reason. */
   edge('within', { code: ReasonCode }),
   /** A copy has an ownerReference to this copy, or to an object that this copy may own in its turn. */
   edge('owns', { place: Place, owner: OwnerReference }),
   /** This copy has an ownerReference to another copy. */
   edge('owned-by', { set: z.string(), uid: z.string() }),
+  /** This object depends on another. `outside` its set or tenant, it is not waited for. */
+  edge('depends-on', { found: z.enum(['copy', 'source', 'nothing', 'outside']), ring: flag }),
+  /** Another object depends on this one, and has a copy. */
+  edge('needed-by', { state: LifeCycle, retained: flag, ring: flag }),
+  /** By its wave or its kind, another object comes or goes before this one. */
+  edge('behind', { state: LifeCycle }),
   /** On kcp: a claimed object has the agent's finalizer, and the agent's access to it ends with this object. */
   edge('keeps-access-to', {}),
 ]);
@@ -90,7 +98,7 @@ export type EdgeOf<Type extends Edge['type']> = Extract<Edge, { type: Type }>;
 /** A kind that may hold neighbours, and is not known in full. */
 export const Gap = z.object({
   kind: z.string(),
-  holds: z.enum(['primaries', 'related', 'contents']),
+  holds: z.enum(['primaries', 'related', 'contents', 'peers']),
   /** `unlisted`: a list has failed, or has yet to come. `missing`: the service cluster does not serve it. */
   state: z.enum(['unlisted', 'missing', 'unwatched']),
 });

@@ -7,8 +7,6 @@ export {
   CopySetStatus,
   Counts,
   copySetKind,
-  Duration,
-  durationMs,
   type Relation,
   type Resource,
   type Rule,
@@ -28,21 +26,25 @@ export type {
 } from './decision.ts';
 export { Settings } from './decision.ts';
 export { digest, sameJson } from './digest.ts';
+export { Duration, durationMs, GracePeriod } from './durations.ts';
 export type { Edge, EdgeOf, Gap, LifeCycle, OwnerReference } from './edge.ts';
 export { FAILURES_ANNOTATION, type FailureGroup, parseFailureNote } from './failure-note.ts';
 export {
+  BUDGET_LABEL,
   DEFAULTS_CONFIG_MAP,
   finalizerOf,
   inheritanceKeyOf,
   linkKeys,
   markKeys,
+  orderKeys,
   SET_FINALIZER,
+  SPENT_ANNOTATION,
   SYNCAGENT_FINALIZER,
   sourceKeys,
   WATCHER_LABEL,
   WORKSPACE_ANNOTATION,
 } from './keys.ts';
-export { Hold, type Marks, PolicyInput, ReturnMarks, Use } from './marks.ts';
+export { Hold, type Marks, PolicyInput, ReturnMarks, Schedule, Use } from './marks.ts';
 export {
   formatObject,
   formatPlace,

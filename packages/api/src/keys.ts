@@ -5,6 +5,13 @@ export const sourceKeys = {
   propagation: 'syncagent.kcp.io/deletion-propagation-policy',
   syncOptions: 'kascade.dev/sync-options',
   argoSyncOptions: 'argocd.argoproj.io/sync-options',
+  gracePeriod: 'kascade.dev/grace-period',
+} as const;
+
+/** What an author may write for the order. These are content too, so a copy has them. */
+export const orderKeys = {
+  dependsOn: 'config.kubernetes.io/depends-on',
+  wave: 'argocd.argoproj.io/sync-wave',
 } as const;
 
 /** The link from a copy to its source, in api-syncagent's keys. */
@@ -38,12 +45,16 @@ export const markKeys = {
   keptFor: 'kascade.dev/kept-for',
   hold: 'kascade.dev/hold',
   approved: 'kascade.dev/approved',
+  schedule: 'kascade.dev/schedule',
   retainedFrom: 'kascade.dev/retained-from',
   returnedFor: 'kascade.dev/returned-for',
 } as const;
 
 /** On a watcher replica's Lease: its agent. */
 export const WATCHER_LABEL = 'kascade.dev/watcher-of';
+/** On the Lease that counts one tenant's DELETEs: its set, and the counts. */
+export const BUDGET_LABEL = 'kascade.dev/budget-of';
+export const SPENT_ANNOTATION = 'kascade.dev/spent';
 export const SET_FINALIZER = 'kascade.dev/drain';
 export const SYNCAGENT_FINALIZER = 'syncagent.kcp.io/cleanup';
 export const WORKSPACE_ANNOTATION = 'kcp.io/cluster';

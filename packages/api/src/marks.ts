@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { ObjectRef } from './object-ref.ts';
 import { Propagation } from './options.ts';
+import { RemovalCause } from './reason.ts';
 import { LabelSelector } from './selectors.ts';
 
-/** What policy reads of a source: its labels, and three annotations as written. */
+/** What policy reads of a source: its labels, and four annotations as written. */
 export const PolicyInput = z.object({
   labels: z.record(z.string(), z.string()).optional(),
   /** Set if there were too many labels to keep: the keys that were looked for. Of any other key, nothing is known. */
@@ -11,6 +12,7 @@ export const PolicyInput = z.object({
   propagation: z.string().optional(),
   syncOptions: z.string().optional(),
   argoSyncOptions: z.string().optional(),
+  gracePeriod: z.string().optional(),
 });
 export type PolicyInput = z.infer<typeof PolicyInput>;
 
@@ -42,6 +44,22 @@ export const Hold = z.object({
 });
 export type Hold = z.infer<typeof Hold>;
 
+/** The order to delete a copy at the end of its grace period. It holds all that its source could no longer tell by then. */
+export const Schedule = z.object({
+  at: z.iso.datetime(),
+  since: z.iso.datetime(),
+  step: z.enum(['prune', 'delete']),
+  cause: RemovalCause,
+  propagation: Propagation,
+  /** The id of the hold that was approved before it was scheduled. */
+  approval: z.string().optional(),
+  /** The copy's own, so that the mark orders nothing on an object that is made from its manifest. */
+  uid: z.string(),
+  sourceUid: z.string().optional(),
+  workspacePath: z.string().optional(),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
 /** What Kascade records on a copy, beside its link and its digest. */
 export const Marks = z.object({
   set: z.string(),
@@ -52,7 +70,9 @@ export const Marks = z.object({
   related: z.boolean().optional(),
   /** The kinds of the primaries that refer to it, which still count while they cannot be seen. */
   keptFor: z.array(z.string()).optional(),
-  state: z.enum(['retained', 'stray']).optional(),
+  state: z.enum(['retained', 'stray', 'scheduled']).optional(),
+  /** Set while the state is `scheduled`. */
+  schedule: Schedule.optional(),
 });
 export type Marks = z.infer<typeof Marks>;
 

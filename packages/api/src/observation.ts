@@ -19,6 +19,8 @@ const identity = {
   references: z.record(z.string(), z.array(z.string())).optional(),
   /** The paths that have more names than `references` holds. */
   overflow: z.array(z.string()).optional(),
+  /** Its annotations for the order, as written. */
+  order: z.object({ wave: z.string().optional(), dependsOn: z.string().optional() }).optional(),
 };
 
 /** What Kascade knows of an object on the source side. Never its content. */
@@ -93,6 +95,8 @@ export const Users = z.object({
   live: z.int(),
   /** On their way out, with a copy that is still there. */
   leaving: z.int(),
+  /** In their grace period. */
+  scheduled: z.int().optional(),
   /** Their copies stay without them: retained, or stray. */
   kept: z.int(),
   /** The kinds of them all, sorted. */
@@ -172,6 +176,8 @@ export const Facts = z.object({
   occupant: Occupant.optional(),
   edges: z.array(Edge).optional(),
   gaps: z.array(Gap).optional(),
+  /** Under `order: dependency`: when it began to come or to go, and when the last other of its tenant did. */
+  burst: z.object({ joined: z.iso.datetime(), latest: z.iso.datetime() }).optional(),
   request: Requested.extend({ name: z.string(), uid: z.string().optional() }).optional(),
   budgetExhausted: z.boolean().optional(),
 

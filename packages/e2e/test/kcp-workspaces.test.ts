@@ -18,7 +18,7 @@ afterAll(async () => {
 });
 
 const related = [{ name: 'password', origin: 'source', ...secretKind, reference: 'spec.password' }];
-const orders = (namespace: string, spec = {}) => database({ name: 'orders', namespace }, spec);
+const orders = (namespace: string, spec = { size: 1 }) => database({ name: 'orders', namespace }, spec);
 const key = (namespace: string, metadata = {}) => ({
   ...secretKind,
   metadata: { name: 'key', namespace, ...metadata },

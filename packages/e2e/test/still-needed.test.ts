@@ -101,6 +101,7 @@ describe.concurrent('a related object that is still needed', () => {
     expect(tenant.deletions('source')).toEqual([]);
 
     await tenant.remove(primary);
+    await stage.service.gone(key);
     expect([tenant.deletions(), tenant.deletions('source')]).toEqual([['db', 'key'], ['dsn']]);
   });
 

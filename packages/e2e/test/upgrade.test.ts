@@ -57,7 +57,7 @@ async function atRest() {
 function lasting({ status: _status, metadata, ...body }) {
   const { uid, labels = {}, annotations = {}, finalizers, ownerReferences } = metadata;
   const { 'kascade.dev/stored-digest': _stored, ...kept } = annotations;
-  for (const key of ['kascade.dev/digest', 'kascade.dev/policy', 'kascade.dev/uses'])
+  for (const key of ['kascade.dev/digest', 'kascade.dev/policy', 'kascade.dev/uses', 'kascade.dev/returned-for'])
     if (key in kept) kept[key] = expect.any(String);
   return {
     ...body,

@@ -31,5 +31,6 @@ export { nextRepairs } from './objects/repairs.ts';
 export { statusForSource } from './objects/status.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { readNamespace } from './track/read-namespace.ts';
+export { servedTypeOf } from './track/served-version.ts';
 export { connectSides, definitionOf, type Sides } from './track/sides.ts';
 export { configMapKind, Tracker, type TrackerOptions } from './track/tracker.ts';

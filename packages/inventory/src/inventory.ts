@@ -1,15 +1,19 @@
 import { formatPlace, type KindRef, kindKey, type ObjectRef, type Place, type Source, sameJson } from '@kascade/api';
 import { type AgentIdentity, Catalog } from './catalog.ts';
+import type { View } from './graph/view.ts';
 import type { ServiceObject, SourceName } from './objects/describe-copy.ts';
 import { Snapshot } from './snapshot.ts';
 import { type State, type Store, sourceKey, type WatchState, type Workspace } from './store/state.ts';
 import { Table } from './store/table.ts';
+import { TurnTable } from './store/turn-table.ts';
 import { Writer } from './store/writer.ts';
 
 export interface InventoryOptions {
   onKcp?: boolean;
   /** In ms since the epoch. */
   now?: () => number;
+  /** Adds the SyncRequest that is open for an object. Call {@link Inventory.reconsider} when its answer may have changed. */
+  withRequest?: (view: View) => View;
 }
 
 export interface ListedSource {
@@ -30,7 +34,10 @@ export class Inventory {
   readonly #state: State;
   readonly #writer: Writer;
 
-  constructor({ agent, agentNamespace }: AgentIdentity, { onKcp = false, now = Date.now }: InventoryOptions = {}) {
+  constructor(
+    { agent, agentNamespace }: AgentIdentity,
+    { onKcp = false, now = Date.now, withRequest = (view) => view }: InventoryOptions = {},
+  ) {
     const identity = { agent, agentNamespace };
     this.#state = {
       identity,
@@ -39,6 +46,8 @@ export class Inventory {
       stores: new Map(),
       workspaces: onKcp ? { heard: false, unlisted: new Set(), bindings: new Table() } : undefined,
       index: new Table(),
+      turns: new TurnTable(),
+      withRequest,
     };
     this.#writer = new Writer(this.#state, (object) => this.onChange(object));
     this.snapshot = new Snapshot(this.#state);
@@ -91,6 +100,12 @@ export class Inventory {
     if (!store || store.terminating === terminating) return;
     store.terminating = terminating;
     this.#writer.refreshAll();
+  }
+
+  /** Has an object looked at again, though no watch has told of a change. */
+  reconsider(object: ObjectRef): void {
+    const store = this.#storeOf(object);
+    if (store) this.#writer.refresh(store, object);
   }
 
   /** Kascade deleted this copy itself, so its absence will be no loss. */

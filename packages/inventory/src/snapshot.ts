@@ -13,6 +13,7 @@ import { isSentFor, relatedCandidates, usedByEdges, uses } from './graph/related
 import { visibilityOf } from './graph/subject.ts';
 import { type View, viewOf } from './graph/view.ts';
 import { type KindStatus, statusOf } from './kind-status.ts';
+import { keys } from './store/keys.ts';
 import { emptyPair, overlayOn, pairOf, type State, type Workspace, workspaceOf } from './store/state.ts';
 import { Writer } from './store/writer.ts';
 
@@ -122,6 +123,11 @@ export class Snapshot {
   /** The primaries that use an object, whether or not its own kind is listed. */
   usersOf({ object, source, copy }: Pick<View['facts'], 'object' | 'source' | 'copy'>): EdgeOf<'used-by'>[] {
     return usedByEdges(this.#state, { ...(pairOf(this.#state, object) ?? emptyPair(object)), source, copy });
+  }
+
+  /** Some source of that set has an annotation for the order. */
+  asksForOrder(set: string): boolean {
+    return this.#state.index.first(keys.asksForOrder(set)) !== undefined;
   }
 
   /** An overlay in which these things are so. */

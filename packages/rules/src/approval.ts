@@ -29,14 +29,15 @@ export function clearDeletion(
   copy: Copy,
   permission: Permission,
   step: Hold['step'],
+  { budgeted = true } = {},
 ): Clearance<Deletion> {
   const propagation = given.settings.Propagation.value;
-  const limit = given.configuration.set?.spec.deletionBudget;
+  const limit = budgeted ? given.configuration.set?.spec.deletionBudget : undefined;
   const how = { propagation, ...disowning(given.facts, propagation) };
   const confirm = permission.answer !== 'on';
 
   if (limit) {
-    const spent = `the deletion budget of ${limit.max} per ${limit.per} is spent`;
+    const spent = `the ${limit.scope === 'tenant' ? "tenant's " : ''}deletion budget of ${limit.max} per ${limit.per} is spent`;
     const reason = confirm ? `${permission.because}, and ${spent}` : spent;
     const hold = holdOf(given, copy, { step, reason, propagation, budget: true });
     if (copy.approved === hold.id) return { cleared: { ...how, budget: 'approved', approval: hold.id } };

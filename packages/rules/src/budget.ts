@@ -1,4 +1,15 @@
-import { type Budget, type Configuration, durationMs, type Facts, type Plan, type Step } from '@kascade/api';
+import {
+  type Budget,
+  type Configuration,
+  type CopySetSpec,
+  type CopySetStatus,
+  durationMs,
+  type Facts,
+  type ObjectRef,
+  type Plan,
+  type Step,
+} from '@kascade/api';
+import type { Subject } from './case.ts';
 import { decide } from './decide.ts';
 
 type Limit = { max: number; per: string };
@@ -44,9 +55,32 @@ export class Spending {
   }
 }
 
-/** Whether the budget holds this copy's DELETE. One that it has counted already may still go. */
-export const isExhaustedFor = (budget: Budget | undefined, uid: string | undefined): boolean =>
-  budget?.exhausted === true && !budget.spent.some((entry) => entry.uid === uid);
+/** A workspace on kcp, and a namespace elsewhere, where the cluster-scoped objects are one tenant more. */
+export const tenantOf = ({ workspace, namespace }: ObjectRef): string => workspace || namespace || '(cluster)';
+
+/** Whether a budget holds this copy's DELETE. One that the set's has counted already may still go. */
+export function isExhaustedFor({ budget, exhaustedTenants }: CopySetStatus, { object, copy }: Subject): boolean {
+  if (exhaustedTenants && Object.hasOwn(exhaustedTenants, tenantOf(object))) return true;
+  return budget?.exhausted === true && !budget.spent.some(({ uid }) => uid === copy?.uid);
+}
+
+/** The budgets of a set as they are spent in a what-if: one, or one for each tenant. */
+export class Budgets {
+  readonly #byTenant = new Map<string, Spending>();
+
+  /** `earlier` is what the set's own has counted so far. */
+  constructor(
+    private readonly limit: NonNullable<CopySetSpec['deletionBudget']>,
+    private readonly earlier?: Budget,
+  ) {}
+
+  of(object: ObjectRef): Spending {
+    const tenant = this.limit.scope === 'tenant' ? tenantOf(object) : '';
+    const spending = this.#byTenant.get(tenant) ?? new Spending(this.limit, tenant ? undefined : this.earlier);
+    this.#byTenant.set(tenant, spending);
+    return spending;
+  }
+}
 
 const firstWayOf = ({ step }: Plan): object => (step.action === 'update' ? step.first : step);
 
@@ -54,10 +88,10 @@ const firstWayOf = ({ step }: Plan): object => (step.action === 'update' ? step.
 export function decideAndSpend(
   facts: Facts,
   configuration: Configuration,
-  { spending, now, wayOf = firstWayOf }: { spending: Spending; now: Date; wayOf?: (plan: Plan) => object },
+  { budgets, now, wayOf = firstWayOf }: { budgets: Budgets; now: Date; wayOf?: (plan: Plan) => object },
 ): Plan {
   const plan = decide(facts, configuration);
   const { deletion } = wayOf(plan) as Partial<Extract<Step, { action: 'delete' }>>;
-  if (!facts.copy || deletion?.budget !== 'spend' || spending.spend(facts.copy.uid, now)) return plan;
+  if (!facts.copy || deletion?.budget !== 'spend' || budgets.of(facts.object).spend(facts.copy.uid, now)) return plan;
   return decide({ ...facts, budgetExhausted: true }, configuration);
 }

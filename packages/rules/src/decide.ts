@@ -4,6 +4,7 @@ import { fateOf, isStatusBehind } from './fate.ts';
 import { problemsOf } from './graph/problems.ts';
 import { summarise } from './graph/summary.ts';
 import { planKeeping } from './keeping.ts';
+import { orderWarnings } from './order/warnings.ts';
 import { because } from './reasons.ts';
 import { planRemoval } from './removal.ts';
 import { planReturn } from './returning.ts';
@@ -43,6 +44,11 @@ export function decide(observed: Facts, configuration: Configuration): Plan {
     step: verdict.step,
     syncStatus: sendsStatusBack(given, verdict),
     settings,
-    warnings: [...(facts.return ? [] : warnings), ...(verdict.warning ? [verdict.warning] : []), ...problemsOf(facts)],
+    warnings: [
+      ...(facts.return ? [] : warnings),
+      ...(verdict.warning ? [verdict.warning] : []),
+      ...problemsOf(facts),
+      ...orderWarnings(facts, configuration),
+    ],
   };
 }

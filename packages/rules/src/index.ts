@@ -1,5 +1,5 @@
 export { isMadeByCluster } from './belonging.ts';
-export { decideAndSpend, isExhaustedFor, Spending } from './budget.ts';
+export { Budgets, decideAndSpend, isExhaustedFor, Spending, tenantOf } from './budget.ts';
 export { edgesOf, type Subject } from './case.ts';
 export { contentStateOf, isOutdated, isWrittenFrom } from './content-state.ts';
 export { decide } from './decide.ts';
@@ -15,6 +15,10 @@ export { referringSets } from './graph/users.ts';
 export { mayReferTo, usesFor } from './graph/uses.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { placeOf } from './naming.ts';
+export { type Dependency, dependenciesOf, isOrdered, shareTenant } from './order/depends-on.ts';
+export { type Rank, rankOf } from './order/rank.ts';
+export { goesAhead, type Turn, turnOf } from './order/turns.ts';
+export { asksForOrder } from './order/warnings.ts';
 export { newPlaceOf } from './placement.ts';
 export { isProtected } from './protection.ts';
 export type { SyncStatus } from './reasons.ts';

@@ -4,6 +4,7 @@ import { type Case, none, type ReasonedStep, type Verdict } from './case.ts';
 import { contentStateOf } from './content-state.ts';
 import type { Wanted } from './fate.ts';
 import { isReserved, isSystemNamespace } from './naming.ts';
+import { awaitCreation } from './order/waits.ts';
 import { newPlaceOf } from './placement.ts';
 import { because } from './reasons.ts';
 import { planUpdate } from './update.ts';
@@ -15,6 +16,10 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
   const { source, marks } = wanted;
 
   if (copy?.deletedAt) return { step: none(because('copy-terminating')) };
+  if (copy?.marks.state === 'scheduled')
+    return {
+      step: { action: 'mark', ...because('returned'), marks: { ...marks, uses: copy.marks.uses }, protect: true },
+    };
   // Content, and the references in it, mean something else in another version.
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, object.apiVersion)) };
   if (copy?.marks.state === 'retained') return planAdoption(given, marks, copy);
@@ -27,6 +32,8 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
   const place = occupant?.place ?? newPlaceOf(facts, configuration, marks.related === true);
   if (isReserved(configuration, object, place)) return refuseReserved(given, wanted, place);
   if (occupant) return planAdoption(given, marks, occupant);
+  const waiting = awaitCreation(facts);
+  if (waiting) return waiting;
   if (!facts.copyLost || !source.protected) return { step: { action: 'create', ...because('no-copy'), place, marks } };
   const lost = because('copy-lost');
   return { step: { action: 'create', ...lost, place, marks }, warning: { reason: 'CopyLost', message: lost.reason } };

@@ -2,6 +2,7 @@ import {
   type Configuration,
   DEFAULTS_CONFIG_MAP,
   fold,
+  GracePeriod,
   type Layer,
   type OptionName,
   type OptionValue,
@@ -21,6 +22,7 @@ export interface Statement {
   layer: Layer;
   rule?: number;
   propagation?: Propagation;
+  gracePeriod?: { value?: string; unreadable?: boolean };
   options: Partial<Record<OptionName, { value?: OptionValue; unreadable?: boolean }>>;
   warnings: Warning[];
 }
@@ -74,6 +76,28 @@ function readPropagation(text: string | undefined): Statement {
   return statement;
 }
 
+function readGracePeriod(text: string | undefined): Statement {
+  const statement: Statement = { layer: 'annotation', options: {}, warnings: [] };
+  if (text === undefined) return statement;
+  const { data: value, error } = GracePeriod.safeParse(fold(text));
+  if (value) return { ...statement, gracePeriod: { value } };
+  const message = `${sourceKeys.gracePeriod}: ${quote(text)} cannot be read: ${error?.issues.at(-1)?.message}; its deletion is held`;
+  return { ...statement, gracePeriod: { unreadable: true }, warnings: [{ reason: 'UnreadableOption', message }] };
+}
+
+/** Takes a locked setting out of a statement, and says whether that had a value for it. */
+function takeOut(statement: Statement, name: OptionName | 'Propagation' | 'GracePeriod'): boolean {
+  const { propagation, gracePeriod, options } = statement;
+  if (name === 'Propagation') {
+    statement.propagation = undefined;
+    return propagation !== undefined;
+  }
+  const said = name === 'GracePeriod' ? gracePeriod : options[name];
+  if (name === 'GracePeriod') statement.gracePeriod = undefined;
+  else delete options[name];
+  return said?.value !== undefined;
+}
+
 /** A key that names no option is warned of, and holds nothing: the ConfigMap speaks for every set. */
 function readDefaults(defaults: Configuration['defaults']): Statement {
   const where = `ConfigMap ${DEFAULTS_CONFIG_MAP}`;
@@ -95,19 +119,14 @@ export function tenantStatements({ set }: Configuration, policy: PolicyInput): S
   if (locked.has('Force')) locked.add('Replace');
   const statements = [
     readPropagation(policy.propagation),
+    readGracePeriod(policy.gracePeriod),
     readOptions('annotation', sourceKeys.syncOptions, policy.syncOptions?.split(',') ?? []),
     readOptions('argo-annotation', sourceKeys.argoSyncOptions, policy.argoSyncOptions?.split(',') ?? []),
   ];
   for (const statement of statements) {
     for (const name of locked) {
-      if (name === 'Propagation' ? statement.propagation : statement.options[name]?.value) {
-        statement.warnings.push({
-          reason: 'LockedSetting',
-          message: `${name} is locked by the set, so its annotation is ignored`,
-        });
-      }
-      if (name === 'Propagation') statement.propagation = undefined;
-      else delete statement.options[name];
+      const message = `${name} is locked by the set, so its annotation is ignored`;
+      if (takeOut(statement, name)) statement.warnings.push({ reason: 'LockedSetting', message });
     }
   }
   return statements;
@@ -126,18 +145,21 @@ export function operatorStatements(
   { set, defaults }: Configuration,
   source?: { located: Located; policy: PolicyInput },
 ): Statement[] {
-  const { rules = [], propagation } = set?.spec.garbageCollect ?? {};
+  const { rules = [], propagation, gracePeriod } = set?.spec.garbageCollect ?? {};
   const fromRules = rules.flatMap((rule, index): Statement[] => {
     if (source && !canJudge(source.policy, rule.selector)) return [undecidedRule(index)];
     if (source && !matchesRule(rule.selector, source.located, source.policy.labels)) return [];
     const statement = readOptions('rule', `garbageCollect.rules[${index}]`, rule.syncOptions ?? []);
-    return [
-      { ...statement, rule: index, propagation: rule.propagation === 'cascading' ? 'background' : rule.propagation },
-    ];
+    const ruled = rule.propagation === 'cascading' ? 'background' : rule.propagation;
+    return [{ ...statement, rule: index, propagation: ruled, gracePeriod: { value: rule.gracePeriod } }];
   });
   return [
     ...fromRules,
-    { ...readOptions('set', 'syncOptions', set?.spec.syncOptions ?? []), propagation },
+    {
+      ...readOptions('set', 'syncOptions', set?.spec.syncOptions ?? []),
+      propagation,
+      gracePeriod: { value: gracePeriod },
+    },
     readDefaults(defaults),
   ];
 }

@@ -11,6 +11,8 @@ export type SyncStatus =
   | 'conflict'
   | 'held'
   | 'deleting'
+  /** Its copy is in its grace period. */
+  | 'scheduled'
   | 'stray'
   | 'retained'
   /** It has a copy, and its source cannot be seen. */
@@ -50,6 +52,10 @@ const reasons: Record<ReasonCode, [SyncStatus, string]> = {
   'place-taken': ['conflict', 'DETAIL'],
   adoption: ['conflict', 'DETAIL'],
   unbinding: ['hidden', "its workspace's APIBinding is being deleted, which ends the agent's access to it"],
+  returned: ['pending', 'the source is back within the grace period, and gets the same copy'],
+  settling: ['pending', 'more objects may be on their way, which would come first'],
+  'comes-later': ['pending', 'it waits for the copy of DETAIL'],
+  'dependency-unmet': ['conflict', 'DETAIL'],
 
   hidden: ['hidden', 'CAUSE'],
   'hidden-with-finalizer': [
@@ -64,9 +70,18 @@ const reasons: Record<ReasonCode, [SyncStatus, string]> = {
   'holds-kept-copy': ['deleting', 'CAUSE, but the copy holds that of DETAIL, which stays'],
   'holds-live-copy': ['stray', 'CAUSE, but the copy holds that of DETAIL, which is still selected'],
   'awaits-lists': ['deleting', 'CAUSE, but the copy may still be needed: DETAIL cannot be listed'],
+  'awaits-peers': ['pending', 'what comes first is not known: DETAIL cannot be listed'],
   'awaits-primary': ['deleting', 'CAUSE, but a primary that is on its way out may still need the copy'],
   'awaits-contents': ['deleting', 'CAUSE, but the copy holds that of DETAIL, which goes first'],
   'awaits-related': ['deleting', 'DETAIL; its related objects go first'],
+  'awaits-finalizer': ['deleting', 'CAUSE, but it still has the finalizer DETAIL'],
+  needed: ['deleting', 'CAUSE, but DETAIL depends on it: delete that, or take the depends-on annotation off it'],
+  'needed-for-good': ['deleting', 'CAUSE, but the retained copy of DETAIL depends on it'],
+  'settling-deletions': ['deleting', 'CAUSE; more deletions may be on their way, which would go first'],
+  'goes-later': ['deleting', 'CAUSE; the copy of DETAIL goes first'],
+  scheduling: ['deleting', 'CAUSE: DETAIL'],
+  scheduled: ['scheduled', 'CAUSE, and the copy goes at DETAIL'],
+  'source-may-be-back': ['deleting', 'CAUSE and the grace period is over, but a claim may be hiding a new source'],
   'needs-approval': ['deleting', 'CAUSE'],
   deletion: ['deleting', 'CAUSE: DETAIL'],
   terminating: ['deleting', 'CAUSE, and the copy is terminating'],

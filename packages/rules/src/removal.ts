@@ -1,35 +1,57 @@
 import type { Facts, RemovalCause } from '@kascade/api';
 import { planAdoption } from './adoption.ts';
-import { clearDeletion } from './approval.ts';
 import { type Case, none, type ReasonedStep, type Verdict } from './case.ts';
-import { permitDeletion } from './deletion.ts';
-import { isContainer } from './graph/containers.ts';
+import { planDeletion } from './deleting.ts';
+import { containerLimit, permitDeletion } from './deletion.ts';
+import { planScheduled, scheduleOf } from './grace/scheduled.ts';
+import { needsSchedule, planScheduling } from './grace/scheduling.ts';
 import { usesOf } from './graph/uses.ts';
-import { awaitContents, protectContents } from './guards/contents.ts';
+import { protectContents } from './guards/contents.ts';
+import { cycleLimit, protectDependents } from './guards/dependents.ts';
 import { awaitLists } from './guards/lists.ts';
 import { protectPrimaries } from './guards/primaries.ts';
+import { awaitFinalizers } from './guards/source-finalizers.ts';
 import { awaitsTakeover, isHalfAdopted, isHeldFor } from './occupant.ts';
-import type { Permission } from './permission.ts';
+import { type Permission, strictest } from './permission.ts';
 import { because } from './reasons.ts';
-import { mayRelease, planRelease } from './releasing.ts';
+import { planRelease } from './releasing.ts';
 import { selectingResource } from './selection.ts';
-import { keep, leave, marksOf, type Removal } from './staying.ts';
+import { keep, leave, type Removal } from './staying.ts';
 
 /** The step for an object that should have no copy. */
 export function planRemoval(given: Case, cause: RemovalCause): Verdict {
   const { copy } = given.facts;
   if (!copy) return planWithoutCopy(given, cause);
   const removal = { ...given, copy, cause };
-  return { step: copy.marks.state === 'retained' ? planRetained(removal) : planCopy(removal) };
+  if (copy.marks.state === 'retained') return { step: planRetained(removal) };
+  const schedule = scheduleOf(given.facts);
+  if (schedule) return planScheduled(removal, schedule);
+  if (!copy.marks.schedule) return planCopy(removal);
+  // The mark is that of an earlier source.
+  const marks = { ...copy.marks, state: undefined, schedule: undefined };
+  return { step: { action: 'mark', ...because('returned'), marks, protect: false } };
 }
 
 /** On kcp a source can live on unseen, with the finalizer that only this set would ever take off. */
 const mayHideFinalizer = ({ hidden, visibility, copy }: Facts): boolean =>
   hidden === true && visibility !== undefined && visibility !== 'unserved' && !copy?.marks.state;
 
-function planCopy(removal: Removal): ReasonedStep {
-  const { facts, copy, cause } = removal;
+function planCopy(removal: Removal): Verdict {
+  const unasked = planUnasked(removal);
+  if (unasked) return { step: unasked };
 
+  const { copy, cause } = removal;
+  const permission = permitDeletion(removal);
+  if (permission.answer === 'never')
+    return { step: keep(removal, 'retained', because('retention', cause, permission.because)) };
+  if (copy.deletedAt) return { step: none(because('terminating', cause)) };
+  if (permission.answer === 'off') return { step: leave(removal, because('not-requested', cause, permission.because)) };
+  return planAllowed(removal, permission);
+}
+
+/** Where no deletion is due, so that no option is asked. */
+function planUnasked(removal: Removal): ReasonedStep | undefined {
+  const { facts, copy, cause } = removal;
   // Guarantee 3: absence is no order to delete.
   if (cause === 'hidden') return none(because('hidden', cause));
   if (mayHideFinalizer(facts)) return none(because('hidden-with-finalizer', cause));
@@ -37,43 +59,20 @@ function planCopy(removal: Removal): ReasonedStep {
     const reason = because('left-as-stray', cause);
     return copy.marks.state ? planRelease(removal, reason) : keep(removal, 'stray', reason);
   }
-  // No prune is due yet, so no option is asked.
-  const stillUsed =
-    cause === 'unreferenced' && !copy.deletedAt && (awaitLists(facts, cause) ?? protectPrimaries(removal));
-  if (stillUsed) return stillUsed;
-
-  const permission = permitDeletion(removal);
-  if (permission.answer === 'never') return keep(removal, 'retained', because('retention', cause, permission.because));
-  if (copy.deletedAt) return none(because('terminating', cause));
-  if (permission.answer === 'off') return leave(removal, because('not-requested', cause, permission.because));
-  return (
-    awaitLists(facts, cause) ??
-    protectPrimaries(removal) ??
-    protectContents(removal) ??
-    planDeletion(removal, permission)
-  );
+  const mayBeUsed = cause === 'unreferenced' && !copy.deletedAt;
+  return mayBeUsed ? (awaitLists(facts, cause) ?? protectPrimaries(removal)) : undefined;
 }
 
-function planDeletion(removal: Removal, permission: Permission): ReasonedStep {
-  const { facts, copy, cause } = removal;
-  const clearance = clearDeletion(removal, copy, permission, cause === 'set-deleted' ? 'delete' : 'prune');
-  if (clearance.hold) {
-    const reason = because('needs-approval', cause);
-    // On kcp, access to a related source can end while no primary is left to wait for it.
-    const isHeldAlone = cause === 'unreferenced' && facts.endpoint && copy.hold?.id === clearance.hold.id;
-    if (isHeldAlone && mayRelease(removal)) return planRelease(removal, reason);
-    return { action: 'hold', ...reason, hold: clearance.hold, marks: marksOf(removal), protect: false };
-  }
-  return (
-    awaitContents(removal) ?? {
-      action: 'delete',
-      ...because('deletion', cause, permission.because),
-      deletion: clearance.cleared,
-      release: mayRelease(removal),
-      unlessLeaving: facts.users?.live ? facts.users.sample : undefined,
-      ifHoldsRetained: isContainer(facts.object) ? { ...marksOf(removal), state: 'retained' } : undefined,
-    }
-  );
+/** The options allow it. What is left is whether anything needs the copy, and whether it goes now or later. */
+function planAllowed(removal: Removal, permission: Permission): Verdict {
+  const { facts, cause } = removal;
+  const needed =
+    awaitLists(facts, cause) ?? awaitFinalizers(removal) ?? protectPrimaries(removal) ?? protectContents(removal);
+  if (needed) return { step: needed };
+  const dependedOn = protectDependents(removal);
+  if (dependedOn) return dependedOn;
+  if (needsSchedule(removal)) return { step: planScheduling(removal, permission) };
+  return planDeletion(removal, strictest(permission, containerLimit(removal), cycleLimit(facts)));
 }
 
 /** No prune touches a retained copy. What is left to do is to end its hold, and then to release its source. */

@@ -43,6 +43,13 @@ function resolvePropagation(statements: Statement[]): Settings['Propagation'] {
     : { value: builtIn.Propagation, layer: 'built-in' };
 }
 
+function resolveGracePeriod(statements: Statement[]): Settings['GracePeriod'] {
+  const unreadable = statements.find(({ gracePeriod }) => gracePeriod?.unreadable)?.layer;
+  const first = statements.find(({ gracePeriod }) => gracePeriod?.value);
+  if (first?.gracePeriod?.value) return { value: first.gracePeriod.value, ...originOf(first), unreadable };
+  return unreadable && { value: 'none', layer: 'built-in', unreadable };
+}
+
 /** Resolves each setting on its own. The warnings are those about the tenant's own annotations. */
 export function resolveSettings(
   configuration: Configuration,
@@ -51,6 +58,7 @@ export function resolveSettings(
 ): { settings: Settings; warnings: Warning[] } {
   const tenant = tenantStatements(configuration, policy);
   const statements = [...tenant, ...operatorStatements(configuration, { located, policy })];
+  const gracePeriod = resolveGracePeriod(statements);
   return {
     settings: {
       Propagation: resolvePropagation(statements),
@@ -59,6 +67,7 @@ export function resolveSettings(
       Replace: resolveOption(statements, 'Replace'),
       Force: resolveOption(statements, 'Force'),
       Adopt: resolveOption(statements, 'Adopt'),
+      ...(gracePeriod && { GracePeriod: gracePeriod }),
     },
     warnings: tenant.flatMap(({ warnings }) => warnings).slice(0, 8),
   };
@@ -74,7 +83,11 @@ const layerNames: Record<Layer, string> = {
 };
 
 /** Where a setting came from, for people: `the set`, `rule 0`, `built-in; kascade-defaults is unreadable`. */
-export function formatOrigin({ layer, rule, unreadable }: Omit<OptionSetting, 'value'>): string {
+export function formatOrigin({
+  layer,
+  rule,
+  unreadable,
+}: Pick<OptionSetting, 'layer' | 'rule' | 'unreadable'>): string {
   const origin = rule === undefined ? layerNames[layer] : `${layerNames[layer]} ${rule}`;
   return unreadable ? `${origin}; ${layerNames[unreadable]} is unreadable` : origin;
 }

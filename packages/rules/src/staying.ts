@@ -1,4 +1,4 @@
-import { type Copy, type Marks, type RemovalCause, sameJson } from '@kascade/api';
+import { type Copy, type Hold, type Marks, type RemovalCause, sameJson } from '@kascade/api';
 import { type Case, none, type ReasonedStep } from './case.ts';
 import { ownersToLeave } from './graph/owners.ts';
 import { keptForOf } from './graph/users.ts';
@@ -18,11 +18,30 @@ export const marksOf = ({ facts, copy: { marks } }: Removal): Marks => ({
   keptFor: keptForOf(facts),
 });
 
+export const keptMarks = (removal: Removal, state: 'retained' | 'stray'): Marks => ({
+  ...marksOf(removal),
+  state,
+  schedule: undefined,
+});
+
+/** What a hold or a schedule calls this deletion. */
+export const stepNameOf = ({ cause }: Removal) => (cause === 'set-deleted' ? 'delete' : 'prune');
+
+/** The copy stays until an operator answers. */
+export function hold(removal: Removal, held: Hold): ReasonedStep {
+  const { facts, copy, cause } = removal;
+  const reason = because('needs-approval', cause);
+  // On kcp, access to a related source can end while no primary is left to wait for it.
+  const isHeldAlone = cause === 'unreferenced' && facts.endpoint && copy.hold?.id === held.id;
+  if (isHeldAlone && mayRelease(removal)) return planRelease(removal, reason);
+  return { action: 'hold', ...reason, hold: held, marks: marksOf(removal), protect: false };
+}
+
 /** The copy stays on purpose: it is marked so, and its source is released. */
-export const keep = (removal: Removal, state: Marks['state'], reason: Reason): ReasonedStep => ({
+export const keep = (removal: Removal, state: 'retained' | 'stray', reason: Reason): ReasonedStep => ({
   action: 'keep',
   ...reason,
-  marks: { ...marksOf(removal), state },
+  marks: keptMarks(removal, state),
   release: mayRelease(removal),
   leaveOwners: ownersToLeave(removal.facts, removal.cause),
 });

@@ -16,11 +16,33 @@ export interface Assessment {
   atRest: boolean;
   /** Why it counts as failing, though no step has failed. */
   problem?: Warning;
+  /** It waits for a neighbour or for the clock, which is no failure. */
+  waiting: boolean;
   /** When the same facts will get another answer. */
   recheckAt?: string;
 }
 
-const resting: readonly SyncStatus[] = ['synced', 'unmanaged', 'hidden', 'retained'];
+const resting: readonly SyncStatus[] = ['synced', 'unmanaged', 'hidden', 'retained', 'scheduled'];
+
+const waits: readonly ReasonCode[] = [
+  'copy-terminating',
+  'settling',
+  'comes-later',
+  'awaits-peers',
+  'awaits-lists',
+  'awaits-primary',
+  'awaits-contents',
+  'awaits-finalizer',
+  'settling-deletions',
+  'goes-later',
+];
+
+/** The reasons that leave an object as it is until a person acts, and what the failure is called. */
+const needPerson: Partial<Record<ReasonCode, string>> = {
+  'hidden-with-finalizer': 'SourceHidden',
+  'source-may-be-back': 'SourceHidden',
+  needed: 'StillNeeded',
+};
 
 /** The statuses that a SyncRequest applies to. */
 export const isOutOfSync = (status: SyncStatus): boolean =>
@@ -51,7 +73,8 @@ function problemOf({ facts }: Case, { step, warning }: Verdict, status: SyncStat
   const isReturned =
     status === 'retained' && step.code === 'place-taken' && facts.copy?.retainedFrom !== facts.source?.uid;
   if (status === 'conflict' || isReturned) return { reason: 'NotCopied', message: step.reason };
-  if (step.code === 'hidden-with-finalizer') return { reason: 'SourceHidden', message: step.reason };
+  const reason = needPerson[step.code];
+  if (reason) return { reason, message: step.reason };
   if (warning?.reason === 'Contested') return warning;
   return problemsOf(facts)[0];
 }
@@ -64,5 +87,12 @@ export function assess(observed: Facts, configuration: Configuration): Assessmen
   const problem = problemOf(given, verdict, status);
   const idle = step.action === 'none' && !warning && !problem && !sendsStatusBack(given, verdict);
   const atRest = idle && status !== 'held' && resting.includes(syncStatusOf(step.code));
-  return { status, code: step.code, atRest, problem, recheckAt };
+  return {
+    status,
+    code: step.code,
+    atRest,
+    waiting: step.action === 'none' && waits.includes(step.code),
+    problem,
+    recheckAt,
+  };
 }

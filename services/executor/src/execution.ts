@@ -19,8 +19,10 @@ export interface Shared {
   readRequest(name: string): Promise<KubeObject | undefined>;
   /** Those who ask under one key share one `read`. */
   readSnapshot(key: string, read: () => Promise<Snapshot>): Promise<Snapshot>;
+  /** On kcp: some endpoint has the workspace. */
+  isBound(workspace: string): Promise<boolean>;
   /** False if the budget has run out. */
-  spend(set: string, copyUid: string): Promise<boolean>;
+  spend(set: SetEntry, tenant: string, copyUid: string): Promise<boolean>;
 }
 
 /** One Decision being carried out. */

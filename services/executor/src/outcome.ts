@@ -1,17 +1,22 @@
 import { type Call, type Decision, EVENT_FORMAT, type Outcome, resultOfCode, wordsOfCode } from '@kascade/api';
 import type { StepResult } from './execution.ts';
 
-const HISTORIC = ['delete', 'recreate', 'replace', 'keep', 'release', 'adopt', 'withdraw'];
+const HISTORIC = ['delete', 'recreate', 'replace', 'schedule', 'keep', 'release', 'adopt', 'withdraw'];
 /** Of an object whose passes keep failing, only the first are deletion history. */
 const HISTORIC_ATTEMPTS = 3;
 
 /** A DELETE that got no answer, or a gateway's, may have gone through. */
 const mayHaveDeleted = ({ method, code }: Call) => method === 'DELETE' && (code < 300 || code === 502 || code === 504);
 
-function isDeletionHistory({ observation }: Decision, action: string, stepResult: StepResult, calls: Call[]): boolean {
+function isDeletionHistory(
+  { observation, plan }: Decision,
+  action: string,
+  stepResult: StepResult,
+  calls: Call[],
+): boolean {
   const result = resultOfCode(stepResult.code);
   if (result === 'held') return !stepResult.repeated;
-  if (calls.some(mayHaveDeleted)) return true;
+  if (calls.some(mayHaveDeleted) || (result === 'done' && plan.step.code === 'returned')) return true;
   return HISTORIC.includes(action) && (result === 'done' || observation.attempt < HISTORIC_ATTEMPTS);
 }
 

@@ -7,7 +7,7 @@ import { resultOfError } from './results.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
 import { assertNoCopy, removeFinalizer, verifyByAddingFinalizer } from './steps/finalizer.ts';
-import { adopt, hold, keep, mark } from './steps/mark.ts';
+import { adopt, hold, keep, mark, schedule } from './steps/mark.ts';
 import { sendBack, withdraw } from './steps/send-back.ts';
 import { sendStatusBack } from './steps/status.ts';
 import { update } from './steps/update.ts';
@@ -40,6 +40,8 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
       return adopt(execution, step);
     case 'keep':
       return keep(execution, step);
+    case 'schedule':
+      return schedule(execution, step);
     case 'release':
       for (const place of step.vacant ? [step.vacant, ...(step.alsoVacant ?? [])] : [])
         await assertNoCopy(execution, place);

@@ -5,11 +5,14 @@ import type { ServiceFlags } from '@kascade/runtime';
 import type { Shared } from './execution.ts';
 import { Budgets } from './guards/budget.ts';
 import { sharedRead, sharedReads } from './shared-read.ts';
+import { isBound } from './workspaces.ts';
 
-export function createShared({ source, service }: Sides, flags: ServiceFlags): Shared {
+export function createShared(sides: Sides, flags: ServiceFlags): Shared {
+  const { source, service } = sides;
   const namespace = flags.agentNamespace;
   const definitions = new Map<string, () => Promise<KubeObject | undefined>>();
-  const budgets = new Budgets(service, namespace);
+  const budgets = new Budgets(service, flags);
+  const readBound = sharedReads<boolean>();
   return {
     readCatalog: sharedRead(async () => {
       const [sets, defaults] = await Promise.all([
@@ -27,6 +30,7 @@ export function createShared({ source, service }: Sides, flags: ServiceFlags): S
     },
     readRequest: (name) => service.get({ ...syncRequestKind, namespace, name }, { metadataOnly: true }),
     readSnapshot: sharedReads(),
-    spend: (set, copyUid) => budgets.spend(set, copyUid),
+    isBound: (workspace) => readBound(workspace, () => isBound(sides, workspace)),
+    spend: (set, tenant, copyUid) => budgets.spend(set, tenant, copyUid),
   };
 }

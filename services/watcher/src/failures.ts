@@ -49,8 +49,8 @@ export class Failures {
     return own.length > 0 ? JSON.stringify(shortened) : undefined;
   }
 
-  #ownFailureOf(key: string, { status, copyTerminating }: Unsettled): Failure | undefined {
-    const reason = status === 'pending' && !copyTerminating ? this.queue.idleReasonOf(key) : undefined;
+  #ownFailureOf(key: string, { status, waiting }: Unsettled): Failure | undefined {
+    const reason = status === 'pending' && !waiting ? this.queue.idleReasonOf(key) : undefined;
     return this.queue.failureOf(key) ?? (reason ? blocked(reason) : undefined);
   }
 

@@ -1,6 +1,6 @@
 import { syncRequestKind } from '@kascade/api';
 import { Bus } from '@kascade/bus';
-import { connectSides, Inventory, Tracker } from '@kascade/inventory';
+import { connectSides, Inventory, Tracker, type View } from '@kascade/inventory';
 import { mirror } from '@kascade/kube';
 import { pause, repeat, type Service } from '@kascade/runtime';
 import { dispatchChanges, lookAt } from './dispatch.ts';
@@ -28,11 +28,14 @@ export const run: Service = async (context) => {
   const bus = await Bus.join(context, 'watcher');
   const warn = (message: string) => (error: Error | string) => log.warn({ error: String(error) }, message);
 
-  const inventory = new Inventory(flags, { onKcp: Boolean(sides.endpointSlice) });
+  const inventory = new Inventory(flags, {
+    onKcp: Boolean(sides.endpointSlice),
+    withRequest: (view): View => requests.attach(view),
+  });
   const tracker = new Tracker(inventory, sides, { onTrouble: warn('cannot watch') });
   const statusCache = new StatusCache();
   const reconsider = () => {
-    for (const { object } of statusCache.unsettled.values()) inventory.onChange(object);
+    for (const { object } of statusCache.unsettled.values()) inventory.reconsider(object);
   };
   const requests = new Requests(reconsider);
   const shards = new Shards(sides.service, context, () => bus.connected);
@@ -42,7 +45,7 @@ export const run: Service = async (context) => {
     maxInFlight: flags.maxInFlight,
     look: (object) => lookAt(object, inventory.snapshot, shards, requests),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
-    onDue: (object) => inventory.onChange(object),
+    onDue: (object) => inventory.reconsider(object),
   });
   const failures = new Failures(statusCache, queue, () => shards.notesOfOthers);
   const failureEvents = new FailureEvents(service, flags.agent);

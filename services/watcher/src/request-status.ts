@@ -9,7 +9,7 @@ import {
 } from '@kascade/api';
 import type { Tracker, View } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
-import { isOutOfSync, matchesFacts } from '@kascade/rules';
+import { assess, isOutOfSync, matchesFacts } from '@kascade/rules';
 import { isListing } from './listing.ts';
 import { patchOwn } from './patch-own.ts';
 import { advance, conclude, type TargetResult, type Whereabouts } from './request-progress.ts';
@@ -56,7 +56,8 @@ export class RequestReporter {
     const view = open && this.tracker.inventory.snapshot.view(object);
     if (!open || !view) return;
     const facts = decision?.observation.facts ?? view.facts;
-    if (facts.copy?.deletedAt) return;
+    const isWaiting = result === 'nothing' && assess(this.requests.attach(view).facts, view.configuration).waiting;
+    if (facts.copy?.deletedAt || isWaiting) return;
     this.#notesOn(open).results.set(objectKey(object), {
       state: stateOf({ ...view, facts }),
       object: formatObject(object),

@@ -2,6 +2,7 @@ import { type CopySetStatus, copySetKind, type KindRef, kindKey, SET_FINALIZER, 
 import type { SetEntry, Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { configurationWarnings, kindsInSpec } from '@kascade/rules';
+import { renewalsOf } from './budget-renewal.ts';
 import { hasDrained } from './drain.ts';
 import { countOf, type Failures, firstObjects } from './failures.ts';
 import { isListing } from './listing.ts';
@@ -51,23 +52,10 @@ export class SetReporter {
     }
     if (!recount && sameJson(kinds, set.status.kinds) && set.status.observedGeneration === generation) return;
 
-    const { budget, ...current } = set.status;
+    const { budget: _budget, exhaustedTenants: _tenants, ...current } = set.status;
     const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds };
-    const renewed = budget?.approved && !this.#budgetMayHold(set);
-    if (budget && (renewed || !set.spec.deletionBudget) && !set.spec.suspend)
-      return patch({ status: { ...status, budget: null } });
-    if (!sameJson(status, current)) await patch({ status });
-  }
-
-  /** Goes by the copies' own marks: the status cache forgets an object while either side cannot be listed. */
-  #budgetMayHold(set: SetEntry): boolean {
-    const { snapshot } = this.tracker.inventory;
-    return (set.status.kinds ?? []).some((kind) => {
-      if ((snapshot.kind(kindKey(kind))?.service.state ?? 'failed') === 'failed') return true;
-      return snapshot
-        .seen(kind)
-        .some(({ copy }) => copy?.marks.set === set.name && copy.hold?.budget && !copy.deletedAt);
-    });
+    const renewals = renewalsOf(this.tracker.inventory.snapshot, set);
+    if (renewals || !sameJson(status, current)) await patch({ status: { ...status, ...renewals } });
   }
 
   #summaryOf(set: SetEntry): CopySetStatus {

@@ -10,7 +10,8 @@ export interface Unsettled {
   status: SyncStatus;
   deletedAt: string | undefined;
   copyUid: string | undefined;
-  copyTerminating: boolean;
+  /** For a neighbour, or for the clock. */
+  waiting: boolean;
   /** Why policy says that a person has to act. */
   problem?: Failure;
   /** Its last Outcome, if that was a refusal or a failure, and no copy has come or gone since. */
@@ -29,7 +30,7 @@ export class StatusCache {
   /** Without a view, the object is forgotten. */
   record(key: string, view: View | undefined): Assessment | undefined {
     const assessment = view && assess(view.facts, view.configuration);
-    const { status = 'unmanaged', atRest, problem } = assessment ?? {};
+    const { status = 'unmanaged', atRest, waiting = false, problem } = assessment ?? {};
     const set = view?.set?.name;
 
     const earlier = this.#counted.get(key);
@@ -54,7 +55,7 @@ export class StatusCache {
         problem: problem && { code: problem.reason, message: problem.message },
         deletedAt: source?.deletedAt,
         copyUid: copy?.uid,
-        copyTerminating: copy?.deletedAt !== undefined,
+        waiting,
       });
     }
     return assessment;
@@ -85,8 +86,14 @@ export class StatusCache {
     return [...this.unsettled.values()].filter((unsettled) => unsettled.set === set);
   }
 
-  countsIn(set: string): Omit<Counts, 'failing'> {
+  countsIn(set: string): Omit<Counts, 'failing'> & { scheduled: number } {
     const count = (status: SyncStatus) => this.#tallies.get(`${set} ${status}`)?.count ?? 0;
-    return { synced: count('synced'), held: count('held'), stray: count('stray'), retained: count('retained') };
+    return {
+      synced: count('synced'),
+      held: count('held'),
+      stray: count('stray'),
+      retained: count('retained'),
+      scheduled: count('scheduled'),
+    };
   }
 }

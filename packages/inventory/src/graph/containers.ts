@@ -1,4 +1,4 @@
-import { type EdgeOf, kindKey, type ObjectRef, type Place } from '@kascade/api';
+import { type EdgeOf, kindKey, type LifeCycle, type ObjectRef, type Place } from '@kascade/api';
 import { DEFINITION, goesTogether, isContainer, lifeCycleOf, NAMESPACE } from '@kascade/rules';
 import type { ServiceObject } from '../objects/describe-copy.ts';
 import { type Pair, type State, type Store, spaceOf } from '../store/state.ts';
@@ -35,13 +35,21 @@ export function contentsOf({ stores }: State, { object, copy }: Pair): Pair[] {
   });
 }
 
+/** The life cycle of a pair that has a copy, under the set that it is linked to. */
+export function lifeCycleIn(state: State, pair: Pair): LifeCycle {
+  const subject = subjectOf(state, state.stores.get(kindKey(pair.object)) as Store, pair);
+  return lifeCycleOf(subject, configurationOf(state, subject));
+}
+
+export const isLeaving = (state: State, container: Pair): boolean =>
+  ['leaving', 'scheduled'].includes(lifeCycleIn(state, container));
+
 export function containsEdges(state: State, container: Pair): EdgeOf<'contains'>[] {
   const edges = contentsOf(state, container).map((content): EdgeOf<'contains'> => {
-    const subject = subjectOf(state, state.stores.get(kindKey(content.object)) as Store, content);
     return {
       type: 'contains',
       object: content.object,
-      state: lifeCycleOf(subject, configurationOf(state, subject)),
+      state: lifeCycleIn(state, content),
       retained: (content.copy?.marks.state === 'retained' && !content.copy.deletedAt) || undefined,
       together: goesTogether(container.object, content.object) || undefined,
     };

@@ -1,6 +1,6 @@
 import { type Gap, groupOf, kindKey } from '@kascade/api';
 import { isContainer, NAMESPACE, primaryKindsOf, type Subject } from '@kascade/rules';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog, SetEntry } from '../catalog.ts';
 import type { Pair, State } from '../store/state.ts';
 import { isKnown } from './subject.ts';
 
@@ -45,3 +45,10 @@ export function contentGaps(state: State, { object, copy }: Pair): Gap[] {
       : [];
   });
 }
+
+/** The kinds of a set that are not listed, any of which may have an object that comes or goes first. */
+export const peerGaps = (state: State, { kinds }: SetEntry, { object }: Pair): Gap[] =>
+  [...kinds.keys()].flatMap((kind): Gap[] => {
+    const store = state.stores.get(kind);
+    return store && !isKnown(state, store, object.workspace) ? [{ kind, holds: 'peers', state: 'unlisted' }] : [];
+  });

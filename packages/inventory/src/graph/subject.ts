@@ -68,7 +68,8 @@ export function subjectOf(state: State, store: Store, { object, source, copy, oc
   // A copy that was marked as a stray when its source's CRD went is known to have no source.
   const wentWithDefinition = !state.workspaces && copy?.marks.state === 'stray';
   const hidden = !source && !wentWithDefinition && visibilityOf(state, store, object.workspace) !== 'whole';
-  const workspacePath = workspaceOf(state, object.workspace)?.path;
+  // Rules that go by the path still hold for a scheduled copy whose workspace has gone.
+  const workspacePath = workspaceOf(state, object.workspace)?.path ?? copy?.marks.schedule?.workspacePath;
   return {
     object,
     workspacePath,

@@ -26,10 +26,11 @@ import {
   type WatchState,
   workspaceOf,
 } from '../store/state.ts';
-import { containersAround, containsEdges } from './containers.ts';
-import { contentGaps, primaryGaps, relatedGaps } from './gaps.ts';
+import { containersAround, containsEdges, isLeaving } from './containers.ts';
+import { contentGaps, peerGaps, primaryGaps, relatedGaps } from './gaps.ts';
 import { grouped } from './grouping.ts';
 import { withBoundedLabels } from './labels.ts';
+import { dependsOnEdges, neededByEdges, turnFacts } from './order.ts';
 import { ownedByEdges, ownsEdges } from './owners.ts';
 import { leadsTo, usedBy, usedByEdges } from './related.ts';
 import { askedByEdges, sentForEdges } from './returns.ts';
@@ -89,7 +90,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     occupant: copy ? undefined : occupant,
     edges,
     gaps: copy || source?.returned ? unlessEmpty(primaryGaps(state, pair)) : undefined,
-    budgetExhausted: (set?.spec.deletionBudget && isExhaustedFor(set.status.budget, copy?.uid)) || undefined,
+    budgetExhausted: (set?.spec.deletionBudget && isExhaustedFor(set.status, { object, copy })) || undefined,
   });
 }
 
@@ -139,23 +140,42 @@ function returnViewOf(state: State, store: Store, pair: Pair, { facts, set }: Vi
 }
 
 /** A view that has the plans of no neighbours in it, and so can be asked for by those. */
-function ownViewOf(state: State, object: ObjectRef): { view: View; pair: Pair } | undefined {
+function ownViewOf(state: State, store: Store, pair: Pair): View {
+  const view = firstViewOf(state, store, pair);
+  const returning = returnViewOf(state, store, pair, view);
+  if (returning) return returning;
+  const occupant = !pair.copy && !pair.occupant && occupantAt(state, store, placeOfNewCopy(state, pair, view));
+  return occupant ? { ...view, facts: { ...view.facts, occupant } } : view;
+}
+
+/** Undefined while too little is known to act on the object. */
+function knownViewOf(state: State, object: ObjectRef): { view: View; pair: Pair } | undefined {
   const store = state.stores.get(kindKey(object));
   if (!store || !isKnown(state, store, object.workspace)) return undefined;
   const known = pairOf(state, object);
   const pair = known ?? emptyPair(refOf(store, object));
-  const view = firstViewOf(state, store, pair);
-  const returning = returnViewOf(state, store, pair, view);
-  if (returning) return { view: returning, pair };
-  if (!known) return undefined;
-
-  const occupant = !pair.copy && !pair.occupant && occupantAt(state, store, placeOfNewCopy(state, pair, view));
-  return { view: occupant ? { ...view, facts: { ...view.facts, occupant } } : view, pair };
+  const view = ownViewOf(state, store, pair);
+  return known || view.facts.return ? { view, pair } : undefined;
 }
 
-function reasonOf(state: State, object: ObjectRef) {
-  const view = ownViewOf(state, object)?.view;
-  return view && assess(view.facts, view.configuration).code;
+/** A view that has all that keeps a copy, and nothing of whose turn it is, which follows from it. */
+export function unorderedViewOf(state: State, pair: Pair): View {
+  const view = ownViewOf(state, state.stores.get(kindKey(pair.object)) as Store, pair);
+  if (!pair.copy || fateOf(view.facts, view.configuration).wanted) return view;
+  return { ...view, facts: withEdges(view.facts, [...withinEdges(state, pair), ...neededByEdges(state, pair)]) };
+}
+
+/** Adds what an object that is coming or going waits for under `order: dependency`. */
+function withTurn(state: State, pair: Pair, { facts, set }: View): Facts {
+  if (!pair.seat || !set) return facts;
+  const { behind, burst } = turnFacts(state, pair);
+  const gaps = unlessEmpty([...(facts.gaps ?? []), ...peerGaps(state, set, pair)]);
+  return { ...withEdges(facts, behind), burst, gaps };
+}
+
+function reasonOf(state: State, { object }: Pair, edges: Edge[] = []) {
+  const view = knownViewOf(state, object)?.view;
+  return view && assess(withEdges(view.facts, edges), view.configuration).code;
 }
 
 /** How far the related objects of a primary have come, once its own copy is dealt with. */
@@ -165,7 +185,7 @@ function relatedEdges(state: State, pair: Pair): EdgeOf<'related'>[] {
     related.map((it) => ({
       type: 'related',
       object: it.object,
-      code: reasonOf(state, it.object),
+      code: reasonOf(state, it, neededByEdges(state, it)),
       finalizer: it.source?.protected || undefined,
       namespace: it.copy?.place.namespace,
       ring: leadsTo(state, it, pair) || undefined,
@@ -174,9 +194,9 @@ function relatedEdges(state: State, pair: Pair): EdgeOf<'related'>[] {
 }
 
 function withinEdges(state: State, { object, copy }: Pair): EdgeOf<'within'>[] {
-  const held = copy ? containersAround(state, object, copy.place).filter((container) => container.copy?.hold) : [];
-  return held.flatMap((container) => {
-    const code = reasonOf(state, container.object);
+  const leaving = copy ? containersAround(state, object, copy.place).filter((it) => isLeaving(state, it)) : [];
+  return leaving.flatMap((container) => {
+    const code = reasonOf(state, container);
     return code ? [{ type: 'within', object: container.object, code }] : [];
   });
 }
@@ -192,7 +212,7 @@ function accessEdges(state: State, { facts }: View): EdgeOf<'keeps-access-to'>[]
 
 /** The facts about one object, or undefined while too little is known to act on it. Only edges that can matter are in it. */
 export function viewOf(state: State, object: ObjectRef): View | undefined {
-  const own = ownViewOf(state, object);
+  const own = knownViewOf(state, object);
   if (!own || own.view.facts.return) return own?.view;
   const { view, pair } = own;
   const { source, copy, primary } = pair;
@@ -201,7 +221,8 @@ export function viewOf(state: State, object: ObjectRef): View | undefined {
   if (fate.wanted) {
     const mayRecreate = copy && isOutdated(contentStateOf(view.facts.object, fate.resource, fate.source, copy));
     const edges = copy ? (mayRecreate ? ownsEdges(state, pair) : []) : placeEdges(state, pair);
-    return edges.length > 0 ? { ...view, facts: withEdges(view.facts, edges) } : view;
+    const facts = withEdges(view.facts, [...edges, ...dependsOnEdges(state, pair)]);
+    return facts === view.facts && !pair.seat ? view : { ...view, facts: withTurn(state, pair, { ...view, facts }) };
   }
   if (!copy && !source?.protected) return view;
 
@@ -210,6 +231,7 @@ export function viewOf(state: State, object: ObjectRef): View | undefined {
     ...(hasOnlyReleaseLeft ? relatedEdges(state, pair) : []),
     ...containsEdges(state, pair),
     ...withinEdges(state, pair),
+    ...neededByEdges(state, pair),
     ...ownsEdges(state, pair),
     ...ownedByEdges(state, pair),
     ...accessEdges(state, view),
@@ -219,5 +241,5 @@ export function viewOf(state: State, object: ObjectRef): View | undefined {
     ...contentGaps(state, pair),
     ...(hasOnlyReleaseLeft ? relatedGaps(state, pair) : []),
   ];
-  return viewUnder(state, view.set, { ...facts, gaps: unlessEmpty(gaps) });
+  return viewUnder(state, view.set, withTurn(state, pair, { ...view, facts: { ...facts, gaps: unlessEmpty(gaps) } }));
 }

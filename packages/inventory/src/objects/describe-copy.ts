@@ -5,15 +5,18 @@ import {
   type KindRef,
   kindKey,
   linkKeys,
+  type Marks,
   markKeys,
   type Occupant,
   PolicyInput,
+  Schedule,
   Use,
 } from '@kascade/api';
-import type { KubeObject, ManagedFields } from '@kascade/kube';
+import type { KubeObject, ManagedFields, Metadata } from '@kascade/kube';
 import { contentOf, ownedDigestOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { MARKS_MANAGER, readMark, selfOf } from './marks.ts';
+import { orderOf } from './order.ts';
 import { CONTENT_MANAGER, entriesOf, SYNCAGENT_MANAGER } from './ownership.ts';
 import { valueAt } from './paths.ts';
 import { referencesOf } from './references.ts';
@@ -89,6 +92,14 @@ function linkOf(kind: KindRef, object: KubeObject): Occupant['link'] {
   };
 }
 
+function stateOf({ uid, labels = {}, annotations = {} }: Metadata): Pick<Marks, 'state' | 'schedule'> {
+  const state = labels[markKeys.stateLabel];
+  if (state === undefined || state === 'stray') return { state };
+  const schedule = state === 'scheduled' ? readMark(Schedule, annotations[markKeys.schedule]) : undefined;
+  // Whatever else someone wrote there, they meant to keep the copy. A schedule that is damaged, or another's, orders nothing.
+  return schedule && schedule.uid === uid ? { state: 'scheduled', schedule } : { state: 'retained' };
+}
+
 /** Reduces an object on the service cluster to what policy may know of it. */
 export function describeServiceObject(
   agent: string,
@@ -124,7 +135,6 @@ export function describeServiceObject(
   }
 
   const remembered = annotations[markKeys.policy];
-  const state = labels[markKeys.stateLabel];
   const written = annotations[markKeys.digest];
   const copy: Copy = {
     uid,
@@ -147,13 +157,14 @@ export function describeServiceObject(
       uses: readMark(Uses, annotations[markKeys.uses]),
       keptFor: annotations[markKeys.keptFor]?.split(','),
       related: labels[markKeys.relatedLabel] === 'true' || undefined,
-      // Whatever else someone wrote there, they meant to keep the copy.
-      state: state === undefined || state === 'stray' ? state : 'retained',
+      ...stateOf(metadata),
     },
   };
   if (options.paths?.length) Object.assign(copy, referencesOf(object, options.paths));
   if (metadata.ownerReferences?.length)
     copy.owners = metadata.ownerReferences.map(({ apiVersion, kind, name, uid }) => ({ apiVersion, kind, name, uid }));
+  const order = orderOf(metadata);
+  if (order) copy.order = order;
   if (holdsCopies) copy.holdsCopies = true;
   if (annotations[markKeys.retainedFrom]) copy.retainedFrom = annotations[markKeys.retainedFrom];
   return { copy, of: link };

@@ -17,6 +17,7 @@ import { contentOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { allocationsOf } from './generated.ts';
 import { readMark } from './marks.ts';
+import { orderOf } from './order.ts';
 import { valueAt } from './paths.ts';
 import { referencesOf } from './references.ts';
 import { statusDigestOf } from './status.ts';
@@ -36,6 +37,7 @@ function policyInputOf({ labels, annotations = {} }: Metadata): PolicyInput {
     propagation: bounded(annotations[sourceKeys.propagation]),
     syncOptions: bounded(annotations[sourceKeys.syncOptions]),
     argoSyncOptions: bounded(annotations[sourceKeys.argoSyncOptions]),
+    gracePeriod: bounded(annotations[sourceKeys.gracePeriod]),
   };
 }
 
@@ -62,6 +64,8 @@ export function describeSource(agent: string, kind: KindRef, whole: KubeObject, 
     statusDigest: statusDigestOf(object),
     policy: policyInputOf(metadata),
   };
+  const order = orderOf(metadata);
+  if (order) source.order = order;
   if (paths.length > 0) Object.assign(source, referencesOf(object, paths));
   if (key === 'Service' && allocationsOf(content).some((path) => valueAt(content, path))) source.pinned = true;
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);

@@ -41,7 +41,7 @@ export const linkEntries = (agent: string, object: ObjectRef, place: Place): Mar
   },
 });
 
-export const markEntries = ({ set, state, related, policy, uses, keptFor }: Marks): MarkEntries => ({
+export const markEntries = ({ set, state, related, policy, uses, keptFor, schedule }: Marks): MarkEntries => ({
   labels: {
     [markKeys.setLabel]: set,
     [markKeys.stateLabel]: state,
@@ -51,6 +51,7 @@ export const markEntries = ({ set, state, related, policy, uses, keptFor }: Mark
     [markKeys.policy]: JSON.stringify(policy),
     [markKeys.uses]: uses && JSON.stringify(uses),
     [markKeys.keptFor]: keptFor?.join(),
+    [markKeys.schedule]: schedule && JSON.stringify(schedule),
     ...(state !== 'retained' && { [markKeys.retainedFrom]: undefined }),
   },
 });

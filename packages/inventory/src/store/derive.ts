@@ -1,9 +1,22 @@
-import { isProtected, lifeCycleOf, referencesOf } from '@kascade/rules';
-import { recordedPrimary } from '../graph/related.ts';
+import {
+  asksForOrder,
+  assess,
+  dependenciesOf,
+  isOrdered,
+  isProtected,
+  lifeCycleOf,
+  rankOf,
+  referencesOf,
+  selectingResource,
+  turnOf,
+} from '@kascade/rules';
+import { resolveDependency } from '../graph/order.ts';
+import { recordedPrimary, usedBy } from '../graph/related.ts';
 import { configurationOf, subjectOf, unbindingSince } from '../graph/subject.ts';
-import { wantedPlace } from '../graph/view.ts';
+import { unorderedViewOf, wantedPlace } from '../graph/view.ts';
 import { keys } from './keys.ts';
-import type { Pair, Primary, State, Store } from './state.ts';
+import { type Ordered, type Pair, type Primary, pairOf, type State, type Store } from './state.ts';
+import type { Seat } from './turn-table.ts';
 
 /** What policy says of a pair as a primary. It is kept, since every related object asks it. */
 export function primaryOf(state: State, store: Store, pair: Pair): Primary | undefined {
@@ -23,6 +36,32 @@ export function primaryOf(state: State, store: Store, pair: Pair): Primary | und
   );
 }
 
+/** Where a pair stands in its set's order, and whether it is coming or going. */
+export function orderOf(state: State, pair: Pair): Pick<Pair, 'order' | 'seat'> {
+  const unordered = { order: undefined, seat: undefined };
+  if (!state.catalog.sets.some(({ configuration }) => isOrdered(configuration))) return unordered;
+  const unasked = unorderedViewOf(state, pair);
+  if (!unasked.set || !isOrdered(unasked.configuration)) return unordered;
+  const { facts, configuration } = state.withRequest(unasked);
+  const { status, code } = assess(facts, configuration);
+  if (facts.return || status === 'unmanaged') return unordered;
+
+  const set = unasked.set.name;
+  const named = dependenciesOf(facts).map((it) => ({ it, object: resolveDependency(state, pair.object, set, it) }));
+  const dependsOn = named.flatMap(({ object }) => object ?? []);
+  const needed = [...dependsOn.map((object) => pairOf(state, object)), ...usedBy(state, pair)];
+  const rank = rankOf(
+    facts,
+    needed.flatMap((it) => it?.order?.rank ?? []),
+  );
+  const order: Ordered = { set, rank, dependsOn, outside: named.flatMap(({ it, object }) => (object ? [] : it)) };
+
+  const turn = turnOf(facts, code, rank);
+  const joinedAt = turn && pair.seat?.direction === turn.direction ? pair.seat.joinedAt : state.now();
+  const seat: Seat | undefined = turn && { ...turn, set, joinedAt };
+  return { order, seat };
+}
+
 function* keysOfPrimary({ object, source, copy }: Pair, { uses, asks }: Primary): Iterable<string> {
   const hasOnlyReleaseLeft = source?.protected && (!copy || copy.marks.state);
   for (const { kind, name } of uses) {
@@ -39,6 +78,13 @@ function* keysOfPrimary({ object, source, copy }: Pair, { uses, asks }: Primary)
 export function* keysOf(state: State, store: Store, pair: Pair): Iterable<string> {
   const { object, source, copy, primary } = pair;
   if (primary) yield* keysOfPrimary(pair, primary);
+
+  yield* pair.order?.dependsOn.map(keys.dependsOn) ?? [];
+  if (asksForOrder(pair)) {
+    const subject = subjectOf(state, store, pair);
+    const { set } = configurationOf(state, subject);
+    if (set && selectingResource(set.spec, subject)) yield keys.asksForOrder(set.name);
+  }
 
   const sentFor = recordedPrimary(pair);
   if (sentFor) yield keys.sentFor(sentFor);

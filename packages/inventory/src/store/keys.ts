@@ -18,6 +18,10 @@ export const keys = {
   wants: (kind: KindRef, { namespace, name }: Place) => `wants ${kindKey(kind)} ${namespace} ${name}`,
   /** A source, under its controlling owner. */
   controlledBy: (uid: string) => `controlled ${uid}`,
+  /** An object, under each that it depends on. */
+  dependsOn: (dependency: ObjectRef) => `depends ${objectKey(dependency)}`,
+  /** A source that has an annotation for the order, under its set. */
+  asksForOrder: (set: string) => `order ${set}`,
   /** A copy, under each of its owners. */
   ownedBy: (uid: string) => `owned ${uid}`,
   /** A protected copy that has an owner, under its namespace and under ''. */

@@ -7,12 +7,14 @@ import {
   type Occupant,
   type Source,
 } from '@kascade/api';
-import type { References } from '@kascade/rules';
+import type { Dependency, Rank, References } from '@kascade/rules';
 import type { AgentIdentity, Catalog } from '../catalog.ts';
+import type { View } from '../graph/view.ts';
 import type { Binding } from '../objects/describe-binding.ts';
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
 import type { History } from './history.ts';
 import { Table } from './table.ts';
+import { type Seat, TurnTable } from './turn-table.ts';
 
 /** An object that refers to related objects, as those see it. */
 export interface Primary extends References {
@@ -21,6 +23,15 @@ export interface Primary extends References {
   sourceUid: string | undefined;
   terminating: boolean;
   copy: { uid: string; namespace: string } | undefined;
+}
+
+/** An object of a set under `order: dependency`. */
+export interface Ordered {
+  set: string;
+  rank: Rank;
+  dependsOn: ObjectRef[];
+  /** What it names of other kinds or tenants. */
+  outside: Dependency[];
 }
 
 /** All that is known under one source's name. A change replaces it. */
@@ -35,6 +46,9 @@ export interface Pair {
   readonly occupant: Occupant | undefined;
   readonly history: History;
   readonly primary: Primary | undefined;
+  readonly order: Ordered | undefined;
+  /** Set while it is coming or going in an order. */
+  readonly seat: Seat | undefined;
   /** Where it is entered in the index. */
   readonly keys: readonly string[];
 }
@@ -91,6 +105,9 @@ export interface State {
   readonly workspaces: Workspaces | undefined;
   /** Objects by what they point at (see keys.ts), then by their own key. */
   readonly index: Table<ObjectRef>;
+  readonly turns: TurnTable;
+  /** Adds the SyncRequest that is open for an object, which may put that on its way out. */
+  readonly withRequest: (view: View) => View;
 }
 
 export const spaceOf = ({ workspace, namespace }: Omit<SourceName, 'name'>): string => `${workspace}/${namespace}`;
@@ -127,6 +144,8 @@ export const emptyPair = (object: ObjectRef): Pair => ({
   occupant: undefined,
   history: {},
   primary: undefined,
+  order: undefined,
+  seat: undefined,
   keys: NONE,
 });
 
@@ -147,5 +166,5 @@ export function overlayOn(state: State): State {
     key,
     { ...store, shown: new Table(store.shown), placed: new Table(store.placed), pairs: new Table(store.pairs) },
   ]);
-  return { ...state, stores: new Map(stores), index: new Table(state.index) };
+  return { ...state, stores: new Map(stores), index: new Table(state.index), turns: new TurnTable(state.turns) };
 }

@@ -1,10 +1,11 @@
 import { kindKey, type ObjectRef, objectKey, type Place, type Source, sameJson } from '@kascade/api';
-import { isContainer } from '@kascade/rules';
+import { isContainer, tenantOf } from '@kascade/rules';
 import type { Catalog } from '../catalog.ts';
 import { containersAround, contentsOf } from '../graph/containers.ts';
-import { recordedPrimary, relatedCandidates } from '../graph/related.ts';
+import { dependentsOf, reachedFrom } from '../graph/order.ts';
+import { recordedPrimary, referrersOf, relatedCandidates } from '../graph/related.ts';
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
-import { keysOf, primaryOf } from './derive.ts';
+import { keysOf, orderOf, primaryOf } from './derive.ts';
 import { afterCopy, afterSource } from './history.ts';
 import { keys, keysFor } from './keys.ts';
 import {
@@ -21,6 +22,14 @@ import {
   workspaceOf,
 } from './state.ts';
 
+const objectsOf = (pairs: Pair[]): ObjectRef[] => pairs.map(({ object }) => object);
+
+/** As much of a pair as its life cycle rests on, but for its labels. */
+const phaseOf = ({ source, copy }: Pair) => [
+  source && Boolean(source.deletedAt),
+  copy && [copy.marks.state, copy.marks.set, Boolean(copy.deletedAt), Boolean(copy.hold)],
+];
+
 /** All of a catalog that facts rest on. */
 const essenceOf = ({ sets, setless }: Catalog) => [
   setless.hash,
@@ -30,8 +39,22 @@ const essenceOf = ({ sets, setless }: Catalog) => [
 /** All of a pair that the sources which it controls rest on. */
 const asOwner = ({ source, copy }: Pair) => [source?.uid, source?.policy.labels, copy !== undefined];
 
+/** The tenants whose budget in some set has been exhausted or renewed between two catalogs. */
+function changedBudgets(before: Catalog, after: Catalog): Set<string> {
+  const onlyIn = (one: Catalog, other: Catalog) =>
+    one.sets.flatMap(({ name, status }) =>
+      Object.keys(status.exhaustedTenants ?? {}).filter(
+        (it) => !Object.hasOwn(other.get(name)?.status.exhaustedTenants ?? {}, it),
+      ),
+    );
+  return new Set([...onlyIn(before, after), ...onlyIn(after, before)]);
+}
+
 /** Changes a state, keeps its pairs and its index in step, and tells of each object whose facts may have changed. */
 export class Writer {
+  /** By key: the pairs that a neighbour's change has outdated. */
+  readonly #stale = new Map<string, ObjectRef>();
+
   constructor(
     private readonly state: State,
     private readonly onChange: (object: ObjectRef) => void = () => {},
@@ -40,7 +63,9 @@ export class Writer {
   configure(catalog: Catalog): void {
     const { state } = this;
     const unchanged = sameJson(essenceOf(catalog), essenceOf(state.catalog));
+    const tenants = changedBudgets(state.catalog, catalog);
     state.catalog = catalog;
+    if (unchanged && tenants.size > 0) this.refreshAll((object) => tenants.has(tenantOf(object)));
     if (unchanged) return;
 
     const plans = catalog.plans();
@@ -56,7 +81,7 @@ export class Writer {
   /** Undefined takes the source away. */
   putSource(store: Store, endpoint: string, name: SourceName, source: Source | undefined): void {
     store.shown.set(endpoint, sourceKey(name), source);
-    this.#refresh(store, name);
+    this.refresh(store, name);
   }
 
   /** Undefined empties the place. */
@@ -67,14 +92,14 @@ export class Writer {
     const staysTied = previous?.of && object?.of && sourceKey(previous.of) === sourceKey(object.of);
     if (previous?.of) {
       const successor = staysTied ? [object] : [];
-      this.#refresh(store, previous.of, ({ tied }) => ({
+      this.refresh(store, previous.of, ({ tied }) => ({
         tied: tied.flatMap((it) => (it === previous ? successor : it)),
       }));
     }
-    if (object?.of && !staysTied) this.#refresh(store, object.of, ({ tied }) => ({ tied: [...tied, object] }));
+    if (object?.of && !staysTied) this.refresh(store, object.of, ({ tied }) => ({ tied: [...tied, object] }));
 
     const kind = kindKey(store.kind);
-    for (const waiting of this.state.index.values(keys.wants(store.kind, place))) this.#announce(waiting);
+    for (const waiting of this.state.index.values(keys.wants(store.kind, place))) this.refresh(store, waiting);
     for (const key of [keys.asksFor(kind, place.namespace, place.name), keys.asksFor(kind, place.namespace)]) {
       for (const asker of this.state.index.values(key)) this.#announce(refOf(store, { ...asker, name: place.name }));
     }
@@ -88,11 +113,11 @@ export class Writer {
   }
 
   /** For a change that can concern any object: of the sets, of a watch, or of a workspace. */
-  refreshAll(only: (object: SourceName) => boolean = () => true): void {
+  refreshAll(only: (object: ObjectRef) => boolean = () => true): void {
     for (const store of this.state.stores.values()) {
       for (const pair of store.pairs.all()) {
         if (!only(pair.object)) continue;
-        this.#refresh(store, pair.object);
+        this.refresh(store, pair.object);
         // What has yet to be sent back has no pair of its own.
         if (pair.primary?.asks.length)
           for (const related of relatedCandidates(this.state, pair)) this.#announce(related);
@@ -100,8 +125,18 @@ export class Writer {
     }
   }
 
-  /** Builds a pair anew from what the watches show. */
-  #refresh(store: Store, name: SourceName, change?: (pair: Pair) => Pick<Pair, 'tied'>): void {
+  /** Builds a pair anew from what the watches show, and then each neighbour that this may change. */
+  refresh(store: Store, name: SourceName, change?: (pair: Pair) => Pick<Pair, 'tied'>): void {
+    this.#rebuild(store, name, change);
+    // A Map visits what is added during the walk. Chains of dependencies are as long as tenants make them.
+    for (const [key, object] of this.#stale) {
+      this.#stale.delete(key);
+      const own = this.state.stores.get(kindKey(object));
+      if (own) this.#rebuild(own, object);
+    }
+  }
+
+  #rebuild(store: Store, name: SourceName, change?: (pair: Pair) => Pick<Pair, 'tied'>): void {
     const { state } = this;
     const before = store.pairs.get(spaceOf(name), name.name) ?? emptyPair(refOf(store, name));
     const { tied } = change?.(before) ?? before;
@@ -111,22 +146,15 @@ export class Writer {
     const occupant = tied.find((it) => it.occupant)?.occupant;
     const history = afterCopy({ ...before, history: afterSource(before, source, state.now()) }, copy);
 
-    const pair = {
-      object: before.object,
-      source,
-      tied,
-      copy,
-      occupant,
-      history,
-      primary: before.primary,
-      keys: before.keys,
-    };
+    const pair = { ...before, source, tied, copy, occupant, history };
     pair.primary = primaryOf(state, store, pair);
+    Object.assign(pair, orderOf(state, pair));
     const pointsAt = [...keysOf(state, store, pair)];
     pair.keys = pointsAt.length > 0 ? pointsAt : NONE;
     const isEmpty = !source && tied.length === 0 && !history.deletedOutright && !this.#isShown(store, name);
     store.pairs.set(spaceOf(name), name.name, isEmpty ? undefined : pair);
     this.#reindex(before, pair);
+    this.#reseat(before, pair);
     this.#spread(before, pair);
   }
 
@@ -138,6 +166,7 @@ export class Writer {
   #forget(pair: Pair): void {
     const nothing = emptyPair(pair.object);
     this.#reindex(pair, nothing);
+    this.#reseat(pair, nothing);
     this.#spread(pair, nothing);
   }
 
@@ -149,6 +178,13 @@ export class Writer {
     for (const key of kept) this.state.index.set(key, own, after.object);
   }
 
+  #reseat(before: Pair, after: Pair): void {
+    if (sameJson(before.seat, after.seat)) return;
+    const { turns } = this.state;
+    if (before.seat) for (const behind of turns.remove(before.object, before.seat)) this.onChange(behind);
+    if (after.seat) turns.add(after.object, after.seat);
+  }
+
   /** Passes a pair's change on along its edges. */
   #spread(before: Pair, after: Pair): void {
     const { state } = this;
@@ -157,31 +193,41 @@ export class Writer {
     const sentFor = recordedPrimary(before);
     if (sentFor) this.onChange(sentFor);
 
-    const lookChanged =
-      !sameJson(before.primary, after.primary) ||
-      !before.copy !== !after.copy ||
-      before.copy?.marks.state !== after.copy?.marks.state;
-    if (lookChanged) for (const pair of [before, after]) this.#refreshEach(relatedCandidates(state, pair));
+    const movedOn = !sameJson(phaseOf(before), phaseOf(after));
+    if (movedOn || !sameJson(before.primary, after.primary))
+      for (const pair of [before, after]) this.#markStale(relatedCandidates(state, pair));
+    if (before.order || after.order) this.#spreadOrder(before, after, movedOn);
 
     const owners = [before, after].flatMap(({ source }) => source?.uid ?? []);
     const controlled = [...new Set(owners)].flatMap((uid) => [...state.index.values(keys.controlledBy(uid))]);
-    if (controlled.length > 0 && !sameJson(asOwner(before), asOwner(after))) this.#refreshEach(controlled);
+    if (controlled.length > 0 && !sameJson(asOwner(before), asOwner(after))) this.#markStale(controlled);
 
     const place = (after.copy ?? before.copy)?.place;
     if (place) for (const container of containersAround(state, object, place)) this.onChange(container.object);
-    if (isContainer(object) && (before.copy?.hold || after.copy?.hold))
-      for (const content of contentsOf(state, after)) this.#announce(content.object);
+    if (isContainer(object) && (movedOn || before.copy?.hold || after.copy?.hold))
+      this.#markStale(objectsOf(contentsOf(state, after.copy ? after : before)));
 
     const claimed = keys.claimedIn(object.workspace);
-    if (before.keys.includes(claimed) && !state.index.first(claimed))
-      this.refreshAll(({ workspace }) => workspace === object.workspace);
+    if (before.keys.includes(claimed) && !state.index.first(claimed)) {
+      const pairs = [...state.stores.values()].flatMap((store) => store.pairs.all());
+      for (const other of objectsOf(pairs)) if (other.workspace === object.workspace) this.onChange(other);
+    }
   }
 
-  #refreshEach(objects: ObjectRef[]): void {
-    for (const object of objects) {
-      const store = this.state.stores.get(kindKey(object));
-      if (store) this.#refresh(store, object);
-    }
+  #spreadOrder(before: Pair, after: Pair, movedOn: boolean): void {
+    const { state } = this;
+    const dependents = (pair: Pair) => dependentsOf(state, pair);
+    const edgesChanged = !sameJson(before.order?.dependsOn, after.order?.dependsOn);
+    if (movedOn || edgesChanged) this.#markStale([before, after].flatMap(({ order }) => order?.dependsOn ?? []));
+    // A cycle may have closed or opened.
+    if (edgesChanged) this.#markStale(objectsOf([...reachedFrom(after, dependents).values()]));
+    if (!sameJson(before.order?.rank, after.order?.rank))
+      this.#markStale(objectsOf([...dependents(after), ...referrersOf(state, after.object)]));
+    for (const dependent of dependents(after)) this.onChange(dependent.object);
+  }
+
+  #markStale(objects: ObjectRef[]): void {
+    for (const object of objects) this.#stale.set(objectKey(object), object);
   }
 
   /** An object's plan is among the facts of the primaries that wait for it. */

@@ -1,6 +1,6 @@
 import { type Facts, type Fallback, type Hold, type Plan, Propagation, Settings, type StepOf } from '@kascade/api';
 import type { View } from '@kascade/inventory';
-import { assess, decide, decideAndSpend, Spending } from '@kascade/rules';
+import { assess, Budgets, decide, decideAndSpend } from '@kascade/rules';
 import { z } from 'zod';
 import { About, about } from '../names/about.ts';
 
@@ -10,6 +10,7 @@ export const effects = [
   'recreate',
   'withdraw',
   'replace',
+  'schedule',
   'hold',
   'retain',
   'stray',
@@ -83,6 +84,8 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
       return held(step.hold, reason);
     case 'delete':
       return { effect: 'delete', reason, propagation: step.deletion.propagation };
+    case 'schedule':
+      return { effect: 'schedule', reason, propagation: step.marks.schedule?.propagation };
     case 'keep':
       return { effect: step.marks.state === 'stray' ? 'stray' : 'retain', reason };
     case 'none':
@@ -102,7 +105,7 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
 
 /** Puts views to the policy one after another, and spends each set's deletion budget as the executor would. */
 export class Forecaster {
-  readonly #budgets = new Map<string, Spending>();
+  readonly #budgets = new Map<string, Budgets>();
 
   forecast(view: View): Forecast {
     const plan = this.#decide(view);
@@ -120,8 +123,8 @@ export class Forecaster {
   #decide({ facts, configuration, set }: View): Plan {
     const limit = set?.spec.deletionBudget;
     if (!limit) return decide(facts, configuration);
-    const spending = this.#budgets.get(set.name) ?? new Spending(limit, set.status.budget);
-    this.#budgets.set(set.name, spending);
-    return decideAndSpend(facts, configuration, { spending, now: new Date() });
+    const budgets = this.#budgets.get(set.name) ?? new Budgets(limit, set.status.budget);
+    this.#budgets.set(set.name, budgets);
+    return decideAndSpend(facts, configuration, { budgets, now: new Date() });
   }
 }

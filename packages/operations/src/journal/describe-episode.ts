@@ -19,7 +19,7 @@ function settingsOf(decision: Decision, outcome: Outcome | undefined): string {
   const { step, settings } = decision.plan;
   const course = courseOf(decision, outcome);
   const held = 'hold' in course ? course.hold.step : undefined;
-  const names: (keyof Settings)[] = [];
+  const names: Exclude<keyof Settings, 'GracePeriod'>[] = [];
   if (step.action === 'adopt' || held === 'adopt') names.push('Adopt');
   else if (step.action === 'update' || held === 'replace' || held === 'recreate') names.push('Replace', 'Force');
   else if (step.action === 'delete' || step.action === 'keep' || held) names.push('Prune');

@@ -56,6 +56,8 @@ export function effectOf(step: Step): EffectWords {
       return { noun: 'adoption', instead: 'been adopted', text: 'adopt' };
     case 'delete':
       return deleting('delete', 'deletion', step.deletion);
+    case 'schedule':
+      return { noun: 'scheduled deletion', instead: 'been scheduled', text: 'schedule the deletion' };
     case 'keep':
       return step.marks.state === 'stray'
         ? { noun: 'stray', instead: 'left a stray', text: 'leave a stray' }

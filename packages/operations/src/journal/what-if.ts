@@ -8,7 +8,7 @@ import {
   type Plan,
   sameJson,
 } from '@kascade/api';
-import { decide, decideAndSpend, Spending } from '@kascade/rules';
+import { Budgets, decide, decideAndSpend } from '@kascade/rules';
 import { type EffectWords, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Difference, Findings } from './findings.ts';
 import { Recent } from './recent.ts';
@@ -56,7 +56,7 @@ export class WhatIf {
   /** Updates whose Outcome will say whether a fallback mattered. */
   readonly #updates = new Map<string, (fallback: Taken) => void>();
   /** Under a limit that the recorded run did not have. Nobody approves in a what-if, so once spent it stays spent. */
-  #spending: Spending | undefined;
+  #budgets: Budgets | undefined;
 
   constructor(
     readonly set: CopySet,
@@ -105,9 +105,9 @@ export class WhatIf {
     if (!spec.deletionBudget || sameJson(spec.deletionBudget, recorded.set?.spec.deletionBudget)) {
       return decide(facts, configuration);
     }
-    this.#spending ??= new Spending(spec.deletionBudget);
+    this.#budgets ??= new Budgets(spec.deletionBudget);
     return decideAndSpend({ ...facts, budgetExhausted: false }, configuration, {
-      spending: this.#spending,
+      budgets: this.#budgets,
       now: new Date(at),
       wayOf: (plan) => wayOf(plan, fallbackFor(plan, decision.plan, fallback)) ?? plan.step,
     });

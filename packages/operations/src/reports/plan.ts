@@ -82,8 +82,8 @@ function warningsOn(snapshot: Snapshot, set: SetEntry): string[] {
 function settingChanges(pairs: [Forecast, Forecast][]): SettingChange[] {
   const changes = new Map<string, SettingChange>();
   for (const [before, after] of pairs) {
-    for (const setting of Object.keys(after.settings) as (keyof Settings)[]) {
-      const [from, to] = [before.settings[setting].value, after.settings[setting].value];
+    for (const setting of Object.keys({ ...before.settings, ...after.settings }) as (keyof Settings)[]) {
+      const [from, to] = [before.settings[setting]?.value ?? 'none', after.settings[setting]?.value ?? 'none'];
       if (from === to) continue;
       const key = `${setting} ${from} ${to}`;
       const change = changes.get(key) ?? { setting, from, to, objects: [] };

@@ -11,11 +11,12 @@ const awaitsAdoption = ({ source, occupant }: Subject, agent: string): boolean =
 /** Where an object is in its life. It rests on that object alone, so that neighbours can ask it of each other. */
 export function lifeCycleOf(subject: Subject, { set, agent }: Configuration): LifeCycle {
   const { source, copy, hidden } = subject;
+  const selected = set !== null && selectingResource(set.spec, subject) !== undefined;
+  if (copy?.marks.state === 'scheduled') return selected && !set.deleting && !source?.deletedAt ? 'live' : 'scheduled';
   if (copy?.marks.state) return 'kept';
   // What cannot be seen is taken to be as it was.
   if (hidden) return 'live';
 
-  const selected = set !== null && selectingResource(set.spec, subject) !== undefined;
   if (!copy) {
     if (!selected || set.deleting) return 'gone';
     if (!source?.deletedAt) return 'live';

@@ -1,4 +1,4 @@
-import type { Configuration, EdgeOf, Facts, Return } from '@kascade/api';
+import type { Configuration, EdgeOf, Facts, LifeCycle, Return } from '@kascade/api';
 import { edgesOf } from '../case.ts';
 import { selectingResource } from '../selection.ts';
 import { activeUsers } from './users.ts';
@@ -11,9 +11,11 @@ interface Demand {
   offer?: Return['offer'];
 }
 
+const isWithoutSource = (state: LifeCycle) => state === 'kept' || state === 'scheduled';
+
 function demandOf(asker: EdgeOf<'asked-by'>): Demand | undefined {
   const { object: primary, state, set, sourceUid, terminating, recorded, asks, original } = asker;
-  if (state === 'kept' && terminating) return undefined;
+  if (isWithoutSource(state) && terminating) return undefined;
   // An original that is absent, or on its way, is no order to remove what was sent back of it.
   if (!original) return recorded ? { keeps: true, recorded } : undefined;
 
@@ -39,7 +41,7 @@ function demandOf(asker: EdgeOf<'asked-by'>): Demand | undefined {
 function keepsWithoutAsking(primary: EdgeOf<'sent-for'>, entry: string | undefined): boolean {
   if (primary.hidden) return true;
   if (!primary.hasCopy) return primary.state === 'live';
-  if (primary.state === 'kept') return !primary.terminating;
+  if (isWithoutSource(primary.state)) return !primary.terminating;
   return entry === undefined ? primary.entries.length === 0 : !primary.entries.includes(entry);
 }
 

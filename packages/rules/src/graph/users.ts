@@ -28,7 +28,7 @@ export function usersOf(facts: Facts, configuration: Configuration): Users | und
   for (const { object, state, ring, count = 1 } of activeUsers(facts)) {
     // Primaries that refer to each other in a ring must not wait for each other.
     if (state === 'gone' || (ring && state === 'leaving' && lifeCycleOf(facts, configuration) === 'leaving')) continue;
-    users[state] += count;
+    users[state] = (users[state] ?? 0) + count;
     kinds.add(kindKey(object));
     if (state === 'live' && users.sample.length < MAX_SAMPLE) users.sample.push(object);
   }

@@ -1,5 +1,5 @@
 import { formatObject } from '@kascade/api';
-import { edgesOf, none, type ReasonedStep } from '../case.ts';
+import { edgesOf, none, type ReasonedStep, type Verdict } from '../case.ts';
 import { because } from '../reasons.ts';
 import { keep, leave, type Removal } from '../staying.ts';
 
@@ -16,7 +16,7 @@ export function protectContents(removal: Removal): ReasonedStep | undefined {
 }
 
 /** Guarantee 8. Each copy in it goes first, by its own policy. The container's approval stands meanwhile. */
-export function awaitContents({ facts, cause }: Removal): ReasonedStep | undefined {
+export function awaitContents({ facts, cause }: Removal): Verdict | undefined {
   const [first] = edgesOf(facts, 'contains');
-  return first && none(because('awaits-contents', cause, formatObject(first.object)));
+  return first && { step: none(because('awaits-contents', cause, formatObject(first.object))) };
 }

@@ -32,7 +32,7 @@ export async function verifyConfiguration(
 
 /** A deleted source's content is never copied, and no step reads it that only lets go. */
 const readsContent = ({ decision, facts }: Execution): boolean =>
-  !facts.source?.deletedAt && !['delete', 'keep', 'release'].includes(decision.plan.step.action);
+  !facts.source?.deletedAt && !['delete', 'schedule', 'keep', 'release'].includes(decision.plan.step.action);
 
 /** Too many labels are cut down as they were for the Decision. */
 const cutLike = (seen: PolicyInput | undefined, now: PolicyInput) => withinLabelLimit(now, () => seen?.labelKeys ?? []);
@@ -115,6 +115,7 @@ const DECISIVE = [
   'approved',
   'retainedFrom',
   'holdsCopies',
+  'order',
   'link',
 ] as const;
 

@@ -1,13 +1,16 @@
-import { coded, copySetKind, type Deletion, formatPlace, type StepOf } from '@kascade/api';
+import { coded, type Deletion, formatPlace, type StepOf } from '@kascade/api';
 import type { DeleteOptions } from '@kascade/kube';
 import { isContainer } from '@kascade/rules';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, type StepResult } from '../execution.ts';
+import { countAgainstBudget } from '../guards/budget.ts';
 import { copiesIn } from '../guards/contents.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
+import { assertDue } from '../guards/due.ts';
+import { assertNamespaceStays } from '../guards/namespace-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
+import { assertStillUnneeded } from '../guards/neighbours.ts';
 import { disownCopies } from '../guards/owned-copies.ts';
-import { assertNamespaceStays, assertStillUnused } from '../guards/related-order.ts';
 import { FRESH_MS, keepVerified, readSameCopy, verify } from '../guards/stale-step.ts';
 import { refusedAs, resultOfError } from '../results.ts';
 import { removeFinalizer } from './finalizer.ts';
@@ -19,20 +22,6 @@ const policies: Record<Deletion['propagation'], DeleteOptions['propagationPolicy
   orphan: 'Orphan',
   auto: undefined,
 };
-
-async function countAgainstBudget(execution: Execution, { budget }: Deletion, uid: string): Promise<void> {
-  const set = execution.verified?.set;
-  if (budget === 'spend' && !(await execution.shared.spend(required(set, 'set').name, uid)))
-    throw new StepError('BudgetSpent');
-  if (budget === 'approved' && set?.status.budget?.exhausted && !set.status.budget.approved) {
-    const { namespace, name, resourceVersion } = set.object.metadata;
-    const patch = { metadata: { resourceVersion }, status: { budget: { approved: true } } };
-    await execution.service.patch({ ...copySetKind, namespace, name }, patch, {
-      subresource: 'status',
-      fieldManager: 'kascade',
-    });
-  }
-}
 
 /** The only place where a copy is deleted. Returns whether it is gone already. */
 export async function deleteCopy(
@@ -64,7 +53,8 @@ export async function remove(execution: Execution, step: StepOf<'delete'>): Prom
   await Promise.all([verify(execution), assertKindStays(execution)]);
   await assertAbsenceIsReal(execution);
   if (step.unlessLeaving) await assertNamespaceStays(execution);
-  await assertStillUnused(execution);
+  const recheck = async () => void (await Promise.all([assertDue(execution), assertStillUnneeded(execution)]));
+  await recheck();
 
   const contents = isContainer(execution.facts.object) ? await copiesIn(execution) : [];
   const retained = contents.find((it) => it.retained);
@@ -79,7 +69,7 @@ export async function remove(execution: Execution, step: StepOf<'delete'>): Prom
 
   let gone: boolean;
   try {
-    gone = await deleteCopy(execution, step.deletion, copy.resourceVersion, () => assertStillUnused(execution));
+    gone = await deleteCopy(execution, step.deletion, copy.resourceVersion, recheck);
   } catch (error) {
     return refusedAs('DeleteRefused', error);
   }

@@ -20,9 +20,11 @@ import {
 import { hasCode, type KubeObject } from '@kascade/kube';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
+import { assertKindStays } from '../guards/crd-deletion.ts';
+import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { removeOwners } from '../guards/owned-copies.ts';
 import { readSameCopy, verifiedSource } from '../guards/stale-step.ts';
-import { type Explanation, withEvent } from '../results.ts';
+import { type Explanation, resultOfError, withEvent } from '../results.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
 
 const targetOf = ({ facts }: Execution) => required(facts.copy ?? facts.occupant, 'copy');
@@ -69,7 +71,8 @@ export async function writeMarks(
 export async function mark(execution: Execution, step: StepOf<'mark'>): Promise<StepResult> {
   if (step.protect) await addFinalizer(execution);
   await writeMarks(execution, step.marks);
-  return coded('Marked', { reason: step.reason });
+  const event = step.code === 'returned' ? { reason: 'Restored', message: step.reason, normal: true } : undefined;
+  return { ...coded('Marked', { reason: step.reason }), event };
 }
 
 export async function placeHold(
@@ -96,6 +99,23 @@ export async function keep(execution: Execution, step: StepOf<'keep'>): Promise<
     await removeOwners(execution.service, copyTarget(execution, targetOf(execution).place), step.leaveOwners);
   if (step.release) await removeFinalizer(execution);
   return coded(step.marks.state === 'stray' ? 'LeftAsStray' : 'Retained', { reason: step.reason });
+}
+
+/** The mark comes first here too, since it is the only order that the copy will ever get to go. */
+export async function schedule(execution: Execution, step: StepOf<'schedule'>): Promise<StepResult> {
+  const { at } = required(step.marks.schedule, 'schedule');
+  await Promise.all([assertKindStays(execution), assertAbsenceIsReal(execution)]);
+  await writeMarks(execution, step.marks);
+  const message = `the copy stays until ${at}, and a source of this name gets it back until then`;
+  const scheduled = {
+    ...coded('Scheduled', { at, reason: step.reason }),
+    event: { reason: 'Scheduled', message, normal: true },
+  };
+  if (!step.release) return scheduled;
+  return removeFinalizer(execution).then(
+    () => scheduled,
+    (error) => ({ ...scheduled, unfinished: { part: 'release', ...resultOfError(error) } }),
+  );
 }
 
 /** Only links the object. Its content is brought in line by the update that follows, under that step's own policy. */

@@ -1,0 +1,51 @@
+import type { Facts, ReasonCode } from '@kascade/api';
+import { edgesOf } from '../case.ts';
+import type { Rank } from './rank.ts';
+
+/** An object's position among those of its tenant that are coming, or going. */
+export interface Turn {
+  direction: 'coming' | 'going';
+  rank: number;
+  /** For a scheduled copy: the minute in which it was scheduled. */
+  minute?: number;
+}
+
+const coming: readonly ReasonCode[] = ['no-copy', 'copy-lost'];
+const going: readonly ReasonCode[] = [
+  'awaits-lists',
+  'awaits-primary',
+  'awaits-finalizer',
+  'needs-approval',
+  'scheduling',
+  'scheduled',
+  'deletion',
+  'terminating',
+];
+const stray: readonly ReasonCode[] = ['left-as-stray', 'not-requested'];
+
+/** `code` is the reason of its plan, were it to wait for no turn. Undefined if it delays nobody. */
+export function turnOf(facts: Facts, code: ReasonCode, rank: Rank): Turn | undefined {
+  const { source, copy } = facts;
+  if (!copy) {
+    const awaitsItsKind = code === 'kind-missing' && source !== undefined && !source.deletedAt;
+    return coming.includes(code) || awaitsItsKind ? { direction: 'coming', rank: rank.creation } : undefined;
+  }
+  // A stray goes with its Namespace or CRD, and may need its operator for that.
+  const goesWithContainer = stray.includes(code) && edgesOf(facts, 'within').length > 0;
+  if (!going.includes(code) && !goesWithContainer) return undefined;
+  const since = copy.marks.schedule?.since;
+  return {
+    direction: 'going',
+    rank: rank.deletion,
+    minute: since ? Math.floor(Date.parse(since) / 60_000) : undefined,
+  };
+}
+
+/**
+ * Whether `other` has its turn before `own`. A scheduled copy does not wait for one that was scheduled well after it, or
+ * a steady flow of deletions would keep it for ever.
+ */
+export function goesAhead(other: Turn, own: Turn): boolean {
+  if (own.direction === 'coming') return other.rank < own.rank;
+  return other.rank > own.rank && (other.minute ?? 0) <= (own.minute ?? Infinity) + 1;
+}
