@@ -79,7 +79,7 @@ export {
 export { type Call, JournalEvent, type Outcome, objectOf, type Result } from './outcome.ts';
 export { type CodeAndData, type Coded, coded, type OutcomeCode, resultOfCode, wordsOfCode } from './outcome-codes.ts';
 export { ReasonCode, RemovalCause } from './reason.ts';
-export { type LabelSelector, RuleSelector } from './selectors.ts';
+export { LabelSelector, RuleSelector } from './selectors.ts';
 export {
   MAX_REQUEST_TARGETS,
   Requested,

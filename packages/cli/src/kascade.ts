@@ -12,6 +12,7 @@ import { historyCommand } from './commands/history.ts';
 import { importCommand } from './commands/import.ts';
 import { planCommand } from './commands/plan.ts';
 import { replayCommand } from './commands/replay.ts';
+import { restoreCommand } from './commands/restore.ts';
 import { retainCommand } from './commands/retain.ts';
 import { runCommand } from './commands/run.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
@@ -32,6 +33,7 @@ for (const command of [
   syncCommand(),
   approveCommand(),
   retainCommand(),
+  restoreCommand(),
   detachCommand(),
   historyCommand(),
   exportCommand(),

@@ -3,7 +3,7 @@ export type { ResourceType } from './discovery.ts';
 export { ApiError, hasCode, isUnfit, KindMissingError } from './errors.ts';
 export { eventManifest } from './event.ts';
 export { parseJson, stringifyJson } from './json.ts';
-export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace } from './kcp.ts';
+export { allWorkspaces, endpointSliceKind, endpointsOf, oneWorkspace, ownWorkspace } from './kcp.ts';
 export {
   type Fields,
   isFields,

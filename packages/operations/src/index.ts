@@ -3,6 +3,8 @@ export { type AnswerProposal, proposeAnswer } from './actions/answer.ts';
 export { approve, previewApprove } from './actions/approve.ts';
 export { DetachReport, detach } from './actions/detach.ts';
 export type { Attempted } from './actions/each-shown.ts';
+export { previewRestore, Restoration } from './actions/restore/preview.ts';
+export { restore } from './actions/restore/restore.ts';
 export { previewRetain, Retention, retain } from './actions/retain.ts';
 export { followSync, previewSync, StartedSync, SyncPreview, SyncReport, startSync } from './actions/sync.ts';
 export { syncProgress } from './actions/sync-progress.ts';

@@ -57,7 +57,7 @@ function details(set: SetReport, options: StatusOptions): string {
     section(
       `Held in ${name}`,
       holdTable(set.holds, MAX_ROWS),
-      `To go ahead: ${onAll('approve')}\nTo keep the copies: ${onAll('retain')}`,
+      `To go ahead: ${onAll('approve')}\nTo keep the copies: ${onAll('retain')}\nTo undo deletions: ${onAll('restore')}`,
     ),
     section(`Being deleted in ${name}`, objectTable(set.deletions, ['AGE', 'WAITS FOR'], waitCells, MAX_ROWS)),
     section(

@@ -1,0 +1,22 @@
+import type { Restoration } from '@kascade/operations';
+import { counted } from '../wording.ts';
+import type { ActionWords } from './attempts.ts';
+import { objectTable, shortName } from './layout.ts';
+
+const notesOn = ({ neededBy, sourceUid, rejoins }: Restoration): string =>
+  [
+    neededBy && `needed by ${shortName(neededBy)}`,
+    sourceUid && 'its terminating source is let go first',
+    !rejoins && 'no set wants the source, so its copy will be retained',
+  ]
+    .filter(Boolean)
+    .join('; ');
+
+export const restoreWords: ActionWords<Restoration> = {
+  verb: 'restore',
+  done: 'Restored',
+  count: (shown) => counted(shown.length, 'source'),
+  nothing: 'No copy has lost its source.',
+  table: (shown) => objectTable(shown, ['COPY', 'NOTE'], (row) => [row.standing, notesOn(row)]),
+  question: (shown) => `Make ${counted(shown.length, 'source')} again, under your own credentials?`,
+};
