@@ -1,6 +1,13 @@
 import { digest, markKeys, sourceKeys } from '@kascade/api';
 import { describe, expect, test } from 'vitest';
-import { authoredContentOf, bringsAuthorsChange, desiredContent, FieldRecord, recoveredContent } from '../src/index.ts';
+import {
+  authoredContentOf,
+  bringsAuthorsChange,
+  desiredContent,
+  FieldRecord,
+  nextRepairs,
+  recoveredContent,
+} from '../src/index.ts';
 import { contentOf } from '../src/objects/content.ts';
 
 /** The field set of a value that has maps alone. */
@@ -190,4 +197,15 @@ test('the record of a large object stays small, and still tells a change', () =>
   const isChanged = (more) =>
     bringsAuthorsChange({ kind: core('ConfigMap'), source: object({ data: { ...data, ...more } }), copy });
   expect([isChanged({}), isChanged({ 'key-7': 'two' })]).toEqual([false, true]);
+});
+
+test('a field that the server does not store is contested after three repairs in a row', () => {
+  const content = { spec: { size: 1, paused: false, gated: 'on' } };
+  const copy = copyOf({ spec: { size: 1 } });
+  const contestAt = (minute) => {
+    const repairs = nextRepairs(content, copy, new Date(minute * 60_000));
+    copy.metadata.annotations[markKeys.repairs] = JSON.stringify(repairs);
+    return repairs.contested?.match(/jsonPointers: (.*)}/)[1];
+  };
+  expect([0, 1, 2, 60].map(contestAt)).toEqual([undefined, undefined, '[/spec/gated]', undefined]);
 });

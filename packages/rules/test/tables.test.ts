@@ -116,6 +116,19 @@ describe('updating', () => {
     ['a copy that is in sync', pair(both), 'none'],
     ['drift', pair(both, {}, { drifted: true }), 'put report report'],
     ['a copy that was just adopted', pair(both, {}, { digest: undefined }), 'put recreate recreate'],
+    ["a controller's write to the source", pair(both, { digest: 'two', authored: 'a' }, { authored: 'a' }), 'none'],
+    ["an author's write", pair(both, { authored: 'b' }, { authored: 'a' }), 'recreate recreate recreate'],
+    ['another basis', pair(both, {}, { basis: 'example.com/v0' }), 'apply hold-recreate hold-recreate'],
+    [
+      'another basis and digest',
+      pair(both, { digest: 'two' }, { basis: 'example.com/v0' }),
+      'put hold-recreate hold-recreate',
+    ],
+    [
+      'another basis, with force requested',
+      requesting(pair({}, {}, { basis: 'example.com/v0' }), { force: true }),
+      'apply recreate recreate',
+    ],
     ['a Service that pins a port', pair(both, { digest: 'two', pinned: true }), 'hold-recreate'],
   ])('%s', (_, facts, expected) => expect(answer(facts)).toBe(expected));
 });
