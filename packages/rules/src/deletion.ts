@@ -20,7 +20,7 @@ export function permitScheduled(removal: Removal, { step }: Schedule): Permissio
   const { cause, configuration, settings } = removal;
   const onSetDelete = configuration.set?.spec.garbageCollect?.onSetDelete;
   if (cause === 'set-deleted' && onSetDelete !== 'delete') return never('onSetDelete is retain');
-  if (['dropped', 'made-by-cluster', 'made-by-owner'].includes(cause)) return permitFor(removal);
+  if (['dropped', 'made-by-cluster', 'made-by-owner', 'owner-unseen'].includes(cause)) return permitFor(removal);
   return step === 'prune' ? permitPrune(removal, { requested: true }) : permit(settings, 'Delete', { requested: true });
 }
 
