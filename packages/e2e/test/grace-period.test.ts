@@ -139,7 +139,10 @@ describe.concurrent('a grace period', () => {
 test('with the services stopped and the bus wiped across its time, a copy goes once, unless its source is back', async () => {
   const own = await Stage.open(servers, { services: [] });
   const start = (run: string) =>
-    own.start('all', { name: 'all', env: { KASCADE_EMBEDDED_NATS: join(servers.dir, `${own.agent}-${run}`) } });
+    own.start('all', {
+      name: 'all',
+      env: { KASCADE_NATS_URL: undefined, KASCADE_EMBEDDED_NATS: join(servers.dir, `${own.agent}-${run}`) },
+    });
   try {
     await start('first');
     const tenant = await Tenant.of(own);

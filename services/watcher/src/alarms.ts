@@ -10,7 +10,7 @@ export class Alarms {
   /** Replaces the key's alarm. `at` is in ms since the epoch. */
   set(key: string, at: number, ring: () => void): void {
     if (this.#alarms.get(key)?.at === at) return;
-    this.clear(key);
+    clearTimeout(this.#alarms.get(key)?.timer);
     const wake = () => {
       this.#alarms.delete(key);
       if (Date.now() < at) this.set(key, at, ring);
@@ -20,8 +20,11 @@ export class Alarms {
     this.#alarms.set(key, { at, timer: setTimeout(wake, sleepMs).unref() });
   }
 
+  /** One whose time has passed still rings: its timer is only late, and whoever waits for it would never hear. */
   clear(key: string): void {
-    clearTimeout(this.#alarms.get(key)?.timer);
+    const alarm = this.#alarms.get(key);
+    if (!alarm || alarm.at <= Date.now()) return;
+    clearTimeout(alarm.timer);
     this.#alarms.delete(key);
   }
 }

@@ -17,10 +17,17 @@ function isAdmitted({ set, facts }: View): boolean {
 }
 
 /** What this replica should observe of an object now, if anything. */
-export function lookAt(object: ObjectRef, snapshot: Snapshot, shards: Shards, requests: Requests): View | undefined {
+export function lookAt(
+  object: ObjectRef,
+  snapshot: Snapshot,
+  { shards, requests, queue }: { shards: Shards; requests: Requests; queue: Pick<Queue, 'recheckAt'> },
+): View | undefined {
   const view = shards.owns(object) ? snapshot.view(object) : undefined;
   if (!view || !isAdmitted(view) || requests.freezes(view.set?.name)) return undefined;
-  return assess(view.facts, view.configuration).atRest ? undefined : requests.attach(view);
+  const { atRest, recheckAt } = assess(view.facts, view.configuration);
+  // A burst grows without a word to those who wait for it, so the time may be later than when they last changed.
+  if (recheckAt) queue.recheckAt(object, recheckAt);
+  return atRest ? undefined : requests.attach(view);
 }
 
 /** Carries the inventory's changes to the status cache and the queue, once per turn of the event loop. */

@@ -39,11 +39,11 @@ export const run: Service = async (context) => {
   };
   const requests = new Requests(reconsider);
   const shards = new Shards(sides.service, context, () => bus.connected);
-  const queue = new Queue({
+  const queue: Queue = new Queue({
     publisher: new Publisher(bus, context),
     log,
     maxInFlight: flags.maxInFlight,
-    look: (object) => lookAt(object, inventory.snapshot, shards, requests),
+    look: (object) => lookAt(object, inventory.snapshot, { shards, requests, queue }),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
     onDue: (object) => inventory.reconsider(object),
   });
