@@ -6,6 +6,7 @@ import { consoleCommand } from './commands/console.ts';
 import { crdsCommand } from './commands/crds.ts';
 import { demoCommand } from './commands/demo.ts';
 import { detachCommand } from './commands/detach.ts';
+import { diffCommand } from './commands/diff.ts';
 import { explainCommand } from './commands/explain.ts';
 import { exportCommand } from './commands/export.ts';
 import { historyCommand } from './commands/history.ts';
@@ -29,6 +30,7 @@ for (const command of [
   consoleCommand(),
   statusCommand(),
   explainCommand(),
+  diffCommand(),
   planCommand(),
   syncCommand(),
   approveCommand(),

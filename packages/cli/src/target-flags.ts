@@ -1,6 +1,6 @@
 import type { Connection, Target } from '@kascade/operations';
 import { type Command, Option } from 'commander';
-import { type ObjectFlags, objectFlags } from './object-flags.ts';
+import { givenPlace, type ObjectFlags, objectFlags } from './object-flags.ts';
 import { type OperatorFlags, operatorFlags } from './operator-flags.ts';
 
 export interface TargetFlags extends OperatorFlags, ObjectFlags {
@@ -25,11 +25,7 @@ export async function targetOf(command: Command, connection: Connection): Promis
   const [kindAndName] = command.args;
   const flags = command.opts<TargetFlags>();
   const { set, all, kind } = flags;
-  if (kindAndName === undefined && set && all) {
-    // The default namespace, and the environment's, go with KIND/NAME alone.
-    const given = (name: keyof ObjectFlags) => (command.getOptionValueSource(name) === 'cli' ? flags[name] : undefined);
-    return { set, kind, namespace: given('namespace'), workspace: given('workspace') };
-  }
+  if (kindAndName === undefined && set && all) return { set, kind, ...givenPlace(command) };
   if (kindAndName === undefined || (set ?? all ?? kind) !== undefined)
     throw new Error('name one object as KIND/NAME, or pass --set SET --all');
   const { resolveObject } = await import('@kascade/operations');

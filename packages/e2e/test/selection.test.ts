@@ -24,7 +24,11 @@ afterAll(() => stage?.close());
 const accountKind = { apiVersion: 'v1', kind: 'ServiceAccount' };
 const serve = (namespace, kinds, spec = {}) =>
   stage.applySet(namespace, { resources: kinds.map((kind) => ({ ...kind, namespaces: [namespace] })), ...spec });
-const counts = (namespace, expected) => expect.poll(() => stage.status(namespace)).toMatchObject(expected);
+const counts = (namespace, expected) =>
+  waitFor('the counts', async () => {
+    expect(await stage.status(namespace)).toMatchObject(expected);
+    return true;
+  });
 const explain = async (name, namespace) => (await stage.kascade(['explain', name, '-n', namespace])).stdout;
 const controlledBy = ({ apiVersion, kind, metadata: { name, uid } }) => [
   { apiVersion, kind, name, uid, controller: true },

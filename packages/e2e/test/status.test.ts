@@ -146,11 +146,11 @@ test.concurrent('what the source refuses of a status is left out and reported, a
   const { status } = await stage.source.until(source, (it) => it.status);
   expect(status).toEqual({ host: 'db', conditions: [{ type: 'Ready' }] });
   expect(await stage.source.event(source, 'StatusRefused')).toContain('conditions, phase');
-  await expect.poll(async () => (await stage.status(namespace)).failing).toBe(1);
+  await stage.service.until(stage.set(namespace), (it) => it.status.failing === 1);
 
   await stage.service.patch(source, { status: { phase: 'Up', conditions: null } }, 'status');
   await stage.source.until(source, (it) => it.status.phase === 'Up');
-  await expect.poll(async () => (await stage.status(namespace)).failing).toBe(0);
+  await stage.service.until(stage.set(namespace), (it) => it.status.failing === 0);
 });
 
 test.concurrent('a fight with a controller on the source is paced and reported, and holds up no change', async () => {

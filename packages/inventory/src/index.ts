@@ -11,6 +11,7 @@ export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';
 export { contentForPut, desiredContent } from './objects/desired.ts';
+export { type Difference, differencesOf } from './objects/differences.ts';
 export { FieldRecord } from './objects/field-record.ts';
 export { allocationsOf } from './objects/generated.ts';
 export { mayBeAllocated, type Pairing } from './objects/left-to-copy.ts';
@@ -25,7 +26,7 @@ export {
   markEntries,
 } from './objects/marks.ts';
 export { CONTENT_MANAGER, ownedPart } from './objects/ownership.ts';
-export { valueAt, withField } from './objects/paths.ts';
+export { pointerOf, valueAt, withField } from './objects/paths.ts';
 export { recoveredContent } from './objects/recover.ts';
 export { nextRepairs } from './objects/repairs.ts';
 export { statusForSource } from './objects/status.ts';

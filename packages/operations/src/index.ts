@@ -17,6 +17,7 @@ export { About } from './names/about.ts';
 export { ObjectName, resolveObject } from './names/object-name.ts';
 export { Narrowing } from './narrowing.ts';
 export { SlowDeletion } from './reports/deletions.ts';
+export { DiffReport, DiffRequest, diff, FieldDiff, ObjectDiff } from './reports/diff.ts';
 export { Explanation, explain, explanationOf } from './reports/explain.ts';
 export { Held } from './reports/holds.ts';
 export { Answer, answersTo, type InboxItem, inboxItemOf, mostUrgentFirst } from './reports/inbox.ts';

@@ -1,0 +1,111 @@
+import { kindKey, ObjectRef, Place } from '@kascade/api';
+import { type Difference, desiredContent, differencesOf, pointerOf, type View } from '@kascade/inventory';
+import { allWorkspaces, oneWorkspace, stringifyJson } from '@kascade/kube';
+import { assess, contentStateOf, fateOf } from '@kascade/rules';
+import { z } from 'zod';
+import type { Connection } from '../connection.ts';
+import { inParallel } from '../in-parallel.ts';
+import { About, about } from '../names/about.ts';
+import { missingKinds, requireSet, requireView, survey } from '../survey.ts';
+import { surveyTarget, viewsIn } from '../target.ts';
+
+export const DiffRequest = z.union([
+  z.strictObject({ object: ObjectRef }),
+  z.strictObject({ set: z.string().optional(), namespace: z.string().optional(), workspace: z.string().optional() }),
+]);
+export type DiffRequest = z.infer<typeof DiffRequest>;
+
+/** Each value is JSON text, or `***` where it is masked. It is left out on the side that lacks the field. */
+export const FieldDiff = z.object({
+  pointer: z.string(),
+  copy: z.string().optional(),
+  source: z.string().optional(),
+  masked: z.boolean().optional(),
+});
+export type FieldDiff = z.infer<typeof FieldDiff>;
+
+export const ObjectDiff = About.extend({
+  set: z.string().optional(),
+  /** `missing`: the source has no copy. `extra`: the copy is not wanted any more, and is not retained. */
+  state: z.enum(['changed', 'missing', 'extra']),
+  /** The copy; for a missing one, an object in its place that could be adopted. */
+  comparedWith: Place.optional(),
+  fields: z.array(FieldDiff),
+});
+export type ObjectDiff = z.infer<typeof ObjectDiff>;
+
+export const DiffReport = z.object({ objects: z.array(ObjectDiff) });
+export type DiffReport = z.infer<typeof DiffReport>;
+
+const MASK = '***';
+
+/** A Secret's annotations are masked too, since tools keep whole manifests in them. */
+const isPublicInSecret = ([field, below]: Difference['path']) =>
+  field === 'type' || field === 'immutable' || (field === 'metadata' && below === 'labels');
+
+function fieldDiffOf({ path, actual, wanted }: Difference, isSecret: boolean): FieldDiff {
+  const masked = isSecret && !isPublicInSecret(path);
+  const text = (value: unknown) => (value === undefined ? undefined : masked ? MASK : stringifyJson(value));
+  return { pointer: pointerOf(path), copy: text(actual), source: text(wanted), masked: masked || undefined };
+}
+
+/** Undefined for an object that is as it should be. That takes no request to tell. */
+function stateOf({ facts, configuration }: View): ObjectDiff['state'] | undefined {
+  const { status } = assess(facts, configuration);
+  if (facts.return || status === 'unmanaged' || status === 'hidden') return undefined;
+  const fate = fateOf(facts, configuration);
+  if (!fate.wanted) return facts.copy && status !== 'retained' ? 'extra' : undefined;
+  if (!facts.copy) return 'missing';
+  return contentStateOf(facts.object, fate.resource, fate.source, facts.copy) === 'current' ? undefined : 'changed';
+}
+
+async function diffOf(connection: Connection, view: View, state: ObjectDiff['state']): Promise<ObjectDiff | undefined> {
+  const { object, endpoint, copy, occupant, servedAs } = view.facts;
+  const fate = fateOf(view.facts, view.configuration);
+  const isAdoptable = occupant && (!occupant.link || occupant.link.legacy);
+  const place = copy?.place ?? (isAdoptable ? occupant.place : undefined);
+  const client = endpoint
+    ? oneWorkspace(allWorkspaces(connection.source, endpoint), object.workspace)
+    : connection.source;
+  const [source, existing] = await Promise.all([
+    fate.wanted ? client.get({ ...object, apiVersion: servedAs?.source ?? object.apiVersion }) : undefined,
+    place &&
+      connection.service.get({ apiVersion: servedAs?.service ?? object.apiVersion, kind: object.kind, ...place }),
+  ]);
+
+  const resource = fate.wanted ? fate.resource : undefined;
+  const content = source ? desiredContent({ kind: object, resource, source, copy: existing }) : {};
+  const fields = differencesOf(content, existing).map((it) => fieldDiffOf(it, kindKey(object) === 'Secret'));
+  // The agent may have caught up since the lists were read, or only an ignored field has changed.
+  if (state === 'changed' && fields.length === 0) return undefined;
+  return { ...about(view.facts), set: view.set?.name, state, comparedWith: place, fields };
+}
+
+function viewsFor(connection: Connection, request: DiffRequest): Promise<View[]> {
+  if ('object' in request) {
+    const { object } = request;
+    return surveyTarget(connection, { objects: [object] }, (snapshot) => [requireView(snapshot, object)]);
+  }
+  const concerns = ({ name }: { name: string }) => name === (request.set ?? name);
+  return survey(connection, { concerns }, (snapshot) => {
+    const sets = request.set === undefined ? snapshot.catalog.sets : [requireSet(snapshot, request.set)];
+    // Silence about a kind that the source does not serve would read as "no difference".
+    const [missing] = missingKinds(
+      snapshot,
+      sets.flatMap(({ kinds }) => [...kinds.keys()]),
+    );
+    if (missing) throw new Error(missing);
+    return sets.flatMap(({ name }) => viewsIn(snapshot, { ...request, set: name }));
+  });
+}
+
+/** How copies differ from what their sources say, field by field. It only reads. */
+export async function diff(connection: Connection, request: DiffRequest): Promise<DiffReport> {
+  const views = await viewsFor(connection, request);
+  const found = new Map<View, ObjectDiff | undefined>();
+  await inParallel(views, async (view) => {
+    const state = stateOf(view);
+    if (state) found.set(view, await diffOf(connection, view, state));
+  });
+  return { objects: views.flatMap((view) => found.get(view) ?? []) };
+}
