@@ -191,6 +191,43 @@ describe("an Application's other policies", () => {
     );
   });
 
+  test('apply-once becomes drift: keep, or an entry for each rule before the plain one', () => {
+    expect(from(application(applyingOnce())).service[0].spec.resources).toMatchObject([{ drift: 'keep' }]);
+    const path = ['spec.containers[0].image', 'metadata.annotations[example.com/key]'];
+    const rules = [
+      { selector: { componentNames: ['web'] }, strategy: { path } },
+      { selector: { resourceTypes: ['Secret'] }, strategy: { path: ['data'] } },
+      { selector: { oamTypes: ['TRAIT'] }, strategy: { path: ['*'], affect: 'onStateKeep' } },
+    ];
+    const { resources } = from(application(applyingOnce(rules))).service[0].spec;
+    expect(resources.map((it) => [it.selector.matchExpressions?.[0].key, it.drift, it.ignoreDifferences])).toEqual([
+      [
+        'app.oam.dev/component',
+        undefined,
+        { jsonPointers: ['/spec/containers/0/image', '/metadata/annotations/example.com~1key'] },
+      ],
+      ['app.oam.dev/resourceType', 'keep', undefined],
+      [undefined, undefined, undefined],
+    ]);
+  });
+
+  test('order: dependency becomes depends-on, from dependsOn and from inputs', () => {
+    const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'reader' } };
+    const elsewhere = { ...configMap, metadata: { name: 'far', namespace: 'other' } };
+    const components = [
+      { ...component('web', configMap), dependsOn: ['db'] },
+      { ...component('db', configMap, role, elsewhere), outputs: [{ name: 'host' }] },
+    ];
+    const { source, service } = from(application({ components, ...collecting({ order: 'dependency' }) }));
+    expect(service[0].spec.garbageCollect.order).toBe('dependency');
+    expect(source.map(({ metadata }) => metadata.annotations?.['config.kubernetes.io/depends-on'])).toEqual([
+      '/namespaces/default/ConfigMap/db,rbac.authorization.k8s.io/ClusterRole/reader',
+      ...Array(3).fill(undefined),
+    ]);
+    components[0] = { ...component('web', configMap), inputs: [{ from: 'host' }] };
+    expect(from(application({ components })).service[0].spec.garbageCollect.order).toBe('dependency');
+  });
+
   test('become rules, and sharing outranks garbage collection', () => {
     const selector = { componentNames: ['web'] };
     const rules = [{ selector }];

@@ -15,7 +15,7 @@ export { referringSets } from './graph/users.ts';
 export { mayReferTo, usesFor } from './graph/uses.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { placeOf } from './naming.ts';
-export { type Dependency, dependenciesOf, isOrdered, shareTenant } from './order/depends-on.ts';
+export { type Dependency, dependenciesOf, isOrdered, parseDependsOn, shareTenant } from './order/depends-on.ts';
 export { type Rank, rankOf } from './order/rank.ts';
 export { goesAhead, type Turn, turnOf } from './order/turns.ts';
 export { asksForOrder } from './order/warnings.ts';
@@ -30,6 +30,7 @@ export {
   matchesWorkspace,
   matchingResource,
   namesKind,
+  oamLabels,
   policyOf,
   primaryKindsOf,
   relatesKind,

@@ -1,15 +1,9 @@
 import { kindKey } from '@kascade/api';
+import { oamLabels } from '@kascade/rules';
 import type { Contents } from './application-contents.ts';
-import { COMPONENT_LABEL, identityOf } from './application-objects.ts';
+import { identityOf } from './application-objects.ts';
 import { type Application, type ApplyOnceRule, policiesOf } from './application-schema.ts';
 import { type Path, type Remark, remarkIf } from './conversion.ts';
-
-const selectorLabels = {
-  componentNames: COMPONENT_LABEL,
-  componentTypes: 'workload.oam.dev/type',
-  oamTypes: 'app.oam.dev/resourceType',
-  traitTypes: 'trait.oam.dev/type',
-} as const;
 
 const applyOncePolicies = (application: Application) =>
   policiesOf(application, 'apply-once').filter(({ properties }) => properties?.enable);
@@ -34,8 +28,8 @@ function settingsOf({ strategy }: ApplyOnceRule): object {
 }
 
 function requirementsOf({ selector }: ApplyOnceRule) {
-  const requirements = Object.entries(selectorLabels).flatMap(([field, key]) => {
-    const values = selector[field as keyof typeof selectorLabels];
+  const requirements = Object.entries(oamLabels).flatMap(([field, key]) => {
+    const values = selector[field as keyof typeof oamLabels];
     return values ? [{ key, operator: 'In', values }] : [];
   });
   return requirements.length > 0 ? requirements : undefined;

@@ -2,7 +2,7 @@ import { kindKey, sourceKeys } from '@kascade/api';
 import { isFields } from '@kascade/kube';
 import { contentsOf, renderedContentsOf } from './application-contents.ts';
 import type { Rendered } from './application-objects.ts';
-import { isOrdered, orderNotes, orderObstacles, withDependencies } from './application-order.ts';
+import { dependencyObstacles, isOrdered, orderNotes, orderObstacles, withDependencies } from './application-order.ts';
 import { applyOnceNotes, resourcesOf } from './application-resources.ts';
 import { translatePolicies } from './application-rules.ts';
 import { Application, policiesOf, type RenderedObject } from './application-schema.ts';
@@ -75,7 +75,14 @@ export const fromApplication = (rendered: RenderedObject[] | undefined) =>
       ? withRendered(written, rendered)
       : { application: written, contents: contentsOf(written), used: [] };
     const { syncOptions, rules, objects, ...policies } = translatePolicies(application, contents);
-    const obstacles = [contents.obstacles, objectObstacles(objects), policies.obstacles, orderObstacles(application)];
+    const sources = withDependencies(application, objects);
+    const obstacles = [
+      isOrdered(application) ? sources.flatMap(dependencyObstacles) : [],
+      contents.obstacles,
+      objectObstacles(objects),
+      policies.obstacles,
+      orderObstacles(application),
+    ];
     for (const { path, message } of obstacles.flat()) context.addIssue({ code: 'custom', path: [...path], message });
 
     const { name, namespace } = application.metadata;
@@ -86,12 +93,12 @@ export const fromApplication = (rendered: RenderedObject[] | undefined) =>
       garbageCollect: {
         propagation: 'auto',
         onSetDelete: 'delete',
-        ...(isOrdered(application) && { order: 'dependency' }),
+        order: isOrdered(application) ? 'dependency' : undefined,
         rules: rules.length > 0 ? rules : undefined,
       },
     };
     return {
-      sources: withDependencies(application, objects).map(({ manifest }) => manifest),
+      sources: sources.map(({ manifest }) => manifest),
       set: { name: !namespace || namespace === 'default' ? name : `${name}.${namespace}`, spec },
       used,
       notes: [
