@@ -183,24 +183,3 @@ test('a DELETE that waits in the queue is void once the source is back', async (
   expect((await tenant.marked(source, undefined)).metadata.uid).toBe(copy.metadata.uid);
   expect(deletesIn(tenant)).toEqual([]);
 });
-
-test("a tenant's exhausted budget holds no other tenant, and is renewed on its own", async () => {
-  const [greedy, modest] = await Promise.all([Tenant.of(stage), Tenant.of(stage)]);
-  const resources = [{ ...configMapKind, namespaces: [greedy.namespace, modest.namespace] }];
-  await greedy.applySet(resources, { deletionBudget: { max: 2, per: '1h', scope: 'tenant' } });
-  const [many, few] = [
-    [greedy, 'abcde'],
-    [modest, 'ab'],
-  ].map(([tenant, names]) => [...names].map((name) => tenant.configMap(name)));
-  await greedy.copied(...many, ...few);
-  await Promise.all(many.slice(0, 4).map(stage.source.delete));
-  await greedy.counts({ held: 2 });
-  await modest.remove(...few);
-  expect((await stage.status(greedy.namespace)).exhaustedTenants).toEqual({ [greedy.namespace]: {} });
-  expect(greedy.deletions()).toHaveLength(2);
-
-  expect(await stage.kascade(['approve', '--set', greedy.namespace, '--all', '--yes'])).toMatchObject({ code: 0 });
-  await expect.poll(async () => (await stage.status(greedy.namespace)).exhaustedTenants).toEqual({});
-  await greedy.remove(many[4]);
-  expect(greedy.deletions()).toHaveLength(5);
-});

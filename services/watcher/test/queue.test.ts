@@ -184,6 +184,17 @@ describe('a time to look again', () => {
     expect(world.sent).toHaveLength(2);
   });
 
+  test('is not cancelled once it has passed, while its timer is late', async () => {
+    const { world, queue } = start(nothing);
+    world.offer();
+    queue.recheckAt(object, inDays(1));
+    await pass(100);
+    vi.setSystemTime(inDays(2));
+    queue.recheckAt(object, undefined);
+    await pass(61_000);
+    expect(world.sent).toHaveLength(2);
+  });
+
   test('can be moved and cancelled, and follows the clock when that is set', async () => {
     const { world, queue } = start(nothing);
     queue.recheckAt(named('cancelled'), inDays(1));
