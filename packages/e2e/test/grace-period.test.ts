@@ -1,6 +1,6 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { markKeys, sourceKeys } from '@kascade/api';
-import { waitFor } from '@kascade/sandbox';
+import { ensureServers, waitFor } from '@kascade/sandbox';
 import { afterAll, describe, expect, inject, test } from 'vitest';
 import { agentWrites, configMapKind, databaseKind, Stage, secretKind, Tenant, withOptions } from '../src/index.ts';
 
@@ -138,10 +138,11 @@ describe.concurrent('a grace period', () => {
 
 test('with the services stopped and the bus wiped across its time, a copy goes once, unless its source is back', async () => {
   const own = await Stage.open(servers, { services: [] });
+  const PATH = `${dirname((await ensureServers()).natsServer)}:${process.env.PATH}`;
   const start = (run: string) =>
     own.start('all', {
       name: 'all',
-      env: { KASCADE_NATS_URL: undefined, KASCADE_EMBEDDED_NATS: join(servers.dir, `${own.agent}-${run}`) },
+      env: { PATH, KASCADE_NATS_URL: undefined, KASCADE_EMBEDDED_NATS: join(servers.dir, `${own.agent}-${run}`) },
     });
   try {
     await start('first');

@@ -10,7 +10,7 @@ import {
   selectingResource,
   turnOf,
 } from '@kascade/rules';
-import { resolveDependency } from '../graph/order.ts';
+import { dependsOnEdges, resolveDependency } from '../graph/order.ts';
 import { recordedPrimary, usedBy } from '../graph/related.ts';
 import { configurationOf, subjectOf, unbindingSince } from '../graph/subject.ts';
 import { unorderedViewOf, wantedPlace } from '../graph/view.ts';
@@ -56,7 +56,8 @@ export function orderOf(state: State, pair: Pair): Pick<Pair, 'order' | 'seat'> 
   );
   const order: Ordered = { set, rank, dependsOn, outside: named.flatMap(({ it, object }) => (object ? [] : it)) };
 
-  const turn = turnOf(facts, code, rank);
+  const edges = [...(facts.edges ?? []), ...dependsOnEdges(state, { ...pair, order })];
+  const turn = turnOf({ ...facts, edges }, code, rank);
   const joinedAt = turn && pair.seat?.direction === turn.direction ? pair.seat.joinedAt : state.now();
   const seat: Seat | undefined = turn && { ...turn, set, joinedAt };
   return { order, seat };

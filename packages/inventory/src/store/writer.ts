@@ -223,7 +223,7 @@ export class Writer {
     if (edgesChanged) this.#markStale(objectsOf([...reachedFrom(after, dependents).values()]));
     if (!sameJson(before.order?.rank, after.order?.rank))
       this.#markStale(objectsOf([...dependents(after), ...referrersOf(state, after.object)]));
-    for (const dependent of dependents(after)) this.onChange(dependent.object);
+    else if (movedOn) this.#markStale(objectsOf(dependents(after)));
   }
 
   #markStale(objects: ObjectRef[]): void {

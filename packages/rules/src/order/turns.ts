@@ -1,6 +1,7 @@
 import type { Facts, ReasonCode } from '@kascade/api';
 import { edgesOf } from '../case.ts';
 import type { Rank } from './rank.ts';
+import { lacksDependency } from './waits.ts';
 
 /** An object's position among those of its tenant that are coming, or going. */
 export interface Turn {
@@ -8,6 +9,8 @@ export interface Turn {
   rank: number;
   /** For a scheduled copy: the minute in which it was scheduled. */
   minute?: number;
+  /** It waits for a dependency. If that is on its way it keeps the others waiting itself, and if not, nothing should. */
+  aside?: boolean;
 }
 
 const coming: readonly ReasonCode[] = ['no-copy', 'copy-lost'];
@@ -28,7 +31,9 @@ export function turnOf(facts: Facts, code: ReasonCode, rank: Rank): Turn | undef
   const { source, copy } = facts;
   if (!copy) {
     const awaitsItsKind = code === 'kind-missing' && source !== undefined && !source.deletedAt;
-    return coming.includes(code) || awaitsItsKind ? { direction: 'coming', rank: rank.creation } : undefined;
+    return coming.includes(code) || awaitsItsKind
+      ? { direction: 'coming', rank: rank.creation, aside: lacksDependency(facts) }
+      : undefined;
   }
   // A stray goes with its Namespace or CRD, and may need its operator for that.
   const goesWithContainer = stray.includes(code) && edgesOf(facts, 'within').length > 0;
@@ -46,6 +51,6 @@ export function turnOf(facts: Facts, code: ReasonCode, rank: Rank): Turn | undef
  * a steady flow of deletions would keep it for ever.
  */
 export function goesAhead(other: Turn, own: Turn): boolean {
-  if (own.direction === 'coming') return other.rank < own.rank;
+  if (own.direction === 'coming') return !other.aside && other.rank < own.rank;
   return other.rank > own.rank && (other.minute ?? 0) <= (own.minute ?? Infinity) + 1;
 }

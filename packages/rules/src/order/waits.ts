@@ -41,6 +41,8 @@ function awaitDependencies(facts: Facts): Verdict | undefined {
   return lacking[0] && { step: none(because('comes-later', undefined, formatObject(lacking[0].object))) };
 }
 
+export const lacksDependency = (facts: Facts): boolean => awaitDependencies(facts) !== undefined;
+
 /** What keeps a new copy waiting under `order: dependency`, if anything. */
 export function awaitCreation(facts: Facts): Verdict | undefined {
   if (!facts.burst) return undefined;
