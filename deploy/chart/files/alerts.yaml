@@ -10,12 +10,12 @@ groups:
       - alert: KascadePolicyDown
         expr: absent(kascade_policy_backlog{agent="AGENT"} >= 0)
         for: 5m
-        labels: { severity: critical }
+        labels: { severity: critical, agent: "AGENT" }
         annotations: { summary: "No policy replica of AGENT is running and connected to NATS." }
       - alert: KascadeExecutorDown
         expr: absent(kascade_executor_backlog{agent="AGENT"} >= 0)
         for: 5m
-        labels: { severity: critical }
+        labels: { severity: critical, agent: "AGENT" }
         annotations: { summary: "No executor of AGENT is running and connected to NATS." }
       - alert: KascadeShardsUneven
         expr: sum by (agent) (kascade_watcher_shards{agent="AGENT"}) != 256
@@ -28,6 +28,31 @@ groups:
         labels: { severity: warning }
         annotations:
           { summary: "A deleted source has waited {{ $value | humanizeDuration }} for AGENT. Run kascade status." }
+      - alert: KascadeBudgetExhausted
+        expr: max by (agent, set) (kascade_budget_holds{agent="AGENT"}) > 0
+        labels: { severity: critical }
+        annotations:
+          {
+            summary: "An exhausted deletion budget holds {{ $value }} copies in {{ $labels.set }}. Run kascade status.",
+          }
+      - alert: KascadeDeletionBurst
+        expr: >-
+          max by (agent, set) (kascade_recent_deletions{agent="AGENT"})
+          >= on (agent) group_left min by (agent) (kascade_deletion_burst_threshold{agent="AGENT"})
+        labels: { severity: critical }
+        annotations: { summary: "{{ $value }} copies in {{ $labels.set }} were deleted or scheduled within 5 minutes." }
+      - alert: KascadeSetNotReady
+        # Suspending or deleting a set is deliberate, and a set that is being deleted waits out its grace period.
+        expr: min by (agent, set) (kascade_set_ready{agent="AGENT", reason!~"Suspended|Draining"}) == 0
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: "The set {{ $labels.set }} is not ready. Run kascade status." }
+      - alert: KascadeGracePeriodEnding
+        expr: min by (agent, set) (kascade_next_grace_period_end_seconds{agent="AGENT"}) <= 3600
+        labels: { severity: info }
+        annotations:
+          summary: >-
+            A copy in {{ $labels.set }} is deleted in {{ $value | humanizeDuration }}, unless it is restored or retained.
       - alert: KascadeHoldsWaiting
         expr: max by (agent, set) (kascade_objects{agent="AGENT", standing="held"}) > 0
         for: 30m

@@ -84,6 +84,7 @@ export interface ServiceFlags extends AgentFlags, ClusterFlags, BusFlags, Retent
   healthPort?: number;
   replica: string;
   maxInFlight: number;
+  deletionBurst: number;
   concurrency: number;
 }
 export const serviceFlags = () => [
@@ -95,6 +96,11 @@ export const serviceFlags = () => [
   flag('--health-port <port>', 'their port (default: not served)', integer(1, 65_535)),
   flag('--replica <name>', 'watcher: unique among its replicas').default(`${hostname()}-${process.pid}`, 'HOST-PID'),
   flag('--max-in-flight <count>', 'watcher: Observations that await their Outcome', integer(1, 8192)).default(256),
+  flag(
+    '--deletion-burst <count>',
+    'watcher: deletions in one set within 5 minutes that are a burst',
+    integer(1, 2 ** 24),
+  ).default(50),
   flag('--concurrency <count>', 'executor: Decisions carried out at once', integer(1, 1024)).default(64),
   flag('--journal-max-age <duration>', 'policy: how long every event is kept', milliseconds).default(
     durationMs('7d'),

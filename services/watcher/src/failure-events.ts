@@ -1,7 +1,8 @@
-import { copySetKind, digest, type FailureGroup } from '@kascade/api';
+import type { FailureGroup } from '@kascade/api';
 import type { SetEntry } from '@kascade/inventory';
-import { type Client, eventManifest, hasCode } from '@kascade/kube';
+import { hasCode } from '@kascade/kube';
 import { firstObjects } from './failures.ts';
+import type { RaiseOnSet } from './set-events.ts';
 
 /** Half of a server's default time to live for Events. */
 const REPEAT_MS = 30 * 60_000;
@@ -11,10 +12,7 @@ export class FailureEvents {
   #period = 0;
   readonly #raised = new Set<string>();
 
-  constructor(
-    private readonly service: Client,
-    private readonly agent: string,
-  ) {}
+  constructor(private readonly raiseOnSet: RaiseOnSet) {}
 
   async raise(sets: readonly SetEntry[], groups: FailureGroup[]): Promise<void> {
     const period = Math.floor(Date.now() / REPEAT_MS);
@@ -27,24 +25,16 @@ export class FailureEvents {
   }
 
   async #raiseOn(set: SetEntry, group: FailureGroup): Promise<void> {
-    const { namespace, uid } = set.object.metadata;
-    // The name leaves the objects out: where the set copies Events, this one may become the next that fails.
-    const name = `kascade.${digest([uid, group.code, this.#period])}`;
-    if (this.#raised.has(name)) return;
+    // The id leaves the objects out: where the set copies Events, this one may become the next that fails.
+    const id = `${set.object.metadata.uid} ${group.code} ${this.#period}`;
+    if (this.#raised.has(id)) return;
     const first = firstObjects([group], 1).map(({ object, message }) => `; ${object}: ${message}`);
-    const event = eventManifest({
-      name,
-      about: { ...copySetKind, namespace, name: set.name, uid },
-      type: 'Warning',
-      reason: 'ObjectsFailing',
-      message: `${group.count} failing with ${group.code}${first.join('')}`,
-      component: `kascade/${this.agent}`,
-    });
-    await this.service.create(event).catch((error) => {
+    const message = `${group.count} failing with ${group.code}${first.join('')}`;
+    await this.raiseOnSet(set, { id, type: 'Warning', reason: 'ObjectsFailing', message }).catch((error) => {
       // Whoever lacks the right is told once a period, and the status says the same.
-      if (hasCode(error, 403)) this.#raised.add(name);
+      if (hasCode(error, 403)) this.#raised.add(id);
       if (!hasCode(error, 409)) throw error;
     });
-    this.#raised.add(name);
+    this.#raised.add(id);
   }
 }

@@ -9,9 +9,12 @@ import { Failures } from './failures.ts';
 import { exposeMetrics } from './metrics.ts';
 import { Publisher } from './publisher.ts';
 import { Queue } from './queue.ts';
+import { RecentDeletions } from './recent-deletions.ts';
 import { RequestReporter } from './request-status.ts';
 import { Requests } from './requests.ts';
+import { raiserOf, SetEvents } from './set-events.ts';
 import { SetReporter } from './set-status.ts';
+import { topicsOf } from './set-topics.ts';
 import { Shards } from './shards.ts';
 import { StatusCache } from './status-cache.ts';
 
@@ -48,17 +51,20 @@ export const run: Service = async (context) => {
     onDue: (object) => inventory.reconsider(object),
   });
   const failures = new Failures(statusCache, queue, () => shards.notesOfOthers);
-  const failureEvents = new FailureEvents(service, flags.agent);
+  const recentDeletions = new RecentDeletions(flags.deletionBurst);
+  const raiseOnSet = raiserOf(service, flags.agent);
+  const failureEvents = new FailureEvents(raiseOnSet);
+  const setEvents = new SetEvents(topicsOf(statusCache, recentDeletions), raiseOnSet);
   const setReporter = new SetReporter(service, tracker, statusCache, failures);
   const requestReporter = new RequestReporter(service, tracker, statusCache, requests);
 
   dispatchChanges(inventory, statusCache, queue);
-  exposeMetrics(registry, statusCache, failures, queue, shards);
+  exposeMetrics(registry, { tracker, statusCache, failures, recentDeletions, queue, shards });
   shards.onChange = reconsider;
   shards.note = () => failures.note();
   bus.on('reconnect', () => queue.resend());
   bus.onOutcome((outcome) => {
-    for (const listener of [statusCache, requestReporter, queue]) listener.noteOutcome(outcome);
+    for (const listener of [statusCache, recentDeletions, requestReporter, queue]) listener.noteOutcome(outcome);
   }, warn('an unreadable Outcome is ignored'));
   context.readyWhen(() => {
     if (!tracker.settled || !requests.open) return [...tracker.troubles.values()][0] ?? 'listing';
@@ -88,6 +94,7 @@ export const run: Service = async (context) => {
       () => failureEvents.raise(inventory.snapshot.catalog.sets, failures.all()),
       'cannot raise an Event',
     ),
+    whileLeading(EVENTS_EVERY_MS, () => setEvents.raise(inventory.snapshot.catalog.sets), 'cannot raise an Event'),
   ]);
   queue.stop();
   await bus.close();

@@ -1,4 +1,4 @@
-import { type Counts, type ObjectRef, type Outcome, objectKey } from '@kascade/api';
+import { type Counts, type Hold, type ObjectRef, type Outcome, objectKey, type Schedule } from '@kascade/api';
 import type { View } from '@kascade/inventory';
 import { type Assessment, assess, type SyncStatus } from '@kascade/rules';
 import { type Failure, failureOf } from './failure.ts';
@@ -8,7 +8,9 @@ export interface Unsettled {
   object: ObjectRef;
   set: string | undefined;
   status: SyncStatus;
+  /** When its source was deleted, unless that has been released for its copy's grace period. */
   deletedAt: string | undefined;
+  hold?: Hold;
   copyUid: string | undefined;
   /** For a neighbour, or for the clock. */
   waiting: boolean;
@@ -20,9 +22,17 @@ export interface Unsettled {
   request?: string;
 }
 
+/** An object whose copy is marked with its time. */
+export interface Scheduled {
+  object: ObjectRef;
+  set: string | undefined;
+  schedule: Schedule;
+}
+
 /** How every object stands. Each replica keeps all of it, so that any one can report for the whole agent. */
 export class StatusCache {
   readonly unsettled = new Map<string, Unsettled>();
+  readonly #scheduled = new Map<string, Scheduled>();
   /** The tally that each object is counted in. */
   readonly #counted = new Map<string, { status: SyncStatus; count: number }>();
   readonly #tallies = new Map<string, { set: string; status: SyncStatus; count: number }>();
@@ -43,9 +53,13 @@ export class StatusCache {
       this.#counted.set(key, tally);
     }
 
+    const schedule = view?.facts.copy?.marks.schedule;
+    if (view && schedule) this.#scheduled.set(key, { object: view.facts.object, set, schedule });
+    else this.#scheduled.delete(key);
+
     if (!view || atRest) this.unsettled.delete(key);
     else {
-      const { object, source, copy } = view.facts;
+      const { object, source, copy, occupant } = view.facts;
       const before = this.unsettled.get(key);
       this.unsettled.set(key, {
         ...(before?.copyUid === copy?.uid ? before : undefined),
@@ -53,7 +67,8 @@ export class StatusCache {
         set,
         status,
         problem: problem && { code: problem.reason, message: problem.message },
-        deletedAt: source?.deletedAt,
+        deletedAt: schedule && !source?.protected ? undefined : source?.deletedAt,
+        hold: status === 'held' ? (copy ?? occupant)?.hold : undefined,
         copyUid: copy?.uid,
         waiting,
       });
@@ -84,6 +99,10 @@ export class StatusCache {
 
   unsettledIn(set: string): Unsettled[] {
     return [...this.unsettled.values()].filter((unsettled) => unsettled.set === set);
+  }
+
+  scheduledIn(set: string): Scheduled[] {
+    return [...this.#scheduled.values()].filter((scheduled) => scheduled.set === set);
   }
 
   countsIn(set: string): Omit<Counts, 'failing'> & { scheduled: number } {
