@@ -12,6 +12,7 @@ import { exportCommand } from './commands/export.ts';
 import { historyCommand } from './commands/history.ts';
 import { importCommand } from './commands/import.ts';
 import { planCommand } from './commands/plan.ts';
+import { purgeCommand } from './commands/purge.ts';
 import { replayCommand } from './commands/replay.ts';
 import { restoreCommand } from './commands/restore.ts';
 import { retainCommand } from './commands/retain.ts';
@@ -36,6 +37,7 @@ for (const command of [
   approveCommand(),
   retainCommand(),
   restoreCommand(),
+  purgeCommand(),
   detachCommand(),
   historyCommand(),
   exportCommand(),

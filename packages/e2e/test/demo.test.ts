@@ -46,6 +46,9 @@ test('the demo plays every example, and --keep leaves a sandbox that down remove
     'job/scratch gone gone gone',
     'statefulset/orders terminating held present',
     'statefulset/orders gone gone gone',
+    'statefulset/ledger gone scheduled present',
+    'statefulset/ledger present present present',
+    'the same the same',
     'configmap/release v2 new',
     'configmap/settings v2 the same',
     '3 deletions would have been held',
@@ -60,7 +63,7 @@ test('the demo plays every example, and --keep leaves a sandbox that down remove
     { object: { name: 'orders' }, status: 'held' },
   ]);
   const sets = await runProgram('/bin/sh', ['-c', '. "$0/env" && kubectl get copysets -A -o name', dir]);
-  expect(sets.stdout.match(/\w+$/gm)).toEqual(['hold', 'immutable', 'propagation', 'rules']);
+  expect(sets.stdout.match(/\w+$/gm)).toEqual(['hold', 'immutable', 'propagation', 'rules', 'undo']);
   await runKascade(['sandbox', 'down', '--dir', dir]);
   expect(sandboxes()).toEqual([]);
 });

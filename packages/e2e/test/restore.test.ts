@@ -105,6 +105,7 @@ describe.concurrent('restore', () => {
     const service = { ...serviceKind, metadata, spec: { ports: [{ port: 80 }] } };
     const copies = await copied(job(metadata), deployment(metadata), service, secret(metadata));
     await Promise.all(copies.map((it) => stage.source.delete(it).then(() => stage.source.gone(it))));
+    await stage.service.patch(copies[3], { data: { key: btoa('edited while retained') } });
 
     expect(await restore('--set', 'forced', '--all')).toMatchObject({ code: 0 });
     await expectInService(copies);

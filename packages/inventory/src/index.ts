@@ -24,6 +24,7 @@ export {
   MARKS_MANAGER,
   type MarkEntries,
   markEntries,
+  readMark,
 } from './objects/marks.ts';
 export { CONTENT_MANAGER, ownedPart } from './objects/ownership.ts';
 export { pointerOf, valueAt, withField } from './objects/paths.ts';

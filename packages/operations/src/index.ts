@@ -3,7 +3,8 @@ export { type AnswerProposal, proposeAnswer } from './actions/answer.ts';
 export { approve, previewApprove } from './actions/approve.ts';
 export { DetachReport, detach } from './actions/detach.ts';
 export type { Attempted } from './actions/each-shown.ts';
-export { previewRestore, Restoration } from './actions/restore/preview.ts';
+export { Purge, previewPurge, purge } from './actions/purge.ts';
+export { isLost, previewRestore, Restoration } from './actions/restore/preview.ts';
 export { restore } from './actions/restore/restore.ts';
 export { previewRetain, Retention, retain } from './actions/retain.ts';
 export { followSync, previewSync, StartedSync, SyncPreview, SyncReport, startSync } from './actions/sync.ts';
@@ -24,6 +25,7 @@ export { Answer, answersTo, type InboxItem, inboxItemOf, mostUrgentFirst } from 
 export { type ObjectRow, type ObjectStatus, objectRowOf, withFailures } from './reports/object-rows.ts';
 export { facetsOf, filterRows, ObjectFilters } from './reports/object-search.ts';
 export { PlanReport, PlanRequest, plan } from './reports/plan.ts';
+export { Scheduled } from './reports/scheduled.ts';
 export {
   countWatchers,
   Noted,

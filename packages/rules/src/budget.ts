@@ -55,6 +55,13 @@ export class Spending {
   }
 }
 
+/** What a tenant's Lease has counted, as `ID@MILLISECONDS` entries. */
+export const parseSpent = (text = ''): Budget['spent'] =>
+  Array.from(text.matchAll(/(\w+)@(\d{1,13})/g), ([, uid = '', ms]) => ({
+    uid,
+    at: new Date(Number(ms)).toISOString(),
+  }));
+
 /** A workspace on kcp, and a namespace elsewhere, where the cluster-scoped objects are one tenant more. */
 export const tenantOf = ({ workspace, namespace }: ObjectRef): string => workspace || namespace || '(cluster)';
 

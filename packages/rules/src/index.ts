@@ -1,5 +1,5 @@
 export { isMadeByCluster } from './belonging.ts';
-export { Budgets, decideAndSpend, isExhaustedFor, Spending, tenantOf } from './budget.ts';
+export { Budgets, decideAndSpend, isExhaustedFor, parseSpent, Spending, tenantOf } from './budget.ts';
 export { edgesOf, type Subject } from './case.ts';
 export { contentStateOf, isOutdated, isWrittenFrom } from './content-state.ts';
 export { decide } from './decide.ts';

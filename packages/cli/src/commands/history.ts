@@ -7,7 +7,8 @@ import { outputFlag } from '../output.ts';
 import type { HistoryOptions } from '../render/history.ts';
 import { oneLine } from '../wording.ts';
 
-const steps = 'create update replace recreate delete hold keep release adopt mark status send-back withdraw none';
+const steps =
+  'create update replace recreate delete schedule hold keep release adopt mark status send-back withdraw none';
 
 function parseSteps(text: string, earlier: string[] = []): string[] {
   const given = text.split(',').map((step) => step.trim().toLowerCase());

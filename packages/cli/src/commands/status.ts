@@ -13,6 +13,7 @@ export const statusCommand = () =>
       new Option('-n, --namespace <name>', 'only sources in this namespace'),
       new Option('--workspace <path>', 'on kcp: only sources in this workspace, by path or cluster name'),
       new Option('--retained', 'list the retained copies too'),
+      new Option('--scheduled', 'list every scheduled copy, and not only the next few'),
       ...operatorFlags(),
     ],
     examples: ['status', 'status databases --check', "status -o json | jq '.sets[].holds'"],

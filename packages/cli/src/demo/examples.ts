@@ -10,6 +10,8 @@ import propagationSources from '../../../../examples/propagation/sources.yaml';
 import propagationWhatIf from '../../../../examples/propagation/what-if.yaml';
 import rulesSet from '../../../../examples/rules/set.yaml';
 import rulesSources from '../../../../examples/rules/sources.yaml';
+import undoSet from '../../../../examples/undo/set.yaml';
+import undoSources from '../../../../examples/undo/sources.yaml';
 
 const files = {
   'propagation/set.yaml': propagationSet,
@@ -19,6 +21,8 @@ const files = {
   'rules/sources.yaml': rulesSources,
   'hold/set.yaml': holdSet,
   'hold/sources.yaml': holdSources,
+  'undo/set.yaml': undoSet,
+  'undo/sources.yaml': undoSources,
   'immutable/set.yaml': immutableSet,
   'immutable/sources.yaml': immutableSources,
   'immutable/changed.yaml': immutableChanged,

@@ -3,6 +3,8 @@ import type { KubeObject } from '@kascade/kube';
 import type { Guide } from './guide.ts';
 import { applyExample, showFates } from './workload.ts';
 
+const STATEFUL_SET = { apiVersion: 'apps/v1', kind: 'StatefulSet' };
+
 async function propagation(guide: Guide): Promise<void> {
   guide.scene('Propagation: what becomes of the pods');
   guide.say(
@@ -47,13 +49,34 @@ async function rule(guide: Guide): Promise<void> {
 async function hold(guide: Guide): Promise<void> {
   guide.scene('A hold: no database goes unasked');
   guide.say('This set says Prune=confirm. A tenant deletes a StatefulSet.');
-  const databases = await applyExample(guide, 'hold', ['orders'], { apiVersion: 'apps/v1', kind: 'StatefulSet' });
+  const databases = await applyExample(guide, 'hold', ['orders'], STATEFUL_SET);
   await guide.onSource('-n hold delete statefulset orders --wait=false');
   await showFates(guide, databases, [['terminating', 'held', 'present']]);
 
   guide.say('The copy stays until someone with rights on the service cluster approves.');
   await guide.run('kascade approve statefulset/orders -n hold --yes', { show: true });
   await showFates(guide, databases, [['gone', 'gone', 'gone']]);
+}
+
+async function undo(guide: Guide): Promise<void> {
+  guide.scene('An undo: deleted by mistake, and had back');
+  guide.say('This set says gracePeriod: 24h. A tenant deletes a StatefulSet, which goes at once. Its copy runs on.');
+  const databases = await applyExample(guide, 'undo', ['ledger'], STATEFUL_SET);
+  const uids = async () => {
+    const objects = await Promise.all(
+      databases.flatMap(({ target, pod }) => [target, pod].map((it) => guide.service.get(it))),
+    );
+    return objects.map((it) => it?.metadata.uid);
+  };
+  const before = await uids();
+  await guide.onSource('-n undo delete statefulset ledger');
+  await showFates(guide, databases, [['gone', 'scheduled', 'present']]);
+
+  guide.say('One command makes the source again. The copy and its pod are the ones that ran all along.');
+  await guide.run('kascade restore statefulset/ledger -n undo --yes', { show: true });
+  await showFates(guide, databases, [['present', 'present', 'present']]);
+  const sameness = async () => [(await uids()).map((uid, index) => (uid === before[index] ? 'the same' : 'new'))];
+  await guide.readBack(["COPY'S UID", "POD'S UID"], sameness, [['the same', 'the same']]);
 }
 
 async function immutable(guide: Guide): Promise<void> {
@@ -87,7 +110,7 @@ async function immutable(guide: Guide): Promise<void> {
 
 async function journal(guide: Guide): Promise<void> {
   guide.scene('Afterwards: why was it deleted, and what if?');
-  guide.say('The StatefulSet is gone from both clusters. The journal still has its story.');
+  guide.say('The StatefulSet orders is gone from both clusters. The journal still has its story.');
   const story = await guide.run('kascade history statefulset/orders -n hold', { show: true });
   if (!story.includes('Prune=confirm')) throw new Error('the history does not name Prune=confirm');
 
@@ -96,4 +119,4 @@ async function journal(guide: Guide): Promise<void> {
   if (!whatIf.includes('3 deletions would have been held')) throw new Error('the what-if does not hold 3 deletions');
 }
 
-export const scenes = [propagation, rule, hold, immutable, journal];
+export const scenes = [propagation, rule, hold, undo, immutable, journal];

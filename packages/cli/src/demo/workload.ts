@@ -26,7 +26,8 @@ export async function applyExample(guide: Guide, namespace: string, names: strin
 function stateOf(object: KubeObject | undefined): string {
   if (!object) return 'gone';
   if (object.metadata.deletionTimestamp) return 'terminating';
-  return object.metadata.annotations?.[markKeys.hold] ? 'held' : 'present';
+  if (object.metadata.annotations?.[markKeys.hold]) return 'held';
+  return object.metadata.labels?.[markKeys.stateLabel] ?? 'present';
 }
 
 /** Shows each workload's source, copy and pod, once they are in the expected states. */

@@ -1,12 +1,17 @@
 import { formatPlace } from '@kascade/api';
-import type { Dependent, Explanation } from '@kascade/operations';
+import type { Dependent, Effect, Explanation } from '@kascade/operations';
 import { formatOrigin } from '@kascade/rules';
 import { colour, table } from '../output.ts';
 import { nameOf } from '../wording.ts';
 import { argumentsOf, commandLine } from './hints.ts';
-import { line, paragraphs, section, shortName, warningLines } from './layout.ts';
+import { line, paragraphs, section, shortName, timeLeft, warningLines } from './layout.ts';
 
 const fate = (goes: boolean) => (goes ? colour.red('goes') : colour.green('stays'));
+
+const waitingFates: Partial<Record<Effect, string>> = {
+  hold: colour.yellow('held'),
+  schedule: colour.yellow('scheduled'),
+};
 
 function treeRows(dependents: Dependent[], namespace: string, indent = ''): string[][] {
   return dependents.flatMap((dependent, index) => {
@@ -35,6 +40,11 @@ function verdict({ copy, onDelete, object }: Explanation): string {
       ? `no propagation policy, which for this ${object.kind} means ${effectivePropagation}`
       : `${propagation} propagation`;
   if (effect === 'delete') return `The copy is ${colour.red('deleted')}, with ${how}.`;
+  const when = onDelete.goesAt
+    ? `at ${onDelete.goesAt}, in ${timeLeft(onDelete.goesAt)}`
+    : 'after the copies that need it';
+  if (effect === 'schedule')
+    return `The copy is ${colour.yellow('scheduled')}, and runs on. It is deleted ${when}, with ${how}.`;
   if (effect === 'hold') return `The copy is ${colour.yellow('held')}. Once approved it is deleted, with ${how}.`;
   const kept = { retain: ', retained, and the source is released', stray: ', as a stray' };
   return `The copy ${colour.green('stays')}${effect === 'retain' || effect === 'stray' ? kept[effect] : ''}.`;
@@ -51,7 +61,9 @@ export function renderExplanation(it: Explanation): string {
   ];
   const settings = table(
     ['SETTING', 'VALUE', 'FROM'],
-    Object.entries(it.settings).map(([name, setting]) => [name, setting.value, formatOrigin(setting)]),
+    Object.entries(it.settings).flatMap(([name, setting]) =>
+      setting ? [[name, line(setting.value), formatOrigin(setting)]] : [],
+    ),
   );
   const tree =
     copy &&
@@ -66,18 +78,22 @@ export function renderExplanation(it: Explanation): string {
       related.map((row) => [
         shortName(row.object),
         row.origin,
-        row.effect === 'hold' ? colour.yellow('held') : fate(row.goes),
+        waitingFates[row.effect] ?? fate(row.goes),
         line(row.reason),
       ]),
     );
-  const answers = `Answer the hold with ${commandLine('approve', ...argumentsOf(it))}, or with kascade retain.`;
+  const named = (verb: string) => commandLine(verb, ...argumentsOf(it));
+  const answers: Record<string, string> = {
+    held: `Answer the hold with ${named('approve')}, or with kascade retain.`,
+    scheduled: `Undo the deletion with ${named('restore')}, or answer with kascade retain or kascade purge.`,
+  };
   return paragraphs(
     summary.join('\n'),
     settings,
     section(
       it.source === 'present' ? 'If the source were deleted now' : 'What happens now',
       `${verdict(it)}\nWhy: ${line(it.onDelete.reason)}`,
-      it.standing === 'held' ? answers : '',
+      answers[it.standing],
     ),
     tree,
     relatedTable,

@@ -11,8 +11,8 @@ export const line = (text: string): string => oneLine(text.length > MAX_LINE ? `
 export const shortName = ({ kind, name }: { kind: string; name: string }): string =>
   line(`${kind.toLowerCase()}/${name}`);
 
-export function age(since: string): string {
-  const seconds = Math.max(0, (Date.now() - Date.parse(since)) / 1000);
+function roughly(ms: number): string {
+  const seconds = Math.max(0, ms / 1000);
   const units = [
     ['d', 86_400],
     ['h', 3600],
@@ -21,6 +21,9 @@ export function age(since: string): string {
   const [unit, size] = units.find(([, size]) => seconds >= 2 * size) ?? ['s', 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
+
+export const age = (since: string): string => roughly(Date.now() - Date.parse(since));
+export const timeLeft = (until: string): string => roughly(Date.parse(until) - Date.now());
 
 /** A table whose rows begin with an object. `cells` are ready to print. */
 export function objectTable<Row extends About>(

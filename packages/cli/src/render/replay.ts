@@ -1,6 +1,7 @@
 import type { Difference, ReplayReport } from '@kascade/operations/journal';
 import { colour, table } from '../output.ts';
 import { counted, nameOf, oneLine } from '../wording.ts';
+import { warningLines } from './layout.ts';
 
 interface Findings<Finding> {
   count: number;
@@ -59,6 +60,6 @@ export function drawReplay({
     ...section('Decisions that differ from the record', differences, drawDifference),
     `Replayed ${counted(decisions, 'Decision')} from ${counted(events, 'event')} as recorded: ${verdicts.join(', ')}.`,
     ...(undecided > 0 ? [`${counted(undecided, 'Observation')} had no Decision to compare with.`] : []),
-    ...(whatIf ? ['', ...drawWhatIf(whatIf)] : []),
+    ...(whatIf ? ['', ...drawWhatIf(whatIf), ...whatIf.warnings.map((it) => warningLines([it]))] : []),
   ].join('\n');
 }

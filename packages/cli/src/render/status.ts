@@ -3,12 +3,14 @@ import { colour, table } from '../output.ts';
 import { counted } from '../wording.ts';
 import { commandLine, narrowedTo } from './hints.ts';
 import { holdTable } from './holds.ts';
-import { age, line, objectTable, paragraphs, section, warningLines } from './layout.ts';
+import { age, line, objectTable, paragraphs, section, timeLeft, warningLines } from './layout.ts';
 
 /** What was asked for, so that the commands that are suggested reach no further. */
 export interface StatusOptions extends Narrowing {
   /** List the retained copies too. */
   retained?: boolean;
+  /** List every scheduled copy. */
+  scheduled?: boolean;
 }
 
 const MAX_ROWS = 20;
@@ -16,14 +18,16 @@ const MAX_WAITS = 5;
 
 function budgetOf({ budget }: SetReport): string {
   if (!budget) return '-';
-  const spent = `${budget.spent}/${budget.max} per ${budget.per}`;
+  const spent = budget.tenants
+    ? `${budget.max} per ${budget.per} and tenant`
+    : `${budget.spent}/${budget.max} per ${budget.per}`;
   return budget.exhausted ? colour.red(`${spent}, exhausted`) : spent;
 }
 
 function overview(sets: SetReport[]): string {
   const alarm = (n: number, paint: (text: string) => string) => (n > 0 ? paint(String(n)) : n);
   return table(
-    ['SET', 'READY', 'SYNCED', 'PENDING', 'DELETING', 'HELD', 'FAILING', 'STRAY', 'RETAINED', 'BUDGET'],
+    ['SET', 'READY', 'SYNCED', 'PENDING', 'DELETING', 'HELD', 'FAILING', 'STRAY', 'RETAINED', 'SCHEDULED', 'BUDGET'],
     sets.map((set) => [
       line(set.name),
       set.ready ? colour.green('yes') : colour.red(line(set.state)),
@@ -34,9 +38,20 @@ function overview(sets: SetReport[]): string {
       alarm(set.counts.failing, colour.red),
       alarm(set.counts.stray, colour.yellow),
       set.counts.retained,
+      set.counts.scheduled,
       budgetOf(set),
     ]),
   );
+}
+
+function tenantBudgets({ budget }: SetReport): string {
+  const { tenants = [], max } = budget ?? {};
+  if (tenants.length === 0) return '';
+  const rows = tenants
+    .slice(0, MAX_ROWS)
+    .map(({ tenant, spent, exhausted }) => [line(tenant), exhausted ? colour.red('exhausted') : `${spent}/${max}`]);
+  const more = tenants.length > MAX_ROWS ? `\nand ${tenants.length - MAX_ROWS} more, which -o json lists` : '';
+  return `${table(['TENANT', 'SPENT'], rows)}${more}`;
 }
 
 function waitCells({ since, waits }: SlowDeletion): string[] {
@@ -59,6 +74,17 @@ function details(set: SetReport, options: StatusOptions): string {
       holdTable(set.holds, MAX_ROWS),
       `To go ahead: ${onAll('approve')}\nTo keep the copies: ${onAll('retain')}\nTo undo deletions: ${onAll('restore')}`,
     ),
+    section(
+      `Scheduled in ${name}`,
+      objectTable(
+        set.scheduled,
+        ['LEFT', 'GOES AT', 'PROPAGATION'],
+        ({ at, propagation }) => [timeLeft(at), at, propagation],
+        options.scheduled ? set.scheduled.length : MAX_ROWS,
+      ),
+      `To undo deletions: ${onAll('restore')}\nTo keep the copies: ${onAll('retain')}\nTo end the wait: ${onAll('purge')}`,
+    ),
+    section(`Waiting in ${name}`, reasons(set.waiting)),
     section(`Being deleted in ${name}`, objectTable(set.deletions, ['AGE', 'WAITS FOR'], waitCells, MAX_ROWS)),
     section(
       `Failing in ${name}`,
@@ -70,6 +96,7 @@ function details(set: SetReport, options: StatusOptions): string {
       reasons(set.strays),
       `See what a prune would do: ${commandLine('sync', set.name, '--prune', '--dry-run', ...narrowedTo(options))}`,
     ),
+    section(`Budgets in ${name}`, tenantBudgets(set)),
     options.retained && section(`Retained in ${name}`, reasons(set.retained, set.retained.length)),
   );
 }

@@ -39,7 +39,7 @@ export function recoveredContent(kind: KindRef, given: KubeObject): Content {
   const content = whole(withoutPaths(all, [...added, ...filledInPaths(kindKey(kind), copy)]));
 
   const policy = readMark(PolicyInput, copy.metadata.annotations?.[markKeys.policy]);
-  const settings = (['propagation', 'syncOptions'] as const).flatMap((name) =>
+  const settings = (['propagation', 'syncOptions', 'gracePeriod'] as const).flatMap((name) =>
     policy?.[name] === undefined ? [] : [[sourceKeys[name], policy[name]]],
   );
   if (settings.length === 0) return content;

@@ -24,9 +24,9 @@ export async function markCopy(
   if (!written) throw new Error(TOO_LATE);
 }
 
-/** Also ends any hold. `retainedFrom` keeps Adopt=always from taking the copy straight back for that source. */
+/** Also ends any hold and any grace period. `retainedFrom` keeps Adopt=always from taking the copy straight back for that source. */
 export const stateEntries = (state: 'retained' | 'stray', retainedFrom?: string): MarkEntries =>
   joinEntries(holdEntries(), {
     labels: { [markKeys.stateLabel]: state },
-    annotations: { [markKeys.retainedFrom]: retainedFrom },
+    annotations: { [markKeys.retainedFrom]: retainedFrom, [markKeys.schedule]: undefined },
   });

@@ -37,7 +37,7 @@ function retentionOf(view: View): Retention {
 
 function isAtRisk({ facts, configuration }: View): boolean {
   if (!facts.copy || facts.copy.deletedAt) return false;
-  return ['held', 'stray'].includes(assess(facts, configuration).status);
+  return facts.copy.marks.state === 'scheduled' || ['held', 'stray'].includes(assess(facts, configuration).status);
 }
 
 /** The copies that would be retained: those that are named, or those of a set that are at risk. */

@@ -1,8 +1,20 @@
-import { type Facts, type Fallback, type Hold, type Plan, Propagation, Settings, type StepOf } from '@kascade/api';
+import {
+  type Facts,
+  type Fallback,
+  formatObject,
+  type Hold,
+  ObjectRef,
+  type Plan,
+  Propagation,
+  type Schedule,
+  Settings,
+  type StepOf,
+} from '@kascade/api';
 import type { View } from '@kascade/inventory';
 import { assess, Budgets, decide, decideAndSpend } from '@kascade/rules';
 import { z } from 'zod';
 import { About, about } from '../names/about.ts';
+import { inItsTurn } from './turns.ts';
 
 /** What a step comes to, gravest first. */
 export const effects = [
@@ -32,6 +44,10 @@ export const Forecast = About.extend({
   reason: z.string(),
   /** Set if the copy is deleted: now, once approved, or if its update is refused. */
   propagation: Propagation.optional(),
+  /** For `schedule`: the end of the grace period. */
+  goesAt: z.string().optional(),
+  /** Under `order: dependency`: an object whose own step this one waits for. */
+  after: ObjectRef.optional(),
   /** The step deletes something without anyone being asked, or does if the server refuses an update. */
   deletes: z.boolean(),
   settings: Settings,
@@ -42,12 +58,20 @@ export type Forecast = z.infer<typeof Forecast>;
 export const gravestFirst = (forecasts: Forecast[]): Forecast[] =>
   forecasts.toSorted((a, b) => effects.indexOf(a.effect) - effects.indexOf(b.effect));
 
-type Gist = Pick<Forecast, 'effect' | 'reason' | 'propagation'>;
+type Gist = Pick<Forecast, 'effect' | 'reason' | 'propagation' | 'goesAt'>;
 
 const held = ({ step, reason, propagation }: Hold, cause: string): Gist => ({
   effect: 'hold',
   reason: `${cause}; the ${step} needs approval: ${reason}`,
   propagation,
+});
+
+/** A copy whose time has come waits only for another that is scheduled. */
+const scheduled = (schedule: Schedule | undefined, reason: string): Gist => ({
+  effect: 'schedule',
+  reason,
+  propagation: schedule?.propagation,
+  goesAt: schedule && Date.parse(schedule.at) > Date.now() ? schedule.at : undefined,
 });
 
 const fallbackWords: Record<Fallback['way'], string> = {
@@ -85,7 +109,7 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
     case 'delete':
       return { effect: 'delete', reason, propagation: step.deletion.propagation };
     case 'schedule':
-      return { effect: 'schedule', reason, propagation: step.marks.schedule?.propagation };
+      return scheduled(step.marks.schedule, reason);
     case 'keep':
       return { effect: step.marks.state === 'stray' ? 'stray' : 'retain', reason };
     case 'none':
@@ -93,6 +117,8 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
     case 'release': {
       const { status: standing } = assess(facts, configuration);
       if (standing === 'stray' || standing === 'conflict') return { effect: standing, reason };
+      const schedule = facts.copy?.marks.schedule;
+      if (schedule && (standing === 'scheduled' || standing === 'deleting')) return scheduled(schedule, reason);
       const from = facts.copy?.marks.set;
       if (step.action === 'mark' && step.marks && step.marks.set !== from)
         return { effect: 'move', reason: `it passes from the set ${from} to ${step.marks.set}` };
@@ -107,13 +133,15 @@ function gistOf({ step }: Plan, { facts, configuration }: View): Gist {
 export class Forecaster {
   readonly #budgets = new Map<string, Budgets>();
 
-  forecast(view: View): Forecast {
+  forecast(given: View): Forecast {
+    const { view, after } = inItsTurn(given);
     const plan = this.#decide(view);
     const gist = gistOf(plan, view);
     return {
       ...about(view.facts),
       set: view.set?.name,
       ...gist,
+      ...(after && gist.effect !== 'none' && { after, reason: `${gist.reason}; after ${formatObject(after)}` }),
       deletes: gist.effect === 'withdraw' || (gist.propagation !== undefined && gist.effect !== 'hold'),
       settings: plan.settings,
       warnings: plan.warnings.map(({ message }) => message).filter((message) => message !== gist.reason),

@@ -19,19 +19,24 @@ function settingsOf(decision: Decision, outcome: Outcome | undefined): string {
   const { step, settings } = decision.plan;
   const course = courseOf(decision, outcome);
   const held = 'hold' in course ? course.hold.step : undefined;
-  const names: Exclude<keyof Settings, 'GracePeriod'>[] = [];
+  const names: (keyof Settings)[] = [];
   if (step.action === 'adopt' || held === 'adopt') names.push('Adopt');
   else if (step.action === 'update' || held === 'replace' || held === 'recreate') names.push('Replace', 'Force');
-  else if (step.action === 'delete' || step.action === 'keep' || held) names.push('Prune');
+  else if (['delete', 'keep', 'schedule'].includes(step.action) || held) names.push('Prune', 'GracePeriod');
   if (names.includes('Prune') || 'deletion' in course || held === 'recreate') names.push('Delete', 'Propagation');
-  return names.map((name) => `${name}=${settings[name].value} (${formatOrigin(settings[name])})`).join(', ');
+  return names
+    .flatMap((name) => (settings[name] ? `${name}=${settings[name].value} (${formatOrigin(settings[name])})` : []))
+    .join(', ');
 }
 
 function permitsOf(decision: Decision, outcome: Outcome | undefined, configuration?: Configuration): Row[] {
   const { request, source } = decision.observation.facts;
   const course = courseOf(decision, outcome);
   const deletion = 'deletion' in course ? course.deletion : undefined;
-  const approval = 'approval' in course ? course.approval : deletion?.approval;
+  const approval =
+    'approval' in course
+      ? course.approval
+      : (deletion ?? ('marks' in course ? course.marks?.schedule : undefined))?.approval;
   const asked = (requests: object = {}) =>
     Object.entries(requests)
       .flatMap(([name, value]) => (value === true ? name : []))

@@ -1,4 +1,13 @@
-import { type Call, type Deletion, type Fallback, formatPlace, type Hold, type Step, type StepOf } from '@kascade/api';
+import {
+  type Call,
+  type Deletion,
+  durationMs,
+  type Fallback,
+  formatPlace,
+  type Hold,
+  type Step,
+  type StepOf,
+} from '@kascade/api';
 
 /** What a step comes to, without its reasons. Two steps with the same `text` do the same to an object. */
 export interface EffectWords {
@@ -25,6 +34,17 @@ const deleting = (verb: string, noun: string, { propagation }: Deletion): Effect
   instead: `been sent as "${verb} (${propagation})"`,
   text: `${verb} (${propagation})`,
 });
+
+function scheduling({ marks: { schedule } }: StepOf<'schedule'>): EffectWords {
+  const graceMs = schedule ? Date.parse(schedule.at) - Date.parse(schedule.since) : 0;
+  const unit = ['h', 'm'].find((it) => graceMs % durationMs(`1${it}`) === 0) ?? 's';
+  const when = graceMs > 0 ? `for ${graceMs / durationMs(`1${unit}`)}${unit} later` : 'behind another';
+  return {
+    noun: 'scheduled deletion',
+    instead: `been scheduled ${when}`,
+    text: `schedule the deletion ${when} (${schedule?.propagation})`,
+  };
+}
 
 export function effectOfWay(way: Fallback | StepOf<'update'>['first']): EffectWords {
   switch (way.way) {
@@ -57,7 +77,7 @@ export function effectOf(step: Step): EffectWords {
     case 'delete':
       return deleting('delete', 'deletion', step.deletion);
     case 'schedule':
-      return { noun: 'scheduled deletion', instead: 'been scheduled', text: 'schedule the deletion' };
+      return scheduling(step);
     case 'keep':
       return step.marks.state === 'stray'
         ? { noun: 'stray', instead: 'left a stray', text: 'leave a stray' }

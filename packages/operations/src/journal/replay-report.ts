@@ -21,6 +21,7 @@ export const ReplayReport = z.object({
       decisions: z.int(),
       summary: z.array(z.object({ objects: z.int(), text: z.string() })),
       changes: findings(Difference),
+      warnings: z.array(z.string()),
     })
     .optional(),
 });
@@ -51,6 +52,7 @@ export async function replay(entries: AsyncIterable<Entry>, options: ReplayOptio
       decisions: whatIf.decisions,
       summary: whatIf.summary,
       changes: whatIf.changes,
+      warnings: [...whatIf.warnings],
     },
   };
 }

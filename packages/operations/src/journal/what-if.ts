@@ -8,12 +8,14 @@ import {
   type Plan,
   sameJson,
 } from '@kascade/api';
-import { Budgets, decide, decideAndSpend } from '@kascade/rules';
+import { Budgets, decide, decideAndSpend, isOrdered } from '@kascade/rules';
 import { type EffectWords, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Difference, Findings } from './findings.ts';
 import { Recent } from './recent.ts';
 
 const MAX_OPEN_UPDATES = 8192;
+const OTHER_ORDER =
+  'the journal holds what waited for what under the recorded order alone, so a change of order does not show here: kascade plan shows it for live objects';
 
 type Taken = ReturnType<typeof fallbackTaken>;
 
@@ -50,6 +52,8 @@ function reasonAfter(plan: Plan, fallback: Taken): string {
 export class WhatIf {
   /** The Decisions of the set. */
   decisions = 0;
+  /** What the journal cannot tell. */
+  readonly warnings = new Set<string>();
   readonly changes: Findings<Difference>;
   readonly #totals = new Map<string, { noun: string; instead: string; objects: number }>();
   readonly #counted = new Recent<true>();
@@ -78,6 +82,8 @@ export class WhatIf {
   decision(where: string, decision: Decision, configuration: Configuration): void {
     if (configuration.set?.name !== this.set.metadata.name) return;
     this.decisions++;
+    const revised = { ...configuration, set: { ...configuration.set, spec: this.set.spec } };
+    if (isOrdered(revised) !== isOrdered(configuration)) this.warnings.add(OTHER_ORDER);
     const compare = (fallback: Taken) => this.#compare(where, decision, configuration, fallback);
     if (decision.plan.step.action === 'update') this.#updates.set(decision.id, compare);
     else compare(undefined);

@@ -1,4 +1,4 @@
-import { formatObject } from '@kascade/api';
+import { formatObject, type ReasonCode } from '@kascade/api';
 import type { Snapshot, View } from '@kascade/inventory';
 import { assess, decide } from '@kascade/rules';
 import { z } from 'zod';
@@ -8,7 +8,7 @@ import { listOwned } from '../forecast/owned.ts';
 import { About, about } from '../names/about.ts';
 
 const Wait = z.object({
-  for: z.enum(['finalizer', 'dependent', 'refusal', 'related', 'primary', 'suspension', 'agent']),
+  for: z.enum(['finalizer', 'dependent', 'refusal', 'related', 'primary', 'order', 'suspension', 'agent']),
   message: z.string(),
 });
 type Wait = z.infer<typeof Wait>;
@@ -22,6 +22,7 @@ export const SlowDeletion = About.extend({
 export type SlowDeletion = z.infer<typeof SlowDeletion>;
 
 const FOREGROUND = 'foregroundDeletion';
+const ORDER_WAITS: readonly ReasonCode[] = ['goes-later', 'needed', 'awaits-contents'];
 
 function* waitsOf({ facts, configuration, set }: View, snapshot: Snapshot): Iterable<Wait> {
   const { object, copy, users } = facts;
@@ -39,7 +40,11 @@ function* waitsOf({ facts, configuration, set }: View, snapshot: Snapshot): Iter
   const { step } = decide(facts, configuration);
   if (step.action !== 'none') {
     if (!failure) yield { for: 'agent', message: `the agent, whose next step is ${step.action}` };
-  } else if (users?.leaving) {
+  } else if (step.code === 'awaits-finalizer') {
+    yield { for: 'finalizer', message: step.reason };
+  } else if (step.code && ORDER_WAITS.includes(step.code)) {
+    yield { for: 'order', message: step.reason };
+  } else if (users?.leaving || users?.scheduled) {
     yield { for: 'primary', message: 'the copy of a primary that is on its way out, and may still need it' };
   } else if (facts.awaitsRelated) {
     for (const related of snapshot.relatedTo(object)) {
@@ -59,7 +64,7 @@ export function slowDeletionOf(view: View, snapshot: Snapshot): SlowDeletion | u
   const inForeground = copy?.deletedAt && copy.finalizers?.includes(FOREGROUND);
   return {
     ...about(view.facts),
-    since: source?.deletedAt ?? copy?.deletedAt,
+    since: source?.deletedAt ?? copy?.deletedAt ?? copy?.marks.schedule?.since,
     waits: [...waitsOf(view, snapshot)],
     foreground: inForeground ? { uid: copy.uid, namespace: copy.place.namespace } : undefined,
   };

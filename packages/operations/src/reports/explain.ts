@@ -4,9 +4,9 @@ import { assess, type SyncStatus } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { byOwner, Dependent, dependentsOf, effectivePropagation } from '../forecast/dependents.ts';
-import { Effect, type Forecast, Forecaster } from '../forecast/forecast.ts';
+import { Effect, Forecast, Forecaster } from '../forecast/forecast.ts';
 import { listOwned } from '../forecast/owned.ts';
-import { copyAs } from '../forecast/what-if.ts';
+import { copyAfter } from '../forecast/what-if.ts';
 import { About, about } from '../names/about.ts';
 import { requireView, survey } from '../survey.ts';
 
@@ -16,13 +16,14 @@ export const Explanation = About.extend({
   set: z.string().optional(),
   standing: z.custom<SyncStatus>(),
   source: z.enum(['present', 'terminating', 'gone', 'hidden']),
-  /** Where the copy is, and whether it goes: at once, or when its hold is approved. */
+  /** Where the copy is, and whether it goes: at once, at its time, or when its hold is approved. */
   copy: Place.extend({ uid: z.string(), goes: z.boolean(), terminating: z.boolean() }).optional(),
   settings: Settings,
   /** What the agent does as things are. */
   now: Verdict,
   onDelete: Verdict.extend({
     propagation: Propagation.optional(),
+    ...Forecast.pick({ goesAt: true, after: true }).shape,
     /** What the server makes of `propagation`, which differs only for `auto`. */
     effectivePropagation: Propagation.optional(),
   }),
@@ -43,7 +44,7 @@ export const contents: Record<string, string> = {
 };
 
 const removes = ({ effect, propagation }: Forecast) =>
-  effect === 'delete' || effect === 'withdraw' || (effect === 'hold' && propagation !== undefined);
+  ['delete', 'withdraw', 'schedule'].includes(effect) || (effect === 'hold' && propagation !== undefined);
 
 /** What a DELETE of the source leaves: without a finalizer, nothing. */
 function supposeDeleted(snapshot: Snapshot, { facts: { object, source } }: View): Snapshot {
@@ -72,7 +73,7 @@ export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explan
   const after = deleted.view(object);
   const then = after ? forecaster.forecast(after) : { ...now, effect: 'none' as const, reason: 'it has no copy' };
   const goes = copy !== undefined && (copy.deletedAt !== undefined || removes(then));
-  const ended = deleted.suppose(goes || then.effect === 'retain' ? [copyAs(view, goes ? 'gone' : 'retained')] : []);
+  const ended = deleted.suppose(copyAfter(view, goes && then.effect !== 'schedule' ? { effect: 'delete' } : then));
 
   const alsoGoes = goes && contents[kindKey(object)];
   return {
@@ -87,6 +88,8 @@ export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explan
       effect: then.effect,
       reason: then.reason,
       propagation: copy && then.propagation,
+      goesAt: then.goesAt,
+      after: then.after,
       effectivePropagation: copy && propagationOf(object, copy, then),
     },
     related: related.flatMap((it) => {

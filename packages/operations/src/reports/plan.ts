@@ -27,7 +27,7 @@ export const PlanReport = z.object({
 export type PlanReport = z.infer<typeof PlanReport>;
 
 /** States that last. An object that is in one already is no change. */
-const lasting: readonly Effect[] = ['hold', 'stray', 'conflict'];
+const lasting: readonly Effect[] = ['hold', 'stray', 'conflict', 'schedule'];
 
 /** The cluster's sets once these are applied. A changed set remembers the kinds that it had, as its status would. */
 function applied(live: KubeObject[], drafts: CopySet[], connection: Connection): KubeObject[] {
@@ -116,7 +116,9 @@ export async function plan(connection: Connection, { sets: drafts }: PlanRequest
     )
     .map(({ forecast }) => forecast);
   const staying = concerned.flatMap(({ key, forecast, earlier }): [Forecast, Forecast][] =>
-    earlier && after.copied.has(key) && !['delete', 'retain'].includes(forecast.effect) ? [[earlier, forecast]] : [],
+    earlier && after.copied.has(key) && !['delete', 'retain', 'schedule'].includes(forecast.effect)
+      ? [[earlier, forecast]]
+      : [],
   );
   const deletion = ({ spec }: Pick<CopySet, 'spec'>) => spec.garbageCollect?.onSetDelete === 'delete';
   const armed = drafts

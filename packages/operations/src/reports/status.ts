@@ -1,16 +1,19 @@
 import { Counts, formatObject, WATCHER_LABEL } from '@kascade/api';
 import type { SetEntry, Snapshot, View } from '@kascade/inventory';
-import { leaseKind } from '@kascade/kube';
-import { assess, configurationWarnings, decide, Spending, type SyncStatus } from '@kascade/rules';
+import { type KubeObject, leaseKind } from '@kascade/kube';
+import { assess, configurationWarnings, decide, type SyncStatus, tenantOf } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
+import { settled } from '../forecast/turns.ts';
 import { About, about } from '../names/about.ts';
 import { Narrowing, narrow } from '../narrowing.ts';
 import { missingKinds, requireSet, survey } from '../survey.ts';
 import { attentionFor } from './attention.ts';
+import { BudgetReport, budgetReportOf, listBudgetLeases } from './budgets.ts';
 import { addBlockers, SlowDeletion, slowDeletionOf } from './deletions.ts';
 import { Held, holdOf } from './holds.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
+import { Scheduled, scheduledOf } from './scheduled.ts';
 
 export const StatusRequest = Narrowing.omit({ kind: true }).extend({
   /** Default: every set. */ set: z.string().optional(),
@@ -26,10 +29,13 @@ export const SetReport = z.object({
   /** The reason of the Ready condition, or `Unobserved` if no watcher has taken this spec up. */
   state: z.string(),
   message: z.string(),
-  counts: Counts.extend({ pending: z.int(), deleting: z.int(), hidden: z.int() }),
-  budget: z.object({ max: z.int(), per: z.string(), spent: z.int(), exhausted: z.boolean() }).optional(),
+  counts: Counts.extend({ pending: z.int(), deleting: z.int(), scheduled: z.int(), hidden: z.int() }),
+  budget: BudgetReport.optional(),
   holds: z.array(Held),
   deletions: z.array(SlowDeletion),
+  scheduled: z.array(Scheduled),
+  /** Sources whose copy waits for another's. */
+  waiting: z.array(Noted),
   failures: z.array(Noted),
   strays: z.array(Noted),
   retained: z.array(Noted),
@@ -68,7 +74,12 @@ function readinessOf({ status, spec, object }: SetEntry): Pick<SetReport, 'ready
 }
 
 /** `chosen` are those of `all` that were asked about. */
-function reportOn(set: SetEntry, all: View[], chosen: View[], snapshot: Snapshot): Omit<SetReport, 'attention'> {
+function reportOn(
+  set: SetEntry,
+  all: View[],
+  chosen: View[],
+  snapshot: Snapshot,
+): Omit<SetReport, 'attention' | 'budget'> {
   const views = chosen.filter((view) => view.set?.name === set.name);
   const assessments = views.map(({ facts, configuration }) => assess(facts, configuration));
   const standing = (wanted: SyncStatus) => views.filter((_, index) => assessments[index]?.status === wanted);
@@ -83,7 +94,6 @@ function reportOn(set: SetEntry, all: View[], chosen: View[], snapshot: Snapshot
     const reason = assessments[index]?.problem?.message ?? reported.get(formatObject(view.facts.object));
     return reason ? { ...about(view.facts), reason } : [];
   });
-  const limit = set.spec.deletionBudget;
   const idle = idleRules(set, all);
   const readiness = readinessOf(set);
   return {
@@ -97,17 +107,17 @@ function reportOn(set: SetEntry, all: View[], chosen: View[], snapshot: Snapshot
       failing: Math.max(failures.length, (chosen.length === all.length && set.status.failing) || 0),
       stray: standing('stray').length,
       retained: standing('retained').length,
+      scheduled: standing('scheduled').length,
       hidden: standing('hidden').length,
-    },
-    budget: limit && {
-      ...limit,
-      spent: new Spending(limit, set.status.budget).asOf(new Date()).spent.length,
-      exhausted: set.status.budget?.exhausted === true,
     },
     holds: views.flatMap((view) => holdOf(view) ?? []),
     deletions: views
       .flatMap((view) => slowDeletionOf(view, snapshot) ?? [])
       .sort((a, b) => (a.since ?? '9').localeCompare(b.since ?? '9')),
+    scheduled: scheduledOf(standing('scheduled')),
+    waiting: views
+      .filter((_, index) => assessments[index]?.waiting && assessments[index].status === 'pending')
+      .map(noted),
     failures,
     strays: standing('stray').map(noted),
     retained: standing('retained').map(noted),
@@ -120,21 +130,27 @@ function reportOn(set: SetEntry, all: View[], chosen: View[], snapshot: Snapshot
   };
 }
 
-/** How the sets stand in a snapshot. */
-export function setReportsOf(snapshot: Snapshot, request: StatusRequest): SetReport[] {
+/** How the sets stand in a snapshot. Without `budgetLeases`, only the tenants whose budget is exhausted are known. */
+export function setReportsOf(snapshot: Snapshot, request: StatusRequest, budgetLeases: KubeObject[] = []): SetReport[] {
   const sets = request.set ? [requireSet(snapshot, request.set)] : snapshot.catalog.sets;
-  const views = snapshot.views();
+  const views = snapshot.views().map(settled);
   const chosen = narrow(snapshot, views, request);
+  const named = request.workspace ?? request.namespace;
+  const tenants = new Set([named, ...chosen.map(({ facts }) => tenantOf(facts.object))]);
   return sets
-    .map((set) => reportOn(set, views, chosen, snapshot))
-    .map((report) => ({ ...report, attention: attentionFor(report) }))
+    .map((set) => {
+      const budget = budgetReportOf(set, budgetLeases, (tenant) => named === undefined || tenants.has(tenant));
+      const report = { ...reportOn(set, views, chosen, snapshot), budget };
+      return { ...report, attention: attentionFor(report) };
+    })
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
 /** {@link setReportsOf}, with what no snapshot holds: the watchers, and the dependents that block a deletion. */
 export async function status(connection: Connection, request: StatusRequest): Promise<StatusReport> {
   const concerns = ({ name }: SetEntry) => !request.set || name === request.set;
-  const sets = await survey(connection, { concerns }, (snapshot) => setReportsOf(snapshot, request));
+  const leases = await listBudgetLeases(connection);
+  const sets = await survey(connection, { concerns }, (snapshot) => setReportsOf(snapshot, request, leases));
   await addBlockers(
     connection,
     sets.flatMap(({ deletions }) => deletions),

@@ -1,17 +1,12 @@
 import { BUDGET_LABEL, type Budget, copySetKind, digest, SPENT_ANNOTATION } from '@kascade/api';
 import type { SetEntry } from '@kascade/inventory';
-import { type Client, type KubeObject, leaseKind } from '@kascade/kube';
-import { Spending } from '@kascade/rules';
+import { type Client, leaseKind } from '@kascade/kube';
+import { parseSpent, Spending } from '@kascade/rules';
 
 const options = { fieldManager: 'kascade' };
 
 /** Stands for a copy's UID, so that the largest budget fits an annotation. */
 const shortIdOf = (uid: string) => digest(uid, 6);
-
-function spentIn(lease: KubeObject | undefined): Budget['spent'] {
-  const entries = lease?.metadata.annotations?.[SPENT_ANNOTATION]?.matchAll(/(\w+)@(\d{1,13})/g) ?? [];
-  return Array.from(entries, ([, uid = '', ms]) => ({ uid, at: new Date(Number(ms)).toISOString() }));
-}
 
 /** Notes in the set's status that a tenant's budget is exhausted, or that one of its holds has been approved. */
 export async function noteExhausted(service: Client, { object }: SetEntry, tenant: string, entry: { approved?: true }) {
@@ -43,7 +38,10 @@ export async function spendForTenant(
   if (!set || !limit || Object.hasOwn(set.status.exhaustedTenants ?? {}, tenant)) return [];
 
   const now = new Date();
-  const spending = new Spending(limit, { spent: spentIn(lease), exhausted: false });
+  const spending = new Spending(limit, {
+    spent: parseSpent(lease?.metadata.annotations?.[SPENT_ANNOTATION]),
+    exhausted: false,
+  });
   const allowed = uids.filter((uid) => spending.spend(shortIdOf(uid), now));
   const { spent, exhausted } = spending.asOf(now);
   const record = async (entries: Budget['spent'], resourceVersion: string | undefined) => {

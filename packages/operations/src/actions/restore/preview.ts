@@ -33,7 +33,7 @@ function whyNotRestorable({ facts: { object, source, copy } }: View, { onKcp }: 
 }
 
 /** A source that cannot be seen is most likely there, unless the agent saw it go. */
-const isLost = (view: View, snapshot: Snapshot): boolean =>
+export const isLost = (view: View, snapshot: Snapshot): boolean =>
   !whyNotRestorable(view, snapshot) && (!view.facts.hidden || view.facts.copy?.marks.state !== undefined);
 
 function askedFor(snapshot: Snapshot, target: Target): View[] {
@@ -65,7 +65,7 @@ function sourceIsBack({ facts: { object, source, copy } }: View): Supposition[] 
     {
       object,
       source: { uid: '', resourceVersion: '', protected: true, digest: copy.digest ?? '', policy },
-      copy: { ...copy, hold: undefined, marks: { ...copy.marks, state: undefined } },
+      copy: { ...copy, hold: undefined, marks: { ...copy.marks, state: undefined, schedule: undefined } },
     },
   ];
 }
