@@ -196,6 +196,21 @@ describe.skipIf(!binary)('real kcp', () => {
     expect((await stage.service.get(copies[1])).metadata.deletionTimestamp).toBeUndefined();
   });
 
+  test.concurrent("tells the author's fields by managedFields that the virtual workspace has written to", async () => {
+    const tenant = await calm.tenant('authored');
+    const source = database({ name: 'authored', namespace }, { size: 1, limits: { cpu: 1 }, old: true });
+    await tenant.client.create(source, { fieldManager: 'kubectl-create' });
+    const copy = await copyIn(calm.stage, tenant.cluster, source);
+    await calm.stage.service.patch(copy, { status: { phase: 'Ready' } }, 'status');
+    await tenant.until(source, (it) => it.status?.phase === 'Ready');
+
+    await tenant.patch(source, { spec: { size: 2, old: null } });
+    const { spec } = await calm.stage.service.until(copy, (it) => it.spec.size === 2);
+    expect(spec).toEqual({ size: 2, limits: { cpu: 1 } });
+    await tenant.delete(source);
+    await tenant.gone(source);
+  });
+
   test.concurrent('deletes with each propagation, and warns of an unknown one', async () => {
     const { stage } = calm;
     const tenant = await calm.tenant('gc');
