@@ -24,6 +24,11 @@ metadata:
   name: kascade:{{ $namespace }}:executor
 rules:
 {{- include "kascade.kindRules" (list $ "get, list, create, patch, update, delete" "get, list") }}
+{{- range .Values.kinds }}
+{{- if and (not .group) (eq .resource "pods") }}
+- { apiGroups: [""], resources: [pods/resize], verbs: [patch] }
+{{- end }}
+{{- end }}
 - { apiGroups: [""], resources: [namespaces], verbs: [create] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,5 +1,5 @@
 import { markKeys } from '@kascade/api';
-import { installDefinitions } from '@kascade/sandbox';
+import { installDefinitions, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { agentWrites, definition, deployment, deploymentKind, podKind, Stage, secretKind } from '../src/index.ts';
 import { Plot } from '../src/plot.ts';
@@ -155,6 +155,41 @@ describe.concurrent("what the source's cluster filled in stays there", () => {
     expect(first.spec.affinity).toEqual(original.spec.affinity);
     expect((await touch(source)).spec).toEqual(first.spec);
     expect((await touch(source, byPut)).spec).toEqual(first.spec);
+  });
+
+  test("a LimitRange's requests, though not a size that the author gave a running Pod", async () => {
+    const own = await Plot.open(stage, { syncOptions: ['Force=always'] }, [podKind]);
+    const limits = [{ type: 'Container', defaultRequest: { memory: '64Mi' } }];
+    await stage.source.apply({
+      ...kindOf('v1', 'LimitRange'),
+      metadata: { name: 'sizes', namespace: own.name },
+      spec: { limits },
+    });
+    const containers = (cpu) => [{ name: 'main', image: 'one', resources: { requests: { cpu } } }];
+    const source = {
+      ...podKind,
+      metadata: { name: 'sized', namespace: own.name },
+      spec: { containers: containers('100m') },
+    };
+    await Promise.all(
+      [stage.source, stage.service].map((side) => side.until({ ...accountKind, namespace: own.name, name: 'default' })),
+    );
+    await waitFor('the LimitRange to take effect', async () => {
+      const { spec } = await stage.source.client.create(source, { dryRun: true });
+      return spec.containers[0].resources.requests.memory;
+    });
+    await write('create', source);
+    const { metadata, spec } = await stage.service.until(source);
+    expect(spec.containers[0].resources).toEqual({ requests: { cpu: '100m' } });
+
+    for (const cpu of ['200m', '300m']) {
+      const patch = JSON.stringify({ spec: { containers: containers(cpu) } });
+      const args = ['patch', 'pod', 'sized', '-n', own.name, '--subresource=resize', '-p', patch];
+      expect(await stage.kubectl('source', args)).toMatchObject({ code: 0 });
+      await stage.service.until(source, (it) => it.spec.containers[0].resources.requests.cpu === cpu);
+    }
+    expect((await touch(source)).metadata.uid).toBe(metadata.uid);
+    await own.counts({ synced: 1, failing: 0 });
   });
 
   test('an address that was applied as "", if the service cluster has no use for it', async () => {

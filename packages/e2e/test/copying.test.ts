@@ -248,7 +248,7 @@ describe.concurrent('a copy', () => {
 
 test('with everything in sync, neither idling nor a graceful restart writes to a source or a copy', async () => {
   await copyOf(deployment({ name: 'web', namespace }));
-  await expect.poll(() => stage.metric('watcher', 'kascade_objects', 'standing="pending"')).toBe(2);
+  await expect.poll(() => stage.metric('watcher', 'kascade_objects', 'standing="conflict"')).toBe(2);
   await expect.poll(() => stage.metric('watcher', 'kascade_watcher_backlog')).toBe(0);
   const writes = () => [servers.source, servers.service].flatMap((side) => agentWrites(side, namespace));
   const before = writes().length;

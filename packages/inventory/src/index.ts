@@ -30,6 +30,7 @@ export { CONTENT_MANAGER, ownedPart } from './objects/ownership.ts';
 export { pointerOf, valueAt, withField } from './objects/paths.ts';
 export { recoveredContent } from './objects/recover.ts';
 export { nextRepairs } from './objects/repairs.ts';
+export { pendingResize } from './objects/resize.ts';
 export { statusForSource } from './objects/status.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { readNamespace } from './track/read-namespace.ts';

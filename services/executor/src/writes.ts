@@ -1,5 +1,5 @@
-import { CONTENT_MANAGER, emptiesMap } from '@kascade/inventory';
-import { isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
+import { CONTENT_MANAGER, emptiesMap, type Pairing, pendingResize } from '@kascade/inventory';
+import { hasCode, isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Execution } from './execution.ts';
 import { asPut, type Revision, withPreconditions } from './manifest.ts';
 
@@ -28,4 +28,16 @@ export function sendUpdate({ service }: Execution, revision: Revision, way: Way,
   return service
     .apply(withPreconditions(manifest, copy), options)
     .catch((error) => (hasKeyTwice(error) ? merge() : Promise.reject(error)));
+}
+
+/** Resizes a Pod as its source was, and returns the copy. A size that it cannot take is left for the update to meet. */
+export async function sendResize({ service }: Execution, pairing: Pairing): Promise<KubeObject> {
+  const { kind, copy } = pairing;
+  const spec = pendingResize(pairing);
+  if (!spec) return copy;
+  const { namespace, name } = copy.metadata;
+  const manifest = { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { namespace, name }, spec };
+  return service
+    .apply(withPreconditions(manifest, copy), { fieldManager: CONTENT_MANAGER, subresource: 'resize' })
+    .catch((error) => (hasCode(error, 422) ? copy : Promise.reject(error)));
 }

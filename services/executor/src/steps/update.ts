@@ -7,7 +7,7 @@ import { readSameCopy } from '../guards/stale-step.ts';
 import { type Desired, newCopy, originOf, type Revision, revisionOf } from '../manifest.ts';
 import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
 import { type Explanation, refusedAs, resultOfError, withEvent } from '../results.ts';
-import { sendUpdate, type Way } from '../writes.ts';
+import { sendResize, sendUpdate, type Way } from '../writes.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { addFinalizer } from './finalizer.ts';
@@ -124,6 +124,7 @@ async function readAndUpdate(execution: Execution, step: StepOf<'update'>): Prom
   let copy: KubeObject;
   try {
     copy = await claimFields(execution, read);
+    if (step.first.way !== 'recreate') copy = await sendResize(execution, { ...originOf(execution), copy });
   } catch (error) {
     return refusedAs('UpdateRefused', error);
   }
