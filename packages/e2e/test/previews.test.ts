@@ -145,7 +145,9 @@ describe.concurrent('plan', () => {
     expect(effects(report.changes)).toEqual(['delete deselected', 'retain dropped', 'create added']);
     expect([gentle.code, report.code]).toEqual([0, 2]);
     expect(report.settings).toMatchObject([{ setting: 'Propagation', from: 'background', to: 'orphan' }]);
-    expect(report.warnings).toEqual([expect.stringContaining('rule 0 matches nothing')]);
+    expect(report.warnings).toEqual(
+      ['rule 0 matches nothing', 'locked: [Adopt]'].map((it) => expect.stringContaining(it)),
+    );
     expect(writes()).toEqual(before);
 
     await stage.applySet('changed', pruning);
