@@ -91,7 +91,12 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
 
   test('Overview changes by itself, and leads with what needs a person', async () => {
     const { page } = shared;
-    const { namespace, sources } = await databases({ deletionBudget: { max: 1, per: '1h' } }, 'a', 'b', 'c');
+    const { namespace, sources } = await databases(
+      { deletionBudget: { max: 1, per: '1h', scope: 'tenant' } },
+      'a',
+      'b',
+      'c',
+    );
     await see(card(page, namespace), '3 synced');
     await stage.source.delete(sources[0]);
     await stage.source.gone(sources[0]);
@@ -99,7 +104,7 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
 
     await see(card(page, 'Needs a person'), `A deletion budget of ${namespace} is exhausted`);
     await see(card(page, 'Needs a person'), '1 hold waits for an answer');
-    await see(card(page, namespace), '1 of 1 per 1h, exhausted');
+    await see(card(page, namespace), `${namespace}: 1 of 1 per 1h, exhausted`);
     await page.getByLabel('Period').selectOption('1h');
     await expect.poll(() => textOf(card(page, 'Deletions'))).toContain('1 deleted 1 held');
 
@@ -154,6 +159,32 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await stage.source.gone(kept);
     expect((await stage.service.get(kept)).metadata.labels[markKeys.stateLabel]).toBe('retained');
     await card(page, namespace).waitFor({ state: 'detached' });
+  });
+
+  test('Inbox restores and purges what is scheduled', async () => {
+    const { page, open } = shared;
+    const { namespace, sources, copies } = await databases({ garbageCollect: { gracePeriod: '2h' } }, 'back', 'purged');
+    const [back, purged] = sources;
+    for (const source of sources) await stage.source.delete(source);
+    await open('/');
+    await see(page, '2 copies are scheduled for deletion');
+    await open('/inbox?status=scheduled');
+    const rowOf = (name) => card(page, namespace).getByRole('listitem').filter({ hasText: name });
+    expect(await textOf(rowOf('back'))).toMatch(/Scheduled goes in 1h 5\dm/);
+
+    const dialog = page.getByRole('dialog');
+    await press(rowOf('back'), 'Restore');
+    await press(dialog, 'Restore 1 source');
+    await see(page, 'Restored 1 source');
+    expect((await stage.source.get(back)).spec).toEqual(back.spec);
+    const copy = await stage.service.until(back, (it) => !it.metadata.labels[markKeys.stateLabel]);
+    expect(copy.metadata.uid).toBe(copies[0].metadata.uid);
+
+    await press(rowOf('purged'), 'Purge');
+    await see(dialog, 'This deletes 1 object, and cannot be undone');
+    await press(dialog, 'Purge 1 copy');
+    await stage.service.gone(purged);
+    await see(page, 'Nothing matches');
   });
 
   test('a hold that changes while its dialog is open is not approved', async () => {
@@ -220,10 +251,40 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
 
     await stage.source.delete(sources[0]);
     await see(page, 'Only its history is known');
-    await page.reload();
+    await open('/');
+    await card(page, 'Deletions').getByRole('link', { name: 'Database orders' }).click();
     await expect
       .poll(() => textOf(card(page, 'Timeline')))
       .toMatch(/Delete done .*The source was deleted.* Create done/);
+  });
+
+  test("one object has its dependencies and its diff, and no Secret's value reaches the browser", async () => {
+    const { page, open, answers } = shared;
+    const [before, after] = ['correct-horse', 'battery-staple'];
+    const annotations = (namespace) => ({ 'config.kubernetes.io/depends-on': `/namespaces/${namespace}/Secret/root` });
+    const sealed = (namespace, password, labels) => ({
+      ...secret({ namespace, name: 'login', labels, annotations: annotations(namespace) }, { password }),
+    });
+    const spec = { syncOptions: ['Replace=confirm'], garbageCollect: { order: 'dependency' } };
+    const { namespace, sources } = await tenant(secretKind, spec, (namespace) => [
+      secret({ namespace, name: 'root' }),
+      sealed(namespace, before, { tier: 'one' }),
+    ]);
+    await stage.source.apply(sealed(namespace, after, { tier: 'two' }));
+    await stage.held(sources[1]);
+
+    await open(addressOf(sources[1]));
+    await expect.poll(() => textOf(card(page, 'If the source were deleted'))).toContain('Secret root Stays Dependency');
+    await expect
+      .poll(() => textOf(card(page, 'Diff')))
+      .toMatch(/\/data\/password .*hidden.*\/metadata\/labels\/tier .*"one" .*"two"/);
+    await see(card(page, 'Timeline'), 'held');
+    await press(page, 'Approve');
+    await press(page.getByRole('dialog'), 'Approve 1 hold');
+    await see(card(page, 'Diff'), 'The copy matches its source');
+    expect((await stage.service.get(sources[1])).data.password).toBe(btoa(after));
+    expect(answers.join()).toContain('/data/password');
+    for (const value of [before, after, btoa(before), btoa(after)]) expect(answers.join()).not.toContain(value);
   });
 
   test('Sync shows the dry run of its options, and does no more than that', async () => {

@@ -61,6 +61,7 @@ test('the demo plays every example, and --keep leaves a sandbox that down remove
   expect(stdout).toMatch(/\n {2}http:\/\/127\.0\.0\.1:\d+\/#token=\S+\n$/);
   expect(await inboxAt(stdout.trim().split(' ').at(-1))).toMatchObject([
     { object: { name: 'orders' }, status: 'held' },
+    { object: { name: 'ledger' }, status: 'scheduled' },
   ]);
   const sets = await runProgram('/bin/sh', ['-c', '. "$0/env" && kubectl get copysets -A -o name', dir]);
   expect(sets.stdout.match(/\w+$/gm)).toEqual(['hold', 'immutable', 'propagation', 'rules', 'undo']);

@@ -11,12 +11,13 @@ export { followSync, previewSync, StartedSync, SyncPreview, SyncReport, startSyn
 export { syncProgress } from './actions/sync-progress.ts';
 export { type Connection, connect } from './connection.ts';
 export { Dependent } from './forecast/dependents.ts';
-export { type Fate, fateOf } from './forecast/fates.ts';
+export { type Fate, fateOfExplained } from './forecast/fates.ts';
 export { Effect, effects, Forecast } from './forecast/forecast.ts';
 export { LiveSnapshot } from './live-snapshot.ts';
 export { About } from './names/about.ts';
 export { ObjectName, resolveObject } from './names/object-name.ts';
 export { Narrowing } from './narrowing.ts';
+export { listBudgetLeases } from './reports/budgets.ts';
 export { SlowDeletion } from './reports/deletions.ts';
 export { DiffReport, DiffRequest, diff, FieldDiff, ObjectDiff } from './reports/diff.ts';
 export { Explanation, explain, explanationOf } from './reports/explain.ts';

@@ -54,7 +54,7 @@ export class LiveSnapshot {
   }
 
   /** Gives a value for each object, in the order of their keys. Only those of changed objects are made anew. */
-  perObject<Value>(make: (view: View) => Value | undefined): () => Value[] {
+  perObject<Value>(make: (view: View, snapshot: Snapshot) => Value | undefined): () => Value[] {
     const values = new Map<string, Value>();
     const changed = new Map<string, ObjectRef>();
     let sorted: Value[] | undefined;
@@ -68,7 +68,7 @@ export class LiveSnapshot {
     const update = () => {
       for (const [key, object] of changed) {
         const view = this.snapshot.view(object);
-        const value = view && make(view);
+        const value = view && make(view, this.snapshot);
         if (value) values.set(key, value);
         else values.delete(key);
       }

@@ -15,7 +15,7 @@ function stored(sequence: number, storedAt: number, action: string, result = 'do
 const readerOf = (events) => ({ read: ({ since }) => events.filter(({ storedAt }) => storedAt >= since) });
 
 /** By minutes ago: the intervals that have something. */
-const filled = (intervals) =>
+const filled = ({ intervals }) =>
   Object.fromEntries(
     intervals.flatMap(({ counts: { deleted, held } }, index) =>
       deleted + held > 0 ? [[59 - index, { deleted, held }]] : [],
@@ -42,6 +42,8 @@ test('each deletion counts once: across readings, a wipe of the stream, and the 
   events.push(stored(6, NOON, 'delete'));
   const [both] = await Promise.all([counts.read(readerOf(events)), counts.read(readerOf(events))]);
   expect(filled(both)[0]).toEqual({ deleted: 1, held: 1 });
+
+  expect(both.latest.map(({ id }) => id)).toEqual(['6', '2']);
 
   vi.setSystemTime(NOON + MINUTE);
   const wiped = readerOf([stored(1, NOON + MINUTE, 'delete')]);

@@ -5,6 +5,7 @@ export { contentStateOf, isOutdated, isWrittenFrom } from './content-state.ts';
 export { decide } from './decide.ts';
 export { isDrained } from './drain.ts';
 export { fateOf } from './fate.ts';
+export { scheduleOf } from './grace/scheduled.ts';
 export { DEFINITION, goesTogether, isContainer, NAMESPACE } from './graph/containers.ts';
 export { lifeCycleOf } from './graph/life-cycle.ts';
 export { owningSet } from './graph/ownership.ts';

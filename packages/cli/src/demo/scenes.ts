@@ -1,9 +1,7 @@
 import { markKeys } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
 import type { Guide } from './guide.ts';
-import { applyExample, showFates } from './workload.ts';
-
-const STATEFUL_SET = { apiVersion: 'apps/v1', kind: 'StatefulSet' };
+import { applyExample, STATEFUL_SET, showFates } from './workload.ts';
 
 async function propagation(guide: Guide): Promise<void> {
   guide.scene('Propagation: what becomes of the pods');

@@ -9,6 +9,7 @@ export interface Workload {
 }
 
 const JOB = { apiVersion: 'batch/v1', kind: 'Job' };
+export const STATEFUL_SET = { apiVersion: 'apps/v1', kind: 'StatefulSet' };
 
 /** Applies an example, whose namespace has its name, and waits until each copy has a pod. */
 export async function applyExample(guide: Guide, namespace: string, names: string[], kind = JOB): Promise<Workload[]> {

@@ -1,6 +1,7 @@
 import type { ObjectRef } from '@kascade/api';
 import type { Answer } from '@kascade/operations';
-import { createContext, type ReactNode, use, useState } from 'react';
+import { createContext, type ReactNode, use, useEffect, useState } from 'react';
+import { useLocation } from 'react-router';
 import { useCanWrite, useConsoleState } from '../shell/console-state.ts';
 import { Button } from '../ui/button.tsx';
 import { Toast } from '../ui/toast.tsx';
@@ -18,6 +19,9 @@ const AskContext = createContext<(question: Question) => void>(() => {});
 export function AnswerProvider({ children }: { children: ReactNode }) {
   const [question, ask] = useState<Question>();
   const [done, setDone] = useState<string>();
+  const { key: visit } = useLocation();
+  // Following a link in the dialog closes it.
+  useEffect(() => ask(undefined), [visit]);
   const close = (summary?: string) => {
     ask(undefined);
     setDone(summary);

@@ -19,8 +19,11 @@ function Toll({ items }: Pick<Proposed, 'items'>) {
   const counts = new Map<string, number>();
   for (const kind of distinct.values()) counts.set(kind, (counts.get(kind) ?? 0) + 1);
   if (distinct.size === 0) return null;
+  const objects = counted(distinct.size, 'object');
+  const atOnce = items.some(({ fate, afterGracePeriod }) => fate && !afterGracePeriod);
+  const title = `This deletes ${objects}${atOnce ? ', and cannot be undone' : ' once the grace period is over'}`;
   return (
-    <Notice tone="danger" title={`This deletes ${counted(distinct.size, 'object')}, and cannot be undone`}>
+    <Notice tone={atOnce ? 'danger' : 'warning'} title={title}>
       {[...counts].map(([kind, count]) => `${kind}\u00a0×\u00a0${number(count)}`).join(', ')}
     </Notice>
   );

@@ -10,6 +10,12 @@ interface Wording {
 
 /** In the order in which they are offered: what keeps, then what lets go. */
 export const wording: Record<Answer, Wording> = {
+  restore: {
+    verb: 'Restore',
+    past: 'Restored',
+    noun: ['source', 'sources'],
+    meaning: 'Each source is made again under your credentials, and gets the same copy back.',
+  },
   retain: {
     verb: 'Retain',
     past: 'Retained',
@@ -21,5 +27,11 @@ export const wording: Record<Answer, Wording> = {
     past: 'Approved',
     noun: ['hold', 'holds'],
     meaning: 'The agent carries out each held step.',
+  },
+  purge: {
+    verb: 'Purge',
+    past: 'Purged',
+    noun: ['copy', 'copies'],
+    meaning: 'Each grace period ends now, and the copy can no longer be restored.',
   },
 };

@@ -15,6 +15,7 @@ const tones: Partial<Record<Effect, Tone>> = {
   conflict: 'danger',
   replace: 'warning',
   hold: 'warning',
+  schedule: 'warning',
   adopt: 'info',
   update: 'info',
   create: 'good',

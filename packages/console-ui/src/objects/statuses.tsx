@@ -11,7 +11,7 @@ export const statuses: Record<ObjectStatus, { tone: Tone; meaning: string }> = {
   scheduled: { tone: 'info', meaning: 'The copy goes when its grace period ends' },
   held: { tone: 'warning', meaning: 'A step waits for approval' },
   stray: { tone: 'warning', meaning: 'No source wants the copy, and nobody has requested its prune' },
-  failing: { tone: 'danger', meaning: 'A server refuses a step, or the place is taken' },
+  failing: { tone: 'danger', meaning: 'The agent cannot bring the copy into line' },
   retained: { tone: 'neutral', meaning: 'The copy stays on purpose' },
   hidden: { tone: 'neutral', meaning: 'The source cannot be seen' },
 };

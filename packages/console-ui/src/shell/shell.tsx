@@ -1,12 +1,16 @@
+import { useQuery } from '@tanstack/react-query';
 import { Outlet, ScrollRestoration } from 'react-router';
 import { AnswerProvider } from '../answers/answer-provider.tsx';
-import { useLive } from '../server/use-live.ts';
+import { call } from '../server/request.ts';
+import { liveQuery } from '../server/use-live.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Loading } from '../ui/placeholder.tsx';
 import { type ConsoleState, ConsoleStateContext } from './console-state.ts';
 import { Disconnected, Incomplete, SignedOut } from './outages.tsx';
 import { Sidebar } from './sidebar.tsx';
 import './shell.css';
+
+const PATIENCE_MS = 20_000;
 
 function Content({ state }: { state: ConsoleState }) {
   const { connected, problems, listing, ready } = state;
@@ -28,7 +32,11 @@ function Content({ state }: { state: ConsoleState }) {
 
 /** What is around every page. It says so when a page cannot be shown, or cannot be trusted. */
 export function Shell() {
-  const { data, error, dataUpdatedAt } = useLive('state', {});
+  const { data, error, dataUpdatedAt } = useQuery({
+    ...liveQuery('state', {}),
+    // A console that is suspended, or behind a dead tunnel, neither answers nor refuses.
+    queryFn: () => call('state', {}, AbortSignal.timeout(PATIENCE_MS)),
+  });
   const signedOut = error?.code === 'unauthenticated';
   const state = data && !signedOut ? { ...data, connected: !error } : undefined;
   return (

@@ -3,7 +3,9 @@ export const number = (value: number): string => value.toLocaleString('en');
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${number(count)} ${count === 1 ? noun : plural}`;
 
-export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** Text that starts with a name such as `shop/orders` stays as it is. */
+export const capitalized = (text: string): string =>
+  text.replace(/^[a-z](?=[a-z-]*([ ,:;]|$))/, (it) => it.toUpperCase());
 
 /** As kubectl gives an age: `45s`, `12m`, `3h 20m`, `2d 4h`. */
 export function duration(ms: number): string {

@@ -1,9 +1,10 @@
-import { digest, ObjectRef } from '@kascade/api';
+import { digest, kindKey, ObjectRef } from '@kascade/api';
 import {
   answersTo,
+  diff,
   explain,
   explanationOf,
-  fateOf,
+  fateOfExplained,
   inboxItemOf,
   objectRowOf,
   requireView,
@@ -25,8 +26,8 @@ function describe(snapshot: Snapshot, object: ObjectRef) {
   const row = objectRowOf(view);
   return {
     row: row && withFailures([row], snapshot)[0],
-    waiting: inboxItemOf(view),
-    answers: answersTo(view),
+    waiting: inboxItemOf(view, snapshot),
+    answers: answersTo(view, snapshot),
     explanation,
     settings: Object.entries(explanation.settings).map(([name, setting]) => ({
       name,
@@ -40,6 +41,9 @@ function describe(snapshot: Snapshot, object: ObjectRef) {
 
 export const objectCalls = ({ live }: Context) => ({
   object: reading(ObjectRef, (object) => {
+    const kind = live.snapshot.kind(kindKey(object));
+    const isUnlisted = kind?.pending || kind?.problems.some(({ state }) => state === 'failed');
+    if (isUnlisted) return { absence: 'its kind has not been listed on both sides, so it may well exist' };
     try {
       requireView(live.snapshot, object);
     } catch (error) {
@@ -48,8 +52,10 @@ export const objectCalls = ({ live }: Context) => ({
     return { found: describe(live.snapshot, object) };
   }),
 
+  diff: reading(Versioned, ({ object }) => diff(live.connection, { object })),
+
   fate: reading(Versioned, async ({ object }) => {
     const explanation = await explain(live.connection, object);
-    return { fate: fateOf(explanation), warnings: explanation.unlisted };
+    return { fate: fateOfExplained(live.snapshot, explanation), warnings: explanation.unlisted };
   }),
 });

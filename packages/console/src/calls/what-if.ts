@@ -53,7 +53,8 @@ export function whatIfCalls({ live, bus }: Context) {
         replay(readBus(reader, selection), { with: set, limit: MAX_DIFFERENCES }),
       );
       const flaws = [...tampering.listed, ...damage.listed].slice(0, 3);
-      return { ...(whatIf as NonNullable<typeof whatIf>), warnings: flaws.map((it) => `${it.where}: ${it.problem}`) };
+      const report = whatIf as NonNullable<typeof whatIf>;
+      return { ...report, warnings: [...report.warnings, ...flaws.map((it) => `${it.where}: ${it.problem}`)] };
     }),
   };
 }

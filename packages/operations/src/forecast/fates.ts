@@ -1,5 +1,6 @@
 import { type Copy, kindKey, type ObjectRef, type Propagation } from '@kascade/api';
-import type { Snapshot } from '@kascade/inventory';
+import type { Snapshot, View } from '@kascade/inventory';
+import { assess, edgesOf } from '@kascade/rules';
 import type { Connection } from '../connection.ts';
 import { contents, type Explanation } from '../reports/explain.ts';
 import { byOwner, cascadeOf, type Dependent, effectivePropagation } from './dependents.ts';
@@ -14,29 +15,10 @@ export interface Fate {
   /** Set if it is one of the agent's own objects. */
   object?: ObjectRef;
   /** To the object above it. */
-  relation: 'copy' | 'dependent' | 'related' | 'sent back';
+  relation: 'copy' | 'dependent' | 'related' | 'sent back' | 'dependency' | 'depends on it';
   goes: boolean;
   because?: string;
   branches: Fate[];
-}
-
-type RelatedObject = Pick<Explanation['related'][number], 'object' | 'origin' | 'goes' | 'reason'>;
-
-function fateOfDependent({ kind, namespace, name, goes, because, dependents }: Dependent): Fate {
-  return { kind, namespace, name, relation: 'dependent', goes, because, branches: dependents.map(fateOfDependent) };
-}
-
-function fateOfRelated({ object, origin, goes, reason }: RelatedObject, branches: Fate[] = []): Fate {
-  const { kind, namespace, name } = object;
-  const relation = origin === 'source' ? 'related' : 'sent back';
-  return { kind, namespace, name, object, relation, goes, because: reason, branches };
-}
-
-/** An explanation as one tree. Undefined if there is no copy. */
-export function fateOf({ object: { kind }, copy, dependents, related }: Explanation): Fate | undefined {
-  if (!copy) return undefined;
-  const branches = [...dependents.map(fateOfDependent), ...related.map((it) => fateOfRelated(it))];
-  return { kind, namespace: copy.namespace, name: copy.name, relation: 'copy', goes: copy.goes, branches };
 }
 
 /** Without `propagation`, the copy is not deleted. */
@@ -49,25 +31,80 @@ interface WithCopy extends Deletion {
   copy?: Copy;
 }
 
-/** The deletions, each with what policy would decide of its related objects once all the copies are gone. */
-function foresee(snapshot: Snapshot, deletions: Deletion[]) {
+/** Another of the agent's objects, whose fate is tied to a copy's. */
+type Neighbour = WithCopy & Pick<Fate, 'relation' | 'goes' | 'because'>;
+
+const relations = { source: 'related', service: 'sent back' } as const;
+
+function fateOfDependent({ kind, namespace, name, goes, because, dependents }: Dependent): Fate {
+  return { kind, namespace, name, relation: 'dependent', goes, because, branches: dependents.map(fateOfDependent) };
+}
+
+function fateOfNeighbour({ object, relation, goes, because }: Neighbour, branches: Fate[] = []): Fate {
+  const { kind, namespace, name } = object;
+  return { kind, namespace, name, object, relation, goes, because, branches };
+}
+
+/** A neighbour goes if it is on its way out and no person has a say, even if it must wait for its time or its turn. */
+function neighbourOf(view: View, relation: Fate['relation'], forecaster: Forecaster): Neighbour {
+  const { object, copy, users } = view.facts;
+  const { effect, deletes, reason, propagation, settings } = forecaster.forecast(view);
+  const { status, code } = assess(view.facts, view.configuration);
+  const isWaiting = effect === 'none' && ['deleting', 'scheduled'].includes(status) && !code.startsWith('needed');
+  const goes = deletes || (isWaiting && copy !== undefined);
+  const because = effect === 'none' && users?.live ? 'a primary still refers to it' : reason;
+  const sentWith = goes ? (propagation ?? copy?.marks.schedule?.propagation ?? settings.Propagation.value) : undefined;
+  return {
+    object,
+    copy,
+    relation,
+    goes,
+    because: status === 'synced' && !users ? undefined : because,
+    propagation: sentWith,
+  };
+}
+
+/** Those that an object depends on, and those that depend on it, as they stand `after` some deletions. */
+function orderedWith(view: View, after: Snapshot, forecaster: Forecaster): Neighbour[] {
+  const along = (type: 'depends-on' | 'needed-by', relation: Fate['relation']) =>
+    edgesOf(view.facts, type).flatMap(({ object }) => {
+      const other = after.view(object);
+      return other?.facts.copy ? neighbourOf(other, relation, forecaster) : [];
+    });
+  return [...along('depends-on', 'dependency'), ...along('needed-by', 'depends on it')];
+}
+
+/** An explanation as one tree, with the object's neighbours in the order. Undefined if there is no copy. */
+export function fateOfExplained(snapshot: Snapshot, explanation: Explanation): Fate | undefined {
+  const { object, copy, dependents, related } = explanation;
+  const view = snapshot.view(object);
+  if (!copy || !view) return undefined;
+  const after = snapshot.suppose(copy.goes ? [{ object, copy: null, source: null }] : []);
+  const neighbours = [
+    ...related.map(
+      (it): Neighbour => ({ object: it.object, relation: relations[it.origin], goes: it.goes, because: it.reason }),
+    ),
+    ...orderedWith(view, after, new Forecaster()),
+  ];
+  const branches = [...dependents.map(fateOfDependent), ...neighbours.map((it) => fateOfNeighbour(it))];
+  return { kind: object.kind, namespace: copy.namespace, name: copy.name, relation: 'copy', goes: copy.goes, branches };
+}
+
+/** The deletions, each with what policy would decide of its neighbours once all the copies are gone. */
+function foresee(snapshot: Snapshot, deletions: Deletion[]): (WithCopy & { neighbours: Neighbour[] })[] {
   const going = deletions.filter(({ propagation }) => propagation);
   const after = snapshot.suppose(going.map(({ object }) => ({ object, copy: null })));
   const forecaster = new Forecaster();
-  const relatedTo = (primary: ObjectRef) =>
-    snapshot.relatedTo(primary).flatMap((related): (RelatedObject & WithCopy)[] => {
-      const view = after.view(related.object);
-      if (!view) return [];
-      const { effect, deletes, reason, propagation } = forecaster.forecast(view);
-      const { copy, users } = view.facts;
-      const why = effect === 'none' && users?.live ? 'a primary still refers to it' : reason;
-      return [{ ...related, copy, goes: deletes, reason: why, propagation: deletes ? propagation : undefined }];
+  return deletions.map((deletion) => {
+    const view = deletion.propagation && snapshot.view(deletion.object);
+    if (!view) return { ...deletion, neighbours: [] };
+    const related = snapshot.relatedTo(deletion.object).flatMap(({ object, origin }) => {
+      const other = after.view(object);
+      const remains = other && (other.facts.copy || origin === 'service');
+      return remains ? neighbourOf(other, relations[origin], forecaster) : [];
     });
-  return deletions.map((deletion) => ({
-    ...deletion,
-    copy: deletion.propagation && snapshot.view(deletion.object)?.facts.copy,
-    related: deletion.propagation ? relatedTo(deletion.object) : [],
-  }));
+    return { ...deletion, copy: view.facts.copy, neighbours: [...related, ...orderedWith(view, after, forecaster)] };
+  });
 }
 
 const cascades = ({ object, copy, propagation }: WithCopy) =>
@@ -83,7 +120,7 @@ export async function fatesOf(
   deletions: Deletion[],
 ): Promise<{ fates: (Fate | undefined)[]; warnings: string[] }> {
   const foreseen = foresee(snapshot, deletions);
-  const all = foreseen.flatMap((it): WithCopy[] => [it, ...it.related]);
+  const all = foreseen.flatMap((it): WithCopy[] => [it, ...it.neighbours]);
   const [namespace, another] = new Set(all.flatMap(({ copy }) => copy?.place.namespace ?? []));
   if (namespace === undefined) return { fates: [], warnings: [] };
 
@@ -92,7 +129,10 @@ export async function fatesOf(
   const below = cascadeOf(owners, byOwner(owned));
   const dependentsOf = ({ copy }: WithCopy) => (copy ? below(copy.uid).map(fateOfDependent) : []);
   const fates = foreseen.map((it): Fate | undefined => {
-    const branches = [...dependentsOf(it), ...it.related.map((one) => fateOfRelated(one, dependentsOf(one)))];
+    const branches = [
+      ...dependentsOf(it),
+      ...it.neighbours.map((one) => fateOfNeighbour(one, one.goes ? dependentsOf(one) : [])),
+    ];
     return it.copy && { kind: it.object.kind, ...it.copy.place, relation: 'copy', goes: true, branches };
   });
   const containers = foreseen.flatMap(({ object, copy }) => {

@@ -1,16 +1,20 @@
 import { durationMs, type Outcome } from '@kascade/api';
 import { decodeEvent, type Reader } from '@kascade/bus';
+import { type About, about } from '../names/about.ts';
 import { type Period, startOf } from './period.ts';
 
 type Counts = Record<'deleted' | 'held' | 'scheduled', number>;
 
-export interface Interval {
-  /** In ms since the epoch. */
-  from: number;
-  counts: Counts;
+interface DeletionReport {
+  /** Oldest first, up to the one that is running. `from` is in ms since the epoch. */
+  intervals: { from: number; counts: Counts }[];
+  /** The last few copies that were deleted, latest first. */
+  latest: (About & { id: string; at: string })[];
 }
 
-const intervals: Record<Period, string> = { '1h': '1m', '24h': '30m', '7d': '4h' };
+const MAX_LATEST = 50;
+
+const intervalOf: Record<Period, string> = { '1h': '1m', '24h': '30m', '7d': '4h' };
 
 const none = (): Counts => ({ deleted: 0, held: 0, scheduled: 0 });
 
@@ -25,14 +29,14 @@ function countedAs({ action, result }: Outcome): keyof Counts | undefined {
 export class DeletionCounts {
   readonly #counts = new Map<number, Counts>();
   readonly #intervalMs: number;
+  #latest: DeletionReport['latest'] = [];
   #last = { storedAt: 0, sequence: 0 };
 
   constructor(private readonly period: Period) {
-    this.#intervalMs = durationMs(intervals[period]);
+    this.#intervalMs = durationMs(intervalOf[period]);
   }
 
-  /** Oldest first, up to the interval that is running. */
-  async read(reader: Pick<Reader, 'read'>): Promise<Interval[]> {
+  async read(reader: Pick<Reader, 'read'>): Promise<DeletionReport> {
     const start = this.#floor(startOf(this.period)) + this.#intervalMs;
     for await (const stored of reader.read({ since: Math.max(start, this.#last.storedAt), onlyDeletions: true })) {
       const { storedAt, sequence, text } = stored;
@@ -44,10 +48,12 @@ export class DeletionCounts {
       if (event?.type === 'outcome') this.#count(event, storedAt);
     }
     for (const from of this.#counts.keys()) if (from < start) this.#counts.delete(from);
-    return Array.from({ length: durationMs(this.period) / this.#intervalMs }, (_, index) => {
+    this.#latest = this.#latest.filter(({ at }) => Date.parse(at) >= start);
+    const intervals = Array.from({ length: durationMs(this.period) / this.#intervalMs }, (_, index) => {
       const from = start + index * this.#intervalMs;
       return { from, counts: this.#counts.get(from) ?? none() };
     });
+    return { intervals, latest: this.#latest };
   }
 
   #count(outcome: Outcome, at: number): void {
@@ -56,6 +62,8 @@ export class DeletionCounts {
     const counts = this.#counts.get(this.#floor(at)) ?? none();
     counts[name]++;
     this.#counts.set(this.#floor(at), counts);
+    if (name === 'deleted')
+      this.#latest = [{ ...about(outcome), id: outcome.id, at: outcome.at }, ...this.#latest].slice(0, MAX_LATEST);
   }
 
   #floor(time: number): number {

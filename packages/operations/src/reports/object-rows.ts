@@ -1,11 +1,11 @@
-import { formatObject } from '@kascade/api';
+import { type Facts, formatObject, type Schedule } from '@kascade/api';
 import type { Snapshot, View } from '@kascade/inventory';
-import { assess, decide, type SyncStatus } from '@kascade/rules';
+import { assess, decide, type SyncStatus, scheduleOf, tenantOf } from '@kascade/rules';
 import { z } from 'zod';
 import { About, about } from '../names/about.ts';
 
 /** The names of a set's counts. */
-export type ObjectStatus = Exclude<SyncStatus, 'unmanaged' | 'conflict'> | 'failing' | 'scheduled';
+export type ObjectStatus = Exclude<SyncStatus, 'unmanaged' | 'conflict'> | 'failing';
 
 export const ObjectRow = About.extend({
   /** The workspace on kcp, and the namespace elsewhere. */
@@ -17,16 +17,23 @@ export const ObjectRow = About.extend({
 });
 export type ObjectRow = z.infer<typeof ObjectRow>;
 
+/** The mark of a copy that can still be had back, even if its time has come and it waits for another. */
+export const openScheduleOf = (facts: Facts): Schedule | undefined =>
+  facts.copy?.deletedAt ? undefined : scheduleOf(facts);
+
 /** Undefined for an object that is none of Kascade's. */
 export function objectRowOf({ facts, configuration, set }: View): ObjectRow | undefined {
   const { status, problem } = assess(facts, configuration);
   if (status === 'unmanaged') return undefined;
   const { object, workspacePath } = facts;
-  const row = { ...about(facts), tenant: workspacePath ?? (object.workspace || object.namespace), set: set?.name };
+  const row = { ...about(facts), tenant: workspacePath ?? tenantOf(object), set: set?.name };
 
   if (problem && status !== 'held') return { ...row, status: 'failing', reason: problem.message };
   if (status === 'synced') return { ...row, status };
   const { reason } = decide(facts, configuration).step;
+  const schedule = openScheduleOf(facts);
+  if (schedule && status !== 'held')
+    return { ...row, status: 'scheduled', reason: reason.replace(`, and the copy goes at ${schedule.at}`, '') };
   return { ...row, status: status === 'conflict' ? 'failing' : status, reason };
 }
 

@@ -49,15 +49,14 @@ function Row({ item, selection }: { item: InboxItem } & Pick<Selectable, 'select
 
 export function TenantCard({ tenant, items, selection }: Selectable & { tenant: string }) {
   const { shown, more } = useFirst(items, 8);
-  const name = tenant || 'Cluster-scoped';
   const counts = (['held', 'scheduled'] as const).flatMap((status) => {
     const count = items.filter((item) => item.status === status).length;
     return count > 0 ? `${number(count)} ${status}` : [];
   });
   return (
     <Card
-      title={name}
-      before={<SelectBox label={`Select all of ${name}`} items={items} selection={selection} />}
+      title={tenant}
+      before={<SelectBox label={`Select all of ${tenant}`} items={items} selection={selection} />}
       aside={<span className="muted small">{counts.join(', ')}</span>}
       flush
     >

@@ -19,7 +19,7 @@ export function FateCard({ explanation, version }: Pick<Found, 'explanation' | '
         {({ fate, warnings }) => (
           <>
             {fate && <FateTree root={fate} />}
-            <p className="muted small">{capitalized(onDelete.reason)}.</p>
+            {source === 'present' && <p className="muted small">{capitalized(onDelete.reason)}.</p>}
             <Warnings warnings={warnings} />
           </>
         )}

@@ -10,6 +10,7 @@ import { Page } from '../../ui/page.tsx';
 import { useAddress } from '../../ui/use-address.ts';
 import { capitalized } from '../../ui/words.ts';
 import { MissingPage } from '../missing-page.tsx';
+import { DiffCard } from './diff-card.tsx';
 import { FateCard } from './fate-card.tsx';
 import { SettingsCard } from './settings-card.tsx';
 import { type Found, Summary } from './summary.tsx';
@@ -17,13 +18,16 @@ import { TimelineCard } from './timeline-card.tsx';
 
 function Details({ found }: { found: Found }) {
   const { explanation, version } = found;
-  const { copy } = explanation;
+  const { object, copy } = explanation;
   return (
     <>
       <Summary found={found} />
       <Warnings warnings={explanation.warnings} />
       {copy && <FateCard explanation={explanation} version={version} />}
-      <SettingsCard settings={found.settings} />
+      <div className="columns">
+        <SettingsCard settings={found.settings} />
+        <DiffCard object={object} version={version} synced={found.row?.status === 'synced'} />
+      </div>
     </>
   );
 }

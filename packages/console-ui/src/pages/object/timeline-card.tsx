@@ -32,8 +32,8 @@ function Entry({ pass: { at, step, result, summary, times, details } }: { pass: 
       <details>
         <summary>
           <span className="cluster">
-            <strong>{capitalized(step)}</strong>
-            <Badge tone={tones[result]}>{result}</Badge>
+            <strong>{step === 'none' ? 'No step' : capitalized(step)}</strong>
+            {result !== 'nothing' && <Badge tone={tones[result]}>{result}</Badge>}
             {times > 1 && <span className="muted small">{number(times)} times</span>}
             <span className="muted small">
               <Moment at={at} />

@@ -51,11 +51,13 @@ function* ofAgent({ watchers, holds, scheduled }: Overview): Iterable<Concern> {
 }
 
 function* ofSet({ name, ready, message, budget, counts, failure, slowest }: SetSummary): Iterable<Concern> {
-  const { failing = 0, stray = 0 } = counts;
+  const { failing = 0, stray = 0, hidden = 0 } = counts;
   const objects = (status: string) => ({ text: 'Review', to: addressOf('/objects', { set: name, status }) });
   if (!ready) yield { tone: 'danger', title: `The set ${name} is not ready`, detail: capitalized(message) };
   if (budget?.exhausted) {
-    const detail = `It allows ${budget.max} per ${budget.per}. Further deletions are held until somebody approves.`;
+    const tenants = budget.tenants?.filter(({ exhausted }) => exhausted).length;
+    const whose = tenants ? ` of ${counted(tenants, 'tenant')}` : '';
+    const detail = `It allows ${budget.max} per ${budget.per}. Further deletions${whose} are held until somebody approves.`;
     yield { tone: 'danger', title: `A deletion budget of ${name} is exhausted`, detail, link: inbox };
   }
   if (failing > 0) {
@@ -72,6 +74,11 @@ function* ofSet({ name, ready, message, budget, counts, failure, slowest }: SetS
       </>
     );
     yield { tone: 'warning', title, detail, link: { text: 'Review', to: addressOf('/objects/one', slowest.object) } };
+  }
+  if (hidden > 0) {
+    const title = `${counted(hidden, 'source')} in ${name} cannot be seen`;
+    const detail = 'A kind, a workspace or a claim is missing. The copies stay as they are.';
+    yield { tone: 'warning', title, detail, link: objects('hidden') };
   }
   if (stray > 0) {
     const title = `${counted(stray, 'stray')} in ${name}`;

@@ -6,6 +6,7 @@ import { SLOW_MS, useLive } from '../../server/use-live.ts';
 import { BarChart } from '../../ui/bar-chart.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Select } from '../../ui/fields.tsx';
+import { LatestDeletions } from './latest-deletions.tsx';
 
 const series = [
   { name: 'deleted', tone: 'danger' },
@@ -24,11 +25,14 @@ export function DeletionChart() {
   return (
     <Card title="Deletions" aside={menu}>
       <FromJournal query={deletions} what="the deletions">
-        {(intervals) => (
-          <BarChart
-            series={series}
-            bars={intervals.map(({ from, counts }) => ({ from, label: format.format(from), counts }))}
-          />
+        {({ intervals, latest }) => (
+          <>
+            <BarChart
+              series={series}
+              bars={intervals.map(({ from, counts }) => ({ from, label: format.format(from), counts }))}
+            />
+            <LatestDeletions deletions={latest} />
+          </>
         )}
       </FromJournal>
     </Card>

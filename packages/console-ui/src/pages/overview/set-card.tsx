@@ -4,7 +4,8 @@ import { statuses, statusNames } from '../../objects/statuses.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Meter, Swatch } from '../../ui/meter.tsx';
-import { capitalized, number } from '../../ui/words.ts';
+import { capitalized, counted, number } from '../../ui/words.ts';
+import { Budget } from './budget.tsx';
 import type { SetSummary } from './concerns.tsx';
 
 function Counts({ set }: { set: SetSummary }) {
@@ -27,18 +28,18 @@ function Counts({ set }: { set: SetSummary }) {
   );
 }
 
-function Budget({ budget }: Pick<SetSummary, 'budget'>) {
-  if (!budget) return <p className="muted small">No deletion budget</p>;
-  const { spent, max, per, exhausted } = budget;
-  const tone = exhausted ? 'danger' : 'neutral';
+/** Folded, since they are about the spec, and can wait for the morning. */
+function SetWarnings({ warnings }: Pick<SetSummary, 'warnings'>) {
+  if (warnings.length === 0) return null;
   return (
-    <div className="set-figure">
-      <p className="toned small" data-tone={tone}>
-        Deletion budget: {number(spent)} of {number(max)} per {per}
-        {exhausted && ', exhausted'}
-      </p>
-      <Meter label="Deletion budget" parts={[{ name: 'spent', tone, count: spent }]} total={max} />
-    </div>
+    <details className="set-warnings small">
+      <summary className="toned" data-tone="warning">
+        {counted(warnings.length, 'warning')}
+      </summary>
+      {warnings.map((warning) => (
+        <p key={warning}>{capitalized(warning)}</p>
+      ))}
+    </details>
   );
 }
 
@@ -48,11 +49,7 @@ export function SetCard({ set }: { set: SetSummary }) {
     <Card title={set.name} aside={health}>
       <Counts set={set} />
       <Budget budget={set.budget} />
-      {set.warnings.map((warning) => (
-        <p key={warning} className="toned small" data-tone="warning">
-          {capitalized(warning)}
-        </p>
-      ))}
+      <SetWarnings warnings={set.warnings} />
     </Card>
   );
 }

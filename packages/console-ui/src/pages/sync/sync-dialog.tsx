@@ -35,9 +35,11 @@ export function SyncDialog({ spec, onStarted, onClose }: Props) {
       </Button>
     </>
   );
+  const requested = Object.entries(spec).flatMap(([option, on]) => (on === true ? option : []));
+  const title = `Sync ${spec.set}${requested.length > 0 ? ` with ${requested.join(', ')}` : ''}?`;
   const description = `This makes a SyncRequest, which acts once.${deletes ? ' A deletion cannot be undone.' : ''}`;
   return (
-    <Dialog title={`Sync ${spec.set}?`} description={description} buttons={buttons} onClose={onClose}>
+    <Dialog title={title} description={description} buttons={buttons} onClose={onClose}>
       {starting.error && <Failure title="The sync has not started" error={starting.error} />}
       <Loaded query={proposal} what="the dry run">
         {(preview) => (

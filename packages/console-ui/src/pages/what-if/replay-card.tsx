@@ -50,7 +50,11 @@ function Replayed({ replay: { decisions, summary, changes, warnings } }: { repla
 
 export function ReplayCard({ draft }: { draft: string }) {
   const [period, setPeriod] = useState<Period>('24h');
-  const query = useQuery({ ...liveQuery('replay', { draft, period }), refetchInterval: false });
+  const query = useQuery({
+    ...liveQuery('replay', { draft, period }),
+    refetchInterval: false,
+    refetchOnWindowFocus: false,
+  });
   const menu = <Select label="Period" value={period} options={periodOptions} onChange={setPeriod} />;
   return (
     <Card title="Replay of the past" aside={menu} flush>

@@ -10,7 +10,7 @@ import { ReplayCard } from './replay-card.tsx';
 const REPLAN_MS = 60_000;
 
 function Outlook({ draft }: { draft: string }) {
-  const plan = useQuery(liveQuery('plan', { draft }, REPLAN_MS));
+  const plan = useQuery({ ...liveQuery('plan', { draft }, REPLAN_MS), staleTime: REPLAN_MS });
   if (plan.error?.code === 'bad-request') return <Failure title="The draft cannot be read" error={plan.error} />;
   return (
     <div className="columns">
