@@ -1,4 +1,5 @@
 import { finalizerOf, markKeys, sourceKeys } from '@kascade/api';
+import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import {
   agentWrites,
@@ -6,6 +7,7 @@ import {
   configMapKind,
   database,
   databaseKind,
+  definition,
   deployment,
   deploymentKind,
   job,
@@ -14,6 +16,7 @@ import {
   secret,
   secretKind,
   startProxy,
+  uniqueName,
 } from '../src/index.ts';
 
 const servers = inject('servers');
@@ -88,6 +91,37 @@ describe.concurrent('restore', () => {
     await expectInService(copies);
     expect((await stage.source.get(copies[0])).metadata.annotations).toEqual(annotations);
     expect((await stage.source.get(copies[2])).data).toEqual(copies[2].data);
+  });
+
+  test('brings back the Namespace and the CRD that the set copies, before what is in them', async () => {
+    const namespace = uniqueName('whole');
+    const own = { whole: namespace };
+    const crd = definition('Cache', 'Namespaced', `${namespace}.example.com`);
+    crd.metadata.labels = own;
+    const space = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: own } };
+    const cache = {
+      apiVersion: `${namespace}.example.com/v1`,
+      kind: 'Cache',
+      metadata: { name: 'sessions', namespace },
+      spec: { size: 1 },
+    };
+    await Promise.all([crd, space].map(stage.source.apply));
+    await waitFor('the kind', () => stage.source.apply(cache));
+    const containers = [crd, space].map(({ apiVersion, kind }) => ({
+      apiVersion,
+      kind,
+      selector: { matchLabels: own },
+    }));
+    await stage.applySet('whole', {
+      resources: [...containers, { apiVersion: cache.apiVersion, kind: cache.kind }],
+      syncOptions: ['Prune=never'],
+    });
+    const copies = await copied(cache, space, crd);
+    for (const it of [space, crd]) await stage.source.delete(it).then(() => stage.source.gone(it, 90_000));
+
+    expect(await restore('--set', 'whole', '--all')).toMatchObject({ code: 0, copies: { length: 3 } });
+    await expectInService(copies);
+    expect((await stage.source.get(space)).metadata.labels).toMatchObject(own);
   });
 
   test('re-creates no copy, even where any update would, and needs no adoption', async () => {

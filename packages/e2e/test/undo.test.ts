@@ -137,6 +137,19 @@ test('the commands say what waits for what, and how much each tenant has spent',
 
   await tenant.applySet([databaseKind], spec);
   await tenant.copied(...sources);
+  const deselecting = (garbageCollect) =>
+    fileOf({
+      resources: [{ ...databaseKind, namespaces: [namespace], selector: { matchLabels: { no: 'such' } } }],
+      autoSync: { prune: true },
+      garbageCollect: { ...spec.garbageCollect, ...garbageCollect },
+    });
+  const [atOnce, graceful] = await Promise.all(
+    [{}, garbageCollect].map((it) => json(stage, ['plan', '-f', '-', '--check'], deselecting(it))),
+  );
+  expect(atOnce.changes).toMatchObject([{ effect: 'delete', after: { name: 'second' } }, { effect: 'delete' }]);
+  const scheduled = { effect: 'schedule', goesAt: expect.any(String) };
+  expect(graceful).toMatchObject({ code: 2, changes: [scheduled, scheduled] });
+
   await stage.service.patch(sources[1], { metadata: { finalizers: ['example.com/slow'] } });
   await stage.source.delete(sources[1]);
   await stage.service.until(sources[1], ({ metadata }) => metadata.deletionTimestamp);
