@@ -5,6 +5,6 @@ import { Select } from '../ui/fields.tsx';
 export function useChosenSet(named: string, choose: (set: string) => void) {
   const { sets } = useConsoleState();
   const set = named || sets[0];
-  const options = sets.map((name) => ({ value: name, text: `Set ${name}` }));
+  const options = sets.map((name) => ({ value: name, text: `Set: ${name}` }));
   return { set, menu: set && <Select label="Set" value={set} options={options} onChange={choose} /> };
 }

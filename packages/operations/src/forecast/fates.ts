@@ -82,7 +82,12 @@ export function fateOfExplained(snapshot: Snapshot, explanation: Explanation): F
   const after = snapshot.suppose(copy.goes ? [{ object, copy: null, source: null }] : []);
   const neighbours = [
     ...related.map(
-      (it): Neighbour => ({ object: it.object, relation: relations[it.origin], goes: it.goes, because: it.reason }),
+      (it): Neighbour => ({
+        object: it.object,
+        relation: relations[it.origin],
+        goes: it.goes && it.effect !== 'hold',
+        because: it.reason,
+      }),
     ),
     ...orderedWith(view, after, new Forecaster()),
   ];
