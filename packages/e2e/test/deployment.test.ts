@@ -189,6 +189,8 @@ describe('the installed agent', () => {
   });
 
   test('exposes every metric that an alert reads', async () => {
+    // Objects are counted once a set has had one.
+    await roundTrip();
     const pods = release.kubelet.pods.map(({ metadata }) => metadata.name).filter((name) => !name.includes('nats'));
     const scrape = async (pod) => (await fetch(`http://${release.kubelet.address(pod, 8080)}/metrics`)).text();
     const exposed = (await Promise.all(pods.map(scrape))).join('');
