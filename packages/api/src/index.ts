@@ -41,6 +41,7 @@ export {
   SPENT_ANNOTATION,
   SYNCAGENT_FINALIZER,
   sourceKeys,
+  tenantKeys,
   WATCHER_LABEL,
   WORKSPACE_ANNOTATION,
 } from './keys.ts';

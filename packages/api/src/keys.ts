@@ -50,6 +50,13 @@ export const markKeys = {
   returnedFor: 'kascade.dev/returned-for',
 } as const;
 
+/** On a Namespace that Kascade makes: whose copies it is for. Nothing reads them, and they are no link. */
+export const tenantKeys = {
+  namespace: 'kascade.dev/source-namespace',
+  workspace: 'kascade.dev/source-workspace',
+  workspacePath: 'kascade.dev/source-workspace-path',
+} as const;
+
 /** On a watcher replica's Lease: its agent. */
 export const WATCHER_LABEL = 'kascade.dev/watcher-of';
 /** On the Lease that counts one tenant's DELETEs: its set, and the counts. */

@@ -37,6 +37,14 @@ function copied(cluster: string, source) {
   return copyIn(stage, cluster, source);
 }
 
+test('a namespace that is made for a workspace can be selected by its path', async () => {
+  await join('named');
+  const copy = await copied('named', orders('named'));
+  const selector = 'kascade.dev/source-workspace-path=root.named-team,kascade.dev/source-namespace=named';
+  const { stdout } = await stage.kubectl('service', ['get', 'namespaces', '-o', 'name', '-l', selector]);
+  expect(stdout.trim()).toBe(`namespace/${copy.metadata.namespace}`);
+});
+
 test("another export's binding says nothing of a workspace", async () => {
   await join('many');
   const copy = await copied('many', orders('many'));

@@ -6,6 +6,9 @@ const MAX_NAME = 63;
 const sha3Short = (text: string) => createHash('sha3-256').update(text).digest('hex').slice(0, 20);
 const shorten = (name: string, length = MAX_NAME) => name.slice(0, length).replace(/[^a-z0-9]+$/i, '');
 
+const isolatedNamespace = (workspace: string, namespace: string) =>
+  shorten(`k-${digest([workspace, namespace], 8)}-${namespace}`);
+
 /** Where a new copy goes. A related object keeps its name under every naming, so that references keep working. */
 export function placeOf({ set }: Configuration, { workspace, namespace, name }: ObjectRef, related: boolean): Place {
   switch (set?.spec.naming ?? (workspace ? 'isolated' : 'same')) {
@@ -13,7 +16,7 @@ export function placeOf({ set }: Configuration, { workspace, namespace, name }: 
       return { namespace, name };
     case 'isolated':
       return namespace
-        ? { namespace: shorten(`k-${digest([workspace, namespace], 8)}-${namespace}`), name }
+        ? { namespace: isolatedNamespace(workspace, namespace), name }
         : { namespace, name: `${shorten(name, MAX_NAME - 17)}-${digest([workspace, name], 8)}` };
     case 'api-syncagent':
       return {
@@ -21,6 +24,22 @@ export function placeOf({ set }: Configuration, { workspace, namespace, name }: 
         name: related ? name : `${sha3Short(namespace)}-${sha3Short(name)}`,
       };
   }
+}
+
+/**
+ * What the sources of all the copies in a place's namespace have in common. That is only what the namespace's name is
+ * made of: one that is named after a source's namespace serves every workspace that has such a namespace.
+ */
+export function sharedOriginOf(
+  { workspace, namespace }: ObjectRef,
+  place: Place,
+): { workspace?: string; namespace?: string } {
+  if (place.namespace === isolatedNamespace(workspace, namespace))
+    return { workspace: workspace || undefined, namespace };
+  // The name could stand for either.
+  if (workspace === namespace) return {};
+  if (place.namespace === workspace) return { workspace };
+  return place.namespace === namespace ? { namespace } : {};
 }
 
 const namespaceOf = (object: ObjectRef, place: Place) =>

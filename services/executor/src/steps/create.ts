@@ -14,6 +14,7 @@ import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Execution, StepResult } from '../execution.ts';
 import { verifiedSource } from '../guards/stale-step.ts';
 import { type Desired, newCopy } from '../manifest.ts';
+import { namespaceFor } from '../namespace.ts';
 import { refusedAs } from '../results.ts';
 import { sendCreate } from '../writes.ts';
 import { addFinalizer } from './finalizer.ts';
@@ -42,11 +43,10 @@ export async function settle(execution: Execution, { manifest, content }: Desire
 /** Makes the object, and its namespace if need be. */
 function createWithNamespace(execution: Execution, manifest: Manifest): Promise<KubeObject> {
   return sendCreate(execution, manifest).catch(async (error) => {
-    const { namespace } = manifest.metadata;
+    const { namespace, name } = manifest.metadata;
     if (!namespace || !hasCode(error, 404) || error.status?.details?.kind !== 'namespaces') throw error;
-    const metadata = { name: namespace, labels: { [markKeys.holdsCopiesLabel]: 'true' } };
     await execution.service
-      .create({ apiVersion: 'v1', kind: 'Namespace', metadata }, { fieldManager: MARKS_MANAGER })
+      .create(namespaceFor(execution.facts, { namespace, name }), { fieldManager: MARKS_MANAGER })
       .catch((failure) => {
         if (!hasCode(failure, 409)) throw failure;
       });
