@@ -19,7 +19,9 @@ export type BudgetReport = z.infer<typeof BudgetReport>;
 
 /** They count each tenant's DELETEs. No snapshot holds them. */
 export const listBudgetLeases = ({ service, agentNamespace: namespace }: Connection): Promise<KubeObject[]> =>
-  service.list({ ...leaseKind, namespace }, { labelSelector: BUDGET_LABEL });
+  service.list({ ...leaseKind, namespace }, { labelSelector: BUDGET_LABEL }).catch((error: Error) => {
+    throw new Error(`the service cluster cannot be read: ${error.message}`);
+  });
 
 export function budgetReportOf(
   { spec, status, object }: SetEntry,
