@@ -1,7 +1,7 @@
 import { finalizerOf, markKeys, sourceKeys } from '@kascade/api';
 import { describe, expect, test } from 'vitest';
 import { judge } from '../src/faults/report.ts';
-import { AGENT, BUDGET } from '../src/faults/terms.ts';
+import { AGENT, BUDGET, GRACE_MS } from '../src/faults/terms.ts';
 
 const EXECUTOR = 'executor-1';
 const data = { life: 'first', revision: '0' };
@@ -263,4 +263,72 @@ describe("the fault checker's related objects", () => {
     ['a connection that is not sent back', /^out of sync.*missing/, { ...atRest, connection: { copy: secret, onSource: [] } }],
     ['a password that keeps its finalizer', /^stuck finalizer/, { password: { source: secret } }],
   ])('rejects %s', (_, finding, doctored) => expect(findingsAmong(doctored)).toEqual([expect.stringMatching(finding)]));
+});
+
+describe("the fault checker's grace period", () => {
+  const due = 1000 + GRACE_MS;
+  const onSource = [created(0, propagation('orphan')), deleted(1000), released(1300)];
+  const orphaned = (at) => removed(at, { propagationPolicy: 'Orphan' });
+  const goes = (...times) => ({ onCopy: [copied(100), ...times.map(orphaned)] });
+  const missed = (at) => ({ ...read(at), code: 404 });
+  /** The source returns, and is deleted for good much later. */
+  const returning = (at, ...before) => ({
+    onSource: [...onSource, ...before, created(at, propagation('orphan'), second), deleted(20_000), released(20_300)],
+  });
+  const findingsUnderGrace = (doctored) => findingsOf({ key: 'tenant-grace-0/stack-config', onSource, ...doctored });
+
+  // biome-ignore format: a table
+  test.each(Object.entries({
+    'a copy that goes at its time': goes(due),
+    'a source that returned just after the sender had missed it': { ...returning(due + 20, missed(due)), ...goes(due + 50) },
+    'a copy that goes after the grace period of the source that returned': { ...returning(2000), ...goes(20_000 + GRACE_MS) },
+  }))('accepts %s', (_, doctored) => expect(findingsUnderGrace(doctored)).toEqual([]));
+
+  // biome-ignore format: a table
+  test.each([
+    ['a copy that goes early', /^early DELETE/, goes(due - 1)],
+    ['one that goes without being scheduled', /^early DELETE/, goes(1200)],
+    ["one that goes at an earlier source's time", /^early DELETE/, { ...returning(2000), ...goes(21_000) }],
+    ['one that goes twice', /^wrong DELETE.*terminating already/, goes(due, due + 100)],
+    ['another propagation than the source had', /^wrong propagation/, { onCopy: [copied(100), removed(due)] }],
+    ['one that goes after its source has returned', /^wrong DELETE.*was live/, { ...returning(2000), ...goes(due) }],
+    ['that, on a read that is too old', /^wrong DELETE.*was live/, { ...returning(due + 20, missed(due)), ...goes(due + 2100) }],
+    ['one whose source vanished', /^wrong DELETE.*vanished/, { onSource: onSource.with(2, abandoned(1300)), ...goes(due) }],
+    ['one that never goes', /^leftover copy/, { ...goes(), copy: object() }],
+  ])('rejects %s', (_, finding, doctored) => expect(findingsUnderGrace(doctored)).toEqual([expect.stringMatching(finding)]));
+});
+
+describe("the fault checker's order", () => {
+  const life = (copyGoes, sourceGoes = 5000, copyComes = 100) => ({
+    onSource: [created(0), deleted(sourceGoes), released(copyGoes + 50)],
+    onCopy: [copied(copyComes), removed(copyGoes)],
+  });
+  const inOrder = { job: life(7000), client: life(7100), app: life(7200), config: life(7300) };
+  const findingsOfStack = ({ outages, ...doctored }) =>
+    findingsIn(
+      Object.entries({ ...inOrder, ...doctored }).map(([name, it]) => ({
+        key: `tenant-ordered-0/stack-${name}`,
+        ...it,
+      })),
+      { outages },
+    );
+
+  // biome-ignore format: a table
+  test.each(Object.entries({
+    'a stack that goes in order': {},
+    'a later kind whose source was deleted after the burst': { app: life(9000, 6000) },
+    'a dependent whose copy came within the window': { job: life(7150, 5000, 6000) },
+    'a DELETE whose line a killed server lost': { job: { ...inOrder.job, onCopy: [copied(100)] }, outages: [7000] },
+  }))('accepts %s', (_, doctored) => expect(findingsOfStack(doctored)).toEqual([]));
+
+  // biome-ignore format: a table
+  test.each([
+    ['a dependency before its dependent', /stack-job, which depends/, { job: life(7150) }],
+    ['a dependency before its live dependent', /stack-job, which depends/, { job: life(9000, 8000) }],
+    ['a lower wave first', /stack-client, which has a later/, { client: life(7250) }],
+    ['configuration before a custom resource', /stack-app, which has a later/, { app: life(7400) }],
+    ['that, where the burst named the configuration first', /stack-app/, { app: life(7400, 5400) }],
+    ['that, after an outage that hid nothing', /stack-app/, { app: life(7400), outages: [50] }],
+  ])('rejects %s', (_, finding, doctored) =>
+    expect(findingsOfStack(doctored)).toEqual([expect.stringMatching(new RegExp(`^out of order.*${finding.source}`))]));
 });

@@ -13,6 +13,15 @@ test('under load, one fault of each kind loses nothing', async () => {
   expect(Object.keys(figures.propagation)).toEqual(['Background', 'Foreground', 'Orphan']);
   expect(Object.keys(figures.leftovers)).toEqual(expect.arrayContaining(['held', 'retained']));
   expect(figures.deletesUnderBudget).toBeGreaterThan(BUDGET.max);
-  for (const figure of ['namesUsedAgain', 'approvals', 'primariesDeleted', 'passwordsDeleted', 'connectionsWithdrawn'])
+  expect(figures.deletesUnderOrder).toBeGreaterThan(figures.deletesAfterGrace);
+  for (const figure of [
+    'namesUsedAgain',
+    'approvals',
+    'primariesDeleted',
+    'passwordsDeleted',
+    'connectionsWithdrawn',
+    'deletesAfterGrace',
+    'copiesTakenBack',
+  ])
     expect(figures[figure], figure).toBeGreaterThan(0);
 }, 600_000);

@@ -6,7 +6,7 @@ import type { AuditEntry } from '../audit.ts';
 import { configMapKind, secretKind } from '../manifests.ts';
 import type { Side } from '../servers.ts';
 import type { Stage } from '../stage.ts';
-import { BUDGET_SET, type Content, configMapSets, keyOf, NAMESPACE_PREFIX } from './terms.ts';
+import { BUDGET_SET, type Content, componentKind, configMapSets, keyOf, NAMESPACE_PREFIX } from './terms.ts';
 
 /** The user `admin` is the load. An executor goes by its replica's name. */
 export const LOAD_USER = 'admin';
@@ -78,7 +78,7 @@ function bodyOf({ requestObject }: AuditEntry): Request['body'] {
   return { metadata: { finalizers } };
 }
 
-const RESOURCES = ['configmaps', 'secrets', 'ledgers'];
+const RESOURCES = ['configmaps', 'secrets', 'ledgers', 'components'];
 /** Kubernetes puts its root certificate in every namespace. */
 const isOfLoad = (key: string) => key.startsWith(NAMESPACE_PREFIX) && !key.endsWith('/kube-root-ca.crt');
 
@@ -125,7 +125,7 @@ export async function gatherEvidence(stage: Stage, primaryKind: KindRef, faults:
 
   for (const [side, field] of sides) {
     const lists = await Promise.all(
-      [configMapKind, secretKind, primaryKind].map((kind) => stage[side].client.list(kind)),
+      [configMapKind, secretKind, componentKind, primaryKind].map((kind) => stage[side].client.list(kind)),
     );
     for (const object of lists.flat()) {
       const key = keyOf(object.metadata);

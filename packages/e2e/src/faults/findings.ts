@@ -1,6 +1,8 @@
 export const checks = [
   'wrong DELETE',
   'deleted in use',
+  'out of order',
+  'early DELETE',
   'budget exceeded',
   'wrong propagation',
   'lost protection',

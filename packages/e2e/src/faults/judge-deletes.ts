@@ -2,7 +2,7 @@ import { markKeys } from '@kascade/api';
 import { wasApproved } from './approvals.ts';
 import { type Dossier, effectiveWrites, type FaultRecord, type Pause, type Request, succeeded } from './evidence.ts';
 import type { Finding } from './findings.ts';
-import { expectedPolicy, syncOptions } from './terms.ts';
+import { expectedPolicy, GRACE_MS, isUnderGrace, syncOptions } from './terms.ts';
 import { type SourceState, statesDuring, timelineOf } from './timeline.ts';
 
 /** An executor reads again if its read is a second old. The other second is for the DELETE to reach the server. */
@@ -39,7 +39,11 @@ function objectionBySource(
   outages: number[],
 ): Objection | undefined {
   const { phase, options, deletedAt = 0 } = state;
-  if (phase === 'gone' && !state.outran) return { check: 'wrong DELETE', detail: 'the source had vanished' };
+  const graceMs = isUnderGrace(key) ? GRACE_MS : 0;
+  const isOwedDeletion = state.outran || (graceMs > 0 && state.released);
+  if (phase === 'gone' && !isOwedDeletion) return { check: 'wrong DELETE', detail: 'the source had vanished' };
+  if (phase !== 'live' && graceMs > 0 && request.received < deletedAt + graceMs)
+    return { check: 'early DELETE', detail: 'its grace period had not ended' };
   if (options === syncOptions.protect) return { check: 'lost protection', detail: `the source said ${options}` };
   if (phase === 'live') {
     const content = earlier.findLast(({ body }) => body?.data)?.body?.data;
@@ -88,7 +92,7 @@ export function judgeDeletes({ key, onSource, onCopy }: Dossier, { pauses, outag
       (it) =>
         it.verb === 'get' &&
         it.user === request.user &&
-        succeeded(it) &&
+        (succeeded(it) || (it.code === 404 && isUnderGrace(key))) &&
         it.received > madeAt &&
         it.received < request.received &&
         isWithinWindow(it.completed, request, pauses) &&

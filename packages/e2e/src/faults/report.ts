@@ -3,9 +3,10 @@ import { type Evidence, LOAD_USER, succeeded } from './evidence.ts';
 import { checks, type Finding } from './findings.ts';
 import { judgeBudget } from './judge-budget.ts';
 import { judgeDeletes } from './judge-deletes.ts';
+import { judgeOrder, timesTakenBack } from './judge-order.ts';
 import { deletesIn, judgeNeeds } from './judge-related.ts';
 import { judgeState, leftoverOf } from './judge-state.ts';
-import { isSelected, isUnderBudget, type Role, roleOf } from './terms.ts';
+import { isSelected, isUnderBudget, isUnderGrace, type Role, roleOf } from './terms.ts';
 
 export interface Report {
   findings: Finding[];
@@ -22,6 +23,8 @@ function tally(words: (string | undefined)[]): Record<string, number> {
 function figuresOf({ dossiers, renewals }: Evidence, judged: ReturnType<typeof judgeDeletes>, findings: Finding[]) {
   const removed = (role: Role, side: 'onSource' | 'onCopy') =>
     dossiers.filter(({ key }) => roleOf(key) === role).flatMap((dossier) => deletesIn(dossier[side])).length;
+  const deletesAmong = (has: (key: string) => boolean) =>
+    dossiers.filter(({ key }) => has(key)).flatMap(({ onCopy }) => deletesIn(onCopy)).length;
   const deletes = judged.map(({ request }) => request).filter(succeeded);
   const windows = judged.flatMap(({ windowMs }) => windowMs ?? []);
   const onCopies = dossiers.flatMap(({ onCopy }) => onCopy);
@@ -33,13 +36,15 @@ function figuresOf({ dossiers, renewals }: Evidence, judged: ReturnType<typeof j
     sourceWrites: tally(writes.map(({ verb }) => verb)),
     namesUsedAgain: writes.filter(({ code }) => code === 201).length - namesUsed,
     approvals: onCopies.filter(approvalIn).filter(succeeded).length,
-    deletesUnderBudget: dossiers.filter(({ key }) => isUnderBudget(key)).flatMap(({ onCopy }) => deletesIn(onCopy))
-      .length,
+    deletesUnderBudget: deletesAmong(isUnderBudget),
     budgetRenewals: renewals.length,
     copiesDeleted: deletes.length,
     primariesDeleted: removed('primary', 'onCopy'),
     passwordsDeleted: removed('password', 'onCopy'),
     connectionsWithdrawn: removed('connection', 'onSource'),
+    deletesUnderOrder: removed('stack', 'onCopy'),
+    deletesAfterGrace: deletesAmong(isUnderGrace),
+    copiesTakenBack: dossiers.reduce((sum, dossier) => sum + timesTakenBack(dossier), 0),
     propagation: tally(deletes.map(({ body }) => body?.propagationPolicy)),
     deletesStoppedByPreconditions: onCopies.filter(({ verb, code }) => verb === 'delete' && code === 409).length,
     deletesInWindow: windows.length,
@@ -54,6 +59,7 @@ export function judge(evidence: Evidence): Report {
   const findings = [
     ...judged.flatMap(({ finding }) => finding ?? []),
     ...judgeNeeds(evidence),
+    ...judgeOrder(evidence),
     ...judgeBudget(evidence),
     ...judgeState(evidence),
   ];

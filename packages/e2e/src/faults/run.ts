@@ -13,7 +13,8 @@ import { Pace } from './pace.ts';
 import { PrimaryLoad } from './primary-load.ts';
 import { judge, type Report } from './report.ts';
 import { SetEditor } from './set-editor.ts';
-import { AGENT, namespaces, primaryNamespaces } from './terms.ts';
+import { StackLoad } from './stack-load.ts';
+import { AGENT, namespaces, primaryNamespaces, stackNamespaces } from './terms.ts';
 import { Writer } from './writer.ts';
 
 export interface RunOptions {
@@ -70,12 +71,16 @@ async function runOn(sandbox: Sandbox, options: RunOptions): Promise<Report> {
   const [enough, over] = [new AbortController(), new AbortController()];
   setMaxListeners(0, enough.signal);
   try {
-    await Promise.all([fleet.start(), ...[...namespaces, ...primaryNamespaces].map(stage.source.makeNamespace)]);
+    await Promise.all([
+      fleet.start(),
+      ...[...namespaces, ...primaryNamespaces, ...stackNamespaces].map(stage.source.makeNamespace),
+    ]);
     const [writer, pace] = [new Writer(), new Pace(enough.signal)];
     const editor = new SetEditor(stage, writer);
     await editor.install();
     const [load, primaries] = [new Load(stage, writer, pace), new PrimaryLoad(stage, writer, editor, pace)];
-    await primaries.install();
+    const stacks = new StackLoad(stage, writer, pace);
+    await Promise.all([primaries.install(), stacks.install()]);
     const outages: number[] = [];
     const faults = dealFaults({ sandbox, fleet, writer, editor, outages, echo }, seed, options.faults, longestFaultMs);
 
@@ -83,6 +88,7 @@ async function runOn(sandbox: Sandbox, options: RunOptions): Promise<Report> {
       await Promise.all([
         load.run(seed, Math.min(MAX_USERS, Math.ceil(deletions / 2))),
         primaries.run(seed),
+        stacks.run(seed),
         inflict(faults, load, options).then(() => enough.abort()),
       ]);
       progress?.('the load has ended; waiting for the agent to catch up');

@@ -1,3 +1,4 @@
+import { orderKeys } from '@kascade/api';
 import { configMapKind } from '../manifests.ts';
 
 /** What the load and the checker agree on. The checker knows this much policy, and uses none of Kascade's rules. */
@@ -24,6 +25,35 @@ export const PRIMARY_SET = 'primaries';
 export const MOVING_NAMESPACE = `${NAMESPACE_PREFIX}moving`;
 export const primaryNamespaces = [`${NAMESPACE_PREFIX}east`, `${NAMESPACE_PREFIX}west`, MOVING_NAMESPACE];
 
+const orderedNamespaces = [0, 1].map((index) => `${NAMESPACE_PREFIX}ordered-${index}`);
+const graceNamespaces = [0, 1, 2, 3].map((index) => `${NAMESPACE_PREFIX}grace-${index}`);
+export const stackNamespaces = [...orderedNamespaces, ...graceNamespaces];
+export const GRACE_MS = 4000;
+export const componentKind = { apiVersion: 'faults.example.com/v1', kind: 'Component' };
+
+export const stackSet = {
+  resources: [configMapKind, componentKind].map((kind) => ({ ...kind, namespaces: stackNamespaces })),
+  garbageCollect: {
+    order: 'dependency',
+    rules: [{ selector: { namespaces: graceNamespaces }, gracePeriod: `${GRACE_MS / 1000}s` }],
+  },
+};
+
+/** The last goes first. Each is kept behind the next by one thing alone: its kind, its wave, and depends-on. */
+export const stackMembers = [
+  { name: 'stack-config', kind: configMapKind, wave: 0 },
+  { name: 'stack-app', kind: componentKind, wave: 0 },
+  { name: 'stack-client', kind: configMapKind, wave: 1 },
+  { name: 'stack-job', kind: configMapKind, wave: 1, dependsOn: 'stack-client' },
+];
+
+export const stackIn = (namespace: string) =>
+  stackMembers.map(({ name, kind, wave, dependsOn }) => {
+    const annotations: Record<string, string> = { [orderKeys.wave]: String(wave) };
+    if (dependsOn) annotations[orderKeys.dependsOn] = `/namespaces/${namespace}/ConfigMap/${dependsOn}`;
+    return { ...kind, metadata: { namespace, name, annotations } };
+  });
+
 export const syncOptions = {
   protect: 'Delete=never',
   confirm: 'Prune=confirm',
@@ -46,13 +76,14 @@ export type Content = { life: string; revision: string; password?: string };
 export const keyOf = ({ namespace, name }: { namespace?: string; name?: string }): string => `${namespace}/${name}`;
 export const namespaceOf = (key: string): string => key.slice(0, key.indexOf('/'));
 export const isUnderBudget = (key: string): boolean => budgetNamespaces.includes(namespaceOf(key));
+export const isUnderGrace = (key: string): boolean => graceNamespaces.includes(namespaceOf(key));
 
 /** A `plain` object is a ConfigMap. A primary refers to a password from the source, and a connection that is sent back. */
-export type Role = 'plain' | 'primary' | 'password' | 'connection';
+export type Role = 'plain' | 'stack' | 'primary' | 'password' | 'connection';
 
 /** Any other role is the first word of the object's name. */
 export const roleOf = (key: string): Role =>
-  (['primary', 'password', 'connection'] as const).find((role) => key.includes(`/${role}-`)) ?? 'plain';
+  (['stack', 'primary', 'password', 'connection'] as const).find((role) => key.includes(`/${role}-`)) ?? 'plain';
 
 /** It has a copy for its own sake, and not for a primary's. */
-export const isSelected = ({ key }: { key: string }): boolean => ['plain', 'primary'].includes(roleOf(key));
+export const isSelected = ({ key }: { key: string }): boolean => ['plain', 'stack', 'primary'].includes(roleOf(key));

@@ -10,6 +10,8 @@ export interface SourceState extends Content {
   deletedAt?: number;
   /** The load took its finalizers off. */
   abandoned?: boolean;
+  /** The agent took its finalizer off. */
+  released?: boolean;
   /** The server accepted the agent's finalizer during the DELETE, and removed the source all the same. */
   outran?: boolean;
   from: number;
@@ -33,7 +35,7 @@ function after(state: SourceState | undefined, request: Request): SourceState | 
 
   if (user !== LOAD_USER) {
     const released = succeeded(request) && state?.phase === 'terminating' && finalizers?.length === 0;
-    return released ? { ...state, phase: 'gone', ...span } : undefined;
+    return released ? { ...state, phase: 'gone', released, ...span } : undefined;
   }
   // The load repeats a write until it is answered.
   if (verb === 'get' || !mayHaveSucceeded(request)) return undefined;
