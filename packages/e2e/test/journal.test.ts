@@ -323,7 +323,7 @@ test("routine updates do not push a deletion's history out", async () => {
   await stage.start('policy', { env: { KASCADE_JOURNAL_MAX_MIB: '1' } });
   const journal = async () => (await bus.manager.streams.info(bus.subjects.stream('journal'))).state;
   const { last_seq } = await journal();
-  const labels = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`label-${index}`, 'x'.repeat(63)]));
+  const labels = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`label-${index}`, 'x'.repeat(63)]));
   for (let round = 0; (await journal()).first_seq <= last_seq; round++) {
     const busy = configMap({ name: 'busy', namespace, labels }, { round: `${round}` });
     await stage.source.apply(busy);
