@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Duration, GracePeriod } from './durations.ts';
-import { KindRef } from './object-ref.ts';
+import { KindRef, kindFields } from './object-ref.ts';
 import { conditionalValues, optionNames, optionPattern, parseOption, plainValues } from './options.ts';
 import { LabelSelector, RuleSelector, Workspaces } from './selectors.ts';
 import { FOLDED_SELF, serverRule, word } from './validation.ts';
@@ -21,17 +21,6 @@ const SyncOptions = z
   )
   .max(10)
   .describe('Whether a destructive step may happen, such as Prune=confirm.');
-
-const kindFields = {
-  apiVersion: z
-    .string()
-    .max(253)
-    .regex(/^([a-z0-9][a-z0-9.-]*\/)?[a-z][a-z0-9-]*$/, 'write a version or group/version, such as v1 or batch/v1'),
-  kind: z
-    .string()
-    .max(63)
-    .regex(/^[A-Za-z][A-Za-z0-9-]*$/, 'write a kind, such as Job'),
-};
 
 const RELATION_MESSAGE = 'give a reference (a field path such as spec.passwordSecret), a selector, or both';
 const Relation = z

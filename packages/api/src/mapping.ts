@@ -1,17 +1,7 @@
 import { z } from 'zod';
+import { kindFields } from './object-ref.ts';
 import { LabelSelector } from './selectors.ts';
 import { serverRule, word } from './validation.ts';
-
-export const kindFields = {
-  apiVersion: z
-    .string()
-    .max(253)
-    .regex(/^([a-z0-9][a-z0-9.-]*\/)?[a-z][a-z0-9-]*$/, 'write a version or group/version, such as v1 or batch/v1'),
-  kind: z
-    .string()
-    .max(63)
-    .regex(/^[A-Za-z][A-Za-z0-9-]*$/, 'write a kind, such as Job'),
-};
 
 const path = z.string().min(1).max(1024).describe('A path in gjson syntax, such as spec.users.0.name.');
 const template = z.string().max(16_384).describe('A Go template.');

@@ -27,3 +27,15 @@ export const formatPlace = ({ namespace, name }: Place): string => (namespace ? 
 /** For people: `Job team-a/backup`, with ` in WORKSPACE` on kcp. */
 export const formatObject = (object: ObjectRef): string =>
   `${object.kind} ${formatPlace(object)}${object.workspace ? ` in ${object.workspace}` : ''}`;
+
+/** A kind, as users write it. */
+export const kindFields = {
+  apiVersion: z
+    .string()
+    .max(253)
+    .regex(/^([a-z0-9][a-z0-9.-]*\/)?[a-z][a-z0-9-]*$/, 'write a version or group/version, such as v1 or batch/v1'),
+  kind: z
+    .string()
+    .max(63)
+    .regex(/^[A-Za-z][A-Za-z0-9-]*$/, 'write a kind, such as Job'),
+};
