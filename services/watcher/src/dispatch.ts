@@ -7,7 +7,7 @@ import type { Shards } from './shards.ts';
 import type { StatusCache } from './status-cache.ts';
 
 /** Nothing is written for a set until its finalizer and its status guarantee that it will be cleaned up. */
-function isAdmitted({ set, facts }: View): boolean {
+export function isAdmitted({ set, facts }: View): boolean {
   if (set?.spec.suspend) return false;
   return (
     !set ||

@@ -1,0 +1,50 @@
+import { durationMs, markKeys } from '@kascade/api';
+import type { Stored } from '../world/kinds.ts';
+import { annotationOf, type StoredSet, type World } from '../world/world.ts';
+
+/** Counts the DELETEs that no operator let past a budget. */
+export class Budgets {
+  /** By the set's UID and the tenant. */
+  readonly #accounts = new Map<string, { times: number[]; approved: boolean }>();
+
+  constructor(private readonly world: World) {}
+
+  noteApproval(copy: Stored): void {
+    const account = this.#accountFor(copy);
+    if (account) account.approved = true;
+  }
+
+  /** A budget that is no longer exhausted starts afresh, but only after an approval. */
+  noteSet(before: StoredSet, after: StoredSet): void {
+    const exhausted = ({ status }: StoredSet) => [
+      ...Object.keys(status?.exhaustedTenants ?? {}),
+      ...(status?.budget?.exhausted ? [''] : []),
+    ];
+    for (const tenant of exhausted(before).filter((it) => !exhausted(after).includes(it))) {
+      const key = `${after.metadata.uid} ${tenant}`;
+      if (this.#accounts.get(key)?.approved) this.#accounts.delete(key);
+    }
+  }
+
+  /** Returns the objection to this DELETE, if there is one. */
+  spend(copy: Stored): string | undefined {
+    const { now } = this.world.clock;
+    const limit = this.world.setOf(copy)?.spec.deletionBudget;
+    const account = this.#accountFor(copy);
+    const hold = JSON.parse(annotationOf(copy, markKeys.hold) ?? '{}');
+    if (!limit || !account || (hold.budget && hold.id === annotationOf(copy, markKeys.approved))) return undefined;
+    account.times = [...account.times.filter((at) => at > now - durationMs(limit.per)), now];
+    return account.times.length > limit.max
+      ? `it is DELETE ${account.times.length} under a budget of ${limit.max}`
+      : undefined;
+  }
+
+  #accountFor(copy: Stored) {
+    const set = this.world.setOf(copy);
+    if (!set?.spec.deletionBudget) return undefined;
+    const tenant = set.spec.deletionBudget.scope === 'tenant' ? (copy.metadata.namespace ?? '(cluster)') : '';
+    const key = `${set.metadata.uid} ${tenant}`;
+    if (!this.#accounts.has(key)) this.#accounts.set(key, { times: [], approved: false });
+    return this.#accounts.get(key);
+  }
+}

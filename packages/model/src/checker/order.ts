@@ -1,0 +1,96 @@
+import { markKeys, orderKeys } from '@kascade/api';
+import { isContainer, isTerminating, nameOf, type Stored } from '../world/kinds.ts';
+import { annotationOf, type World } from '../world/world.ts';
+import {
+  areNeighbours,
+  dependsOn,
+  isOrdered,
+  optionOf,
+  rankOf,
+  revisionOf,
+  scheduleOf,
+  selectingSets,
+  stateOf,
+} from './terms.ts';
+
+const peersOf = (world: World, copy: Stored) =>
+  world.copies().filter((it) => areNeighbours(it, copy) && world.setOf(it) === world.setOf(copy));
+
+/** Once its source is deleted, that alone says what a copy depends on. */
+function needs(world: World, dependent: Stored, dependency: Stored): boolean {
+  const source = world.source.at(dependent);
+  return dependsOn(isTerminating(source) ? source : dependent, dependency);
+}
+
+function isInCycle(world: World, copy: Stored): boolean {
+  const all = [...world.source.all(), ...world.copies()];
+  const reached = new Set([nameOf(copy)]);
+  for (const name of reached) {
+    const from = all.filter((it) => nameOf(it) === name);
+    for (const next of all.filter((it) => from.some((object) => dependsOn(object, it)))) {
+      if (nameOf(next) === nameOf(copy)) return true;
+      reached.add(nameOf(next));
+    }
+  }
+  return false;
+}
+
+/** Waves and kinds order an object only where no edge does. */
+function hasNoEdges(world: World, object: Stored): boolean {
+  const sides = [world.source.at(object), world.service.at(object)];
+  const hasOwn = sides.some((it) => annotationOf(it, orderKeys.dependsOn) || annotationOf(it, markKeys.uses));
+  const mayUse =
+    object.kind === 'Database' && world.sets().some(({ spec }) => spec.resources.some(({ related }) => related));
+  const isNamed = [...world.source.all(), ...world.copies()].some((it) => dependsOn(it, object));
+  return !hasOwn && !mayUse && !isNamed && object.kind !== 'Secret' && !isContainer(object);
+}
+
+/** The executor does not read waves afresh, so only what the watcher had heard of counts for those. */
+const wasHeard = (world: World, heardUpTo: number, ...objects: Stored[]) =>
+  objects.every((it) => revisionOf(world.source.at(it)) <= heardUpTo && revisionOf(world.service.at(it)) <= heardUpTo);
+
+function goesBefore(world: World, other: Stored, copy: Stored): boolean {
+  const [own, others] = [scheduleOf(copy), scheduleOf(other)];
+  const [source, otherSource] = [world.source.at(copy), world.source.at(other)];
+  const isKindGoing = isTerminating(world.source.containersOf(other)[1]);
+  const isGoing = others ? !otherSource : isTerminating(otherSource) && !stateOf(other) && !isKindGoing;
+  const isInTime = !own || (others !== undefined && others.since <= own.since);
+  const isKept =
+    optionOf(world, other, 'Delete') === 'never' ||
+    !world.setOf(other)?.spec.resources.some(({ kind }) => kind === other.kind);
+  return isGoing && isInTime && !isKept && rankOf(otherSource ?? other) > rankOf(source ?? copy);
+}
+
+export function objectionToGoingNow(
+  world: World,
+  copy: Stored,
+  approved: boolean,
+  heardUpTo: number,
+): string | undefined {
+  if (!isOrdered(world.setOf(copy)) || isContainer(copy)) return undefined;
+  const peers = peersOf(world, copy);
+  const dependent = peers.find((it) => needs(world, it, copy));
+  if (dependent && !(approved && isInCycle(world, copy))) return `${nameOf(dependent)} depends on it`;
+
+  if (!hasNoEdges(world, copy)) return undefined;
+  const ahead = peers.find(
+    (it) => goesBefore(world, it, copy) && wasHeard(world, heardUpTo, it, copy) && hasNoEdges(world, it),
+  );
+  return ahead && `${nameOf(ahead)} goes first`;
+}
+
+export function objectionToComingNow(world: World, copy: Stored, heardUpTo: number): string | undefined {
+  const set = world.setOf(copy);
+  if (!isOrdered(set) || isContainer(copy)) return undefined;
+  const ahead = world.source.all().find((source) => {
+    const sets = selectingSets(world, source);
+    const isComing =
+      sets.length === 1 && sets[0] === set && !world.service.at(source) && !source.metadata.finalizers?.length;
+    if (!isComing || !areNeighbours(source, copy) || !wasHeard(world, heardUpTo, source)) return false;
+    return (
+      dependsOn(copy, source) ||
+      (source.kind !== 'Database' && rankOf(source) < rankOf(copy) && hasNoEdges(world, source))
+    );
+  });
+  return ahead && `${nameOf(ahead)} comes first`;
+}

@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { explain } from '../src/explain.ts';
+import { runHistory } from '../src/history.ts';
+
+const SEEDS = Array.from({ length: 20 }, (_, index) => index + 1);
+
+test.each(SEEDS)('the history of seed %i has no finding', async (seed) => {
+  const result = await runHistory(seed);
+  expect(explain(seed, result)).toBeUndefined();
+});
+
+test('a seed fixes its history', async () => {
+  const [first, second] = [await runHistory(1), await runHistory(1)];
+  expect(first.deletions).toBeGreaterThan(0);
+  expect(second).toEqual(first);
+});
