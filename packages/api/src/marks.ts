@@ -56,6 +56,8 @@ export const Schedule = z.object({
   /** The copy's own, so that the mark orders nothing on an object that is made from its manifest. */
   uid: z.string(),
   sourceUid: z.string().optional(),
+  /** The source's deletionTimestamp. An approval or another finalizer can put `since` long after it. */
+  sourceDeletedAt: z.string().optional(),
   workspacePath: z.string().optional(),
 });
 export type Schedule = z.infer<typeof Schedule>;

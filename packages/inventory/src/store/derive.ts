@@ -57,7 +57,7 @@ export function orderOf(state: State, pair: Pair): Pick<Pair, 'order' | 'seat'> 
   const order: Ordered = { set, rank, dependsOn, outside: named.flatMap(({ it, object }) => (object ? [] : it)) };
 
   const edges = [...(facts.edges ?? []), ...dependsOnEdges(state, { ...pair, order })];
-  const turn = turnOf({ ...facts, edges }, code, rank);
+  const turn = turnOf({ ...facts, edges }, configuration, code, rank);
   const joinedAt = turn && pair.seat?.direction === turn.direction ? pair.seat.joinedAt : state.now();
   const seat: Seat | undefined = turn && { ...turn, set, joinedAt };
   return { order, seat };

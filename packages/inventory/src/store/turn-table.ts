@@ -13,7 +13,7 @@ export interface Seat extends Turn {
 const ALL = '*';
 
 const lineOf = ({ set, direction }: Seat, tenant: string) => `${set} ${direction} ${tenant}`;
-const rowOf = ({ rank, minute, aside }: Turn) => `${rank} ${minute} ${aside}`;
+const rowOf = ({ rank, minute, askedMinute, aside }: Turn) => `${rank} ${minute} ${askedMinute} ${aside}`;
 
 /** A tenant is a workspace on kcp. Elsewhere it is a namespace, and cluster-scoped objects count for every namespace. */
 const linesJoinedBy = (seat: Seat, { workspace, namespace }: ObjectRef) =>

@@ -38,6 +38,7 @@ export function planScheduling(removal: Removal, permission: Permission): Reason
     approval: clearance.cleared.approval,
     uid: copy.uid,
     sourceUid: facts.source?.uid,
+    sourceDeletedAt: facts.source?.deletedAt,
     workspacePath: facts.workspacePath,
   };
   const { GracePeriod: grace } = settings;
