@@ -218,9 +218,13 @@ export class Writer {
     const { state } = this;
     const dependents = (pair: Pair) => dependentsOf(state, pair);
     const edgesChanged = !sameJson(before.order?.dependsOn, after.order?.dependsOn);
-    if (movedOn || edgesChanged) this.#markStale([before, after].flatMap(({ order }) => order?.dependsOn ?? []));
-    // A cycle may have closed or opened.
-    if (edgesChanged) this.#markStale(objectsOf([...reachedFrom(after, dependents).values()]));
+    const dependencies = [before, after].flatMap(({ order }) => order?.dependsOn ?? []);
+    if (movedOn || edgesChanged) this.#markStale(dependencies);
+    if (edgesChanged && dependencies.length > 0) {
+      const reached = reachedFrom(after, dependents);
+      const touchesCycle = dependencies.some((it) => reached.has(objectKey(it)));
+      if (touchesCycle) this.#markStale(objectsOf([...reached.values()]));
+    }
     if (!sameJson(before.order?.rank, after.order?.rank))
       this.#markStale(objectsOf([...dependents(after), ...referrersOf(state, after.object)]));
     else if (movedOn) this.#markStale(objectsOf(dependents(after)));
