@@ -93,6 +93,8 @@ async function* requestsIn({ auditLog = '' }: Side): AsyncIterable<[key: string,
     const entry: AuditEntry = JSON.parse(line.slice(line.lastIndexOf('{"kind":"Event","apiVersion":"audit')));
     const { verb, user, objectRef, requestURI, responseStatus } = entry;
     if (!objectRef?.name || requestURI.includes('dryRun')) continue;
+    // A server that is starting may refuse a token, and then names no user.
+    if (responseStatus?.code === 401) continue;
     if (!isOfBudget && !(RESOURCES.includes(objectRef.resource) && isOfLoad(keyOf(objectRef)))) continue;
     yield [
       isOfBudget ? BUDGET_SET : keyOf(objectRef),
