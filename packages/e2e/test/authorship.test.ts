@@ -243,7 +243,7 @@ describe.concurrent('a field that a controller on the service cluster keeps is l
     const bundleOf = (copy) => atob(copy.webhooks[0].clientConfig.caBundle ?? '');
     await plot.copy(source);
     await inject(stage.source, 'hub');
-    await stage.service.until(source, (it) => bundleOf(it) === 'hub');
+    expect(bundleOf(await touch(source))).toBe('');
 
     await inject(stage.service, 'edge');
     await inject(stage.source, 'hub, renewed');

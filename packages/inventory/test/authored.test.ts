@@ -25,6 +25,9 @@ const custom = { apiVersion: 'example.com/v1', kind: 'Database' };
 const deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };
 const claim = core('PersistentVolumeClaim');
 const sized = { accessModes: ['ReadWriteOnce'], volumeMode: 'Block' };
+const bound = {
+  annotations: { 'pv.kubernetes.io/bind-completed': 'yes', 'pv.kubernetes.io/bound-by-controller': 'yes' },
+};
 
 test.each([
   [
@@ -40,6 +43,19 @@ test.each([
       by('helm', { spec: sized }),
       by('kube-controller-manager', { spec: { storageClassName: 1 } }),
     ]),
+    { spec: sized },
+  ],
+  [
+    'a class that the controller assigned, along with more fields than the author wrote',
+    claim,
+    object(
+      { spec: { ...sized, storageClassName: 'standard', volumeName: 'pvc-1' } },
+      [
+        by('helm', { spec: sized }),
+        by('kube-controller-manager', { metadata: bound, spec: { storageClassName: 1, volumeName: 1 } }),
+      ],
+      bound,
+    ),
     { spec: sized },
   ],
   [
@@ -134,6 +150,56 @@ describe('a copy from before authors were told apart', () => {
   });
 });
 
+describe('a CA bundle', () => {
+  const kind = { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService' };
+  const spec = { group: 'metrics.example.com', version: 'v1' };
+  const withCa = { ...spec, caBundle: 'aHVi' };
+  const adder = (manager) => by(manager, { spec: { caBundle: 1 } });
+
+  test.each([
+    ["that the source's injector wrote is left out", [by('helm', { spec }), adder('cainjector')], spec],
+    ['that a person added is copied', [by('helm', { spec }), adder('kubectl-patch')], withCa],
+    ["that the object's maker wrote is copied", [by('operator', { spec: withCa })], withCa],
+    ['that the author wrote as well is copied', [by('helm', { spec: withCa }), adder('cainjector')], withCa],
+  ])('%s', (_, managedFields, expected) => {
+    expect(authoredContentOf(kind, object({ spec: withCa }, managedFields))).toEqual({ spec: expected });
+  });
+
+  test("that takes the place of the author's placeholder is no change by the author", () => {
+    const source = object({ spec: withCa }, [by('helm', { spec }), adder('cainjector')]);
+    expect(bringsAuthorsChange({ kind, source, copy: copyOf({ spec: { ...spec, caBundle: 'Cg==' } }) })).toBe(false);
+  });
+});
+
+describe('nothing is re-created', () => {
+  test('because the source has lost its managedFields', () => {
+    const source = object({ spec: { ...sized, storageClassName: 'standard' } });
+    const copy = copyOf({ spec: sized });
+    copy.metadata.annotations[markKeys.digest] = digest(contentOf(claim.kind, source));
+    expect(bringsAuthorsChange({ kind: claim, source, copy })).toBe(false);
+  });
+
+  test("because the binder has completed a volume's reference", () => {
+    const claimRef = { namespace: 'shop', name: 'data' };
+    const source = object({ spec: { ...sized, claimRef: { ...claimRef, kind: claim.kind, uid: 'one' } } }, [
+      by('helm', { spec: sized }),
+      by('kube-controller-manager', { spec: { claimRef: {} } }),
+    ]);
+    const copy = copyOf({ spec: { ...sized, claimRef } });
+    expect(bringsAuthorsChange({ kind: core('PersistentVolume'), source, copy })).toBe(false);
+  });
+
+  test('because an ignored field has left the source, unlike any other', () => {
+    const pairing = {
+      kind: custom,
+      source: object({ spec: { size: 1 } }),
+      copy: copyOf({ spec: { size: 1, tier: 1 } }),
+    };
+    const resource = { ignoreDifferences: { jsonPointers: ['/spec/tier'] } };
+    expect([bringsAuthorsChange({ ...pairing, resource }), bringsAuthorsChange(pairing)]).toEqual([false, true]);
+  });
+});
+
 describe('replicas', () => {
   const scale = { subresource: 'scale' };
   const owner = (manager, more?) => [by(manager, { spec: { replicas: 1 } }, more)];
@@ -146,7 +212,9 @@ describe('replicas', () => {
   };
 
   test.each([
-    ['that were applied are kept against an autoscaler', 2, owner('flux', { operation: 'Apply' }), 'keda', 2],
+    ['that were applied are left to an autoscaler', 2, owner('flux', { operation: 'Apply' }), 'keda', undefined],
+    ['that were applied arrive when they change', 3, owner('flux', { operation: 'Apply' }), 'keda', 3],
+    ['that were applied are kept against a person', 2, owner('flux', { operation: 'Apply' }), 'kubectl', 2],
     ['that were posted are left to an autoscaler', 2, owner('helm'), 'keda', undefined],
     ['that were posted arrive when they change', 3, owner('helm'), 'keda', 3],
     ['that were posted are kept against a person', 2, owner('helm'), 'kubectl', 2],

@@ -1,10 +1,11 @@
 import { groupOf, type KindRef, kindKey } from '@kascade/api';
 import { type Fields, isFields, type KubeObject, type ManagedFields } from '@kascade/kube';
 import { type Content, portableContentOf } from './content.ts';
+import { controllersOf, injectedBundlePaths } from './controllers.ts';
 import { filledInPaths, isTokenSecret, TOKEN_KEYS } from './filled-in.ts';
 import { isLeaf, membersIn, uncoveredPaths } from './ownership.ts';
 import { type Path, withoutPaths } from './paths.ts';
-import { askedFor, isControlPlane, isSecondary, writersOf } from './writers.ts';
+import { askedFor, writersOf } from './writers.ts';
 
 const leaves = (...keys: string[]): Fields => Object.fromEntries(keys.map((key) => [`f:${key}`, {}]));
 /** A field set that covers nothing. One without members would cover everything. */
@@ -79,9 +80,10 @@ function writtenBy(kind: KindRef, object: KubeObject, entry: ManagedFields): Fie
   return POD_GROUPS.includes(group) ? withEmptyMaps(fieldSet) : fieldSet;
 }
 
-/** A controller of Kubernetes' own is the author only of what it made, such as a CronJob's Job. */
-const authorsOf = (object: KubeObject): ManagedFields[] =>
-  writersOf(object).filter((entry) => !(isControlPlane(entry) && isSecondary(object, entry)));
+function authorsOf(kind: KindRef, object: KubeObject): ManagedFields[] {
+  const controllers = controllersOf(kindKey(kind), object);
+  return writersOf(object).filter((entry) => !controllers.includes(entry));
+}
 
 /** A field set of another version has other paths, but for those of metadata. */
 const isReadableIn = ({ apiVersion }: KindRef, entry: ManagedFields): boolean =>
@@ -89,7 +91,7 @@ const isReadableIn = ({ apiVersion }: KindRef, entry: ManagedFields): boolean =>
 
 /** What no author owns: defaults, and what admission and controllers added. Nothing where managedFields cannot tell. */
 function unwrittenPaths(kind: KindRef, object: KubeObject, content: Content): Path[] {
-  const authors = authorsOf(object);
+  const authors = authorsOf(kind, object);
   if (authors.length === 0 || !authors.every((entry) => isReadableIn(kind, entry))) return [];
 
   const fieldSets = authors.map((entry) => writtenBy(kind, object, entry));
@@ -103,6 +105,7 @@ function unwrittenPaths(kind: KindRef, object: KubeObject, content: Content): Pa
 export const leftOutPaths = (kind: KindRef, object: KubeObject, content = portableContentOf(kindKey(kind), object)) => [
   ...unwrittenPaths(kind, object, content),
   ...filledInPaths(kindKey(kind), object),
+  ...injectedBundlePaths(kindKey(kind), object),
 ];
 
 /** Guarantee 7: what an object's author wrote. `kind` has the version in which the object was read. */

@@ -1,29 +1,36 @@
-import { sameJson } from '@kascade/api';
+import { kindKey, sameJson } from '@kascade/api';
 import { isFields, type KubeObject } from '@kascade/kube';
 import { authoredContentOf } from './authored.ts';
 import { type Content, ownedContentOf } from './content.ts';
+import { controllersPaths } from './controllers.ts';
 import { clipped } from './depth.ts';
 import { desiredContent } from './desired.ts';
 import { FieldRecord, fieldsOf, rootField } from './field-record.ts';
-import { originOfReplicas, type Pairing, pathsLeftToCopy, REPLICAS } from './left-to-copy.ts';
+import { isUnchanged, originOfReplicas, type Pairing, pathsLeftToCopy, REPLICAS } from './left-to-copy.ts';
 import { CONTENT_MANAGER, entriesOf, ownedPaths } from './ownership.ts';
-import { counterpart, counterpartValue, isWithin, type Path, pointerOf, valueAt } from './paths.ts';
+import { counterpart, counterpartValue, graft, isWithin, type Path, pointerOf, valueAt } from './paths.ts';
 import { otherWritersOf } from './writers.ts';
 
 /**
  * Guarantee 4: whether an update brings anything of the author's. Digests also differ when a controller has written
- * to the source, or a field has changed that is left to the copy, or a watch and a list disagree on a default.
+ * to the source, or a field has changed that is left to the copy, or only managedFields have, or a watch and a list
+ * disagree on a default.
  */
 export function bringsAuthorsChange(given: Pairing): boolean {
   const pairing = { ...given, source: clipped(given.source), copy: clipped(given.copy) };
   const { kind, source, copy } = pairing;
+  if (isUnchanged(pairing)) return false;
   const stored = FieldRecord.on(copy);
   const record = stored ?? FieldRecord.of(ownedContentOf(copy));
   const content = stored ? authoredContentOf(kind, source) : desiredContent(pairing);
 
-  const notTheAuthors = [...pathsLeftToCopy(pairing), ...(originOfReplicas(source) === 'unknown' ? [REPLICAS] : [])];
-  const isAuthors = (path: Path) => !notTheAuthors.some((it) => isWithin(counterpart(content, path, copy) ?? [], it));
-  return record.isCutBy(content) || record.changedIn(rootField(content)).some(({ path }) => isAuthors(path));
+  const leftToCopy = [...pathsLeftToCopy(pairing), ...(originOfReplicas(source) === 'unknown' ? [REPLICAS] : [])];
+  const controllers = controllersPaths(kindKey(kind), source);
+  const isAmong = (path: Path, object: KubeObject, paths: Path[]) =>
+    paths.some((it) => isWithin(counterpart(content, path, object) ?? [], it));
+  const isAuthors = (path: Path) => !isAmong(path, copy, leftToCopy) && !isAmong(path, source, controllers);
+  const withOthers = graft(graft(content, source, controllers), copy, leftToCopy);
+  return record.isCutBy(withOthers) || record.changedIn(rootField(content)).some(({ path }) => isAuthors(path));
 }
 
 /** A server may store such a value as no value. */

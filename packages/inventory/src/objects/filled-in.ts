@@ -75,7 +75,11 @@ const byKind: Record<string, (object: KubeObject) => Path[]> = {
     itemsWhere(account, ['secrets'], ({ name }) => OLD_TOKEN_NAME.exec(String(name))?.[1] === account.metadata.name),
   PersistentVolume: (volume) => [
     ...(isBoundByController(volume) ? [['spec', 'claimRef']] : under(['spec', 'claimRef'], 'uid', 'resourceVersion')),
-    ...annotations(BOUND_BY_CONTROLLER, 'pv.kubernetes.io/migrated-to'),
+    ...annotations(
+      BOUND_BY_CONTROLLER,
+      'pv.kubernetes.io/migrated-to',
+      'volume.alpha.kubernetes.io/pre-resize-capacity',
+    ),
   ],
   PersistentVolumeClaim: () => annotations('pv.kubernetes.io/migrated-to', 'volume.kubernetes.io/storage-resizer'),
   'ReplicaSet.apps': () =>

@@ -5,7 +5,7 @@ import { FieldRecord } from './field-record.ts';
 import { isBoundByController } from './filled-in.ts';
 import { CONTENT_MANAGER, entriesOf, ownedPaths } from './ownership.ts';
 import { counterpart, type Path, pathOf, pointerOf, valueAt } from './paths.ts';
-import { askedFor, isControlPlane, isSecondary, isTool, lastAppliedBy, otherWritersOf, writersOf } from './writers.ts';
+import { askedFor, isControlPlane, isSecondary, isTool, otherWritersOf, writersOf } from './writers.ts';
 
 /** A source, the entry of its set that selects it, and its copy. A related object has no entry. */
 export interface Pairing {
@@ -15,11 +15,13 @@ export interface Pairing {
   copy: KubeObject;
 }
 
+/** No value of the source has changed since the copy was written, whoever owns it by now. */
+export const isUnchanged = ({ kind, source, copy }: Pairing): boolean =>
+  copy.metadata.annotations?.[markKeys.digest] === digest(contentOf(kindKey(kind), source));
+
 /** The record of what the copy was written from. One that has none is compared whole, by its digest. */
-export function recordOf({ kind, source, copy }: Pairing, authored: unknown): FieldRecord | undefined {
-  const isUnchanged = () => copy.metadata.annotations?.[markKeys.digest] === digest(contentOf(kindKey(kind), source));
-  return FieldRecord.on(copy) ?? (isUnchanged() ? FieldRecord.of(authored) : undefined);
-}
+export const recordOf = (pairing: Pairing, authored: unknown): FieldRecord | undefined =>
+  FieldRecord.on(pairing.copy) ?? (isUnchanged(pairing) ? FieldRecord.of(authored) : undefined);
 
 function ignoredPaths({ resource, copy }: Pairing): Path[] {
   const { jsonPointers = [], managedFieldsManagers = [] } = resource?.ignoreDifferences ?? {};
@@ -45,15 +47,11 @@ export const REPLICAS: Path = ['spec', 'replicas'];
 const hasReplicas = (fieldSet: unknown) => valueAt(fieldSet, ['f:spec', 'f:replicas']) !== undefined;
 const isAutoscaler = (entry: ManagedFields) => entry.subresource === 'scale' && !isTool(entry);
 
-/**
- * Where a source's number of replicas comes from: a manifest that was applied, some other write (after which a default
- * looks like a choice), the source's own autoscaler, or nobody that can be told.
- */
-export function originOfReplicas(source: KubeObject): 'applied' | 'written' | 'autoscaled' | 'unknown' {
+/** Where a source's number of replicas comes from: a client, the source's own autoscaler, or nobody that can be told. */
+export function originOfReplicas(source: KubeObject): 'written' | 'autoscaled' | 'unknown' {
   const owners = writersOf(source).filter((entry) => hasReplicas(askedFor(source, entry)));
-  if (owners.some((entry) => entry.operation === 'Apply' || lastAppliedBy(source, entry))) return 'applied';
-  if (owners.some((entry) => isAutoscaler(entry) && isControlPlane(entry))) return 'autoscaled';
-  return owners.length > 0 ? 'written' : 'unknown';
+  if (owners.length === 0) return 'unknown';
+  return owners.every((entry) => isAutoscaler(entry) && isControlPlane(entry)) ? 'autoscaled' : 'written';
 }
 
 function areReplicasLeft(pairing: Pairing): boolean {
@@ -61,8 +59,6 @@ function areReplicasLeft(pairing: Pairing): boolean {
   const value = valueAt(source, REPLICAS);
   const scalers = otherWritersOf(copy).filter(({ fieldsV1 }) => hasReplicas(fieldsV1));
   switch (originOfReplicas(source)) {
-    case 'applied':
-      return false;
     case 'autoscaled':
       return true;
     case 'unknown':

@@ -8,7 +8,7 @@ export const CLIENT_SIDE_APPLY = 'kubectl-client-side-apply';
 
 /** Kubernetes' own components. k3s runs them all under one name. */
 const CONTROL_PLANE =
-  /^(kube-(apiserver|controller-manager|scheduler)|kubelet|k3s|clusterrole-aggregation-controller)$/;
+  /^(kube-(apiserver|controller-manager|scheduler)|cloud-controller-manager|kubelet|k3s|clusterrole-aggregation-controller)$/;
 /** Programs that write what a person tells them to. */
 const TOOL = /^(kubectl|helm$|velero|k9s$|argocd|kustomize-controller$|helm-controller$|terraform|pulumi)/i;
 
@@ -40,7 +40,7 @@ export function isSecondary(object: KubeObject, { manager }: ManagedFields): boo
 }
 
 /** The manifest of the last client-side apply, if this entry is that apply's. */
-export function lastAppliedBy(object: KubeObject, entry: ManagedFields): unknown {
+function lastAppliedBy(object: KubeObject, entry: ManagedFields): unknown {
   if (entry.manager !== CLIENT_SIDE_APPLY || !ownsMetadata(entry, 'annotations', LAST_APPLIED)) return undefined;
   try {
     return parseJson(object.metadata.annotations?.[LAST_APPLIED] ?? '');
