@@ -669,6 +669,11 @@ spec:
                     required:
                       - apiVersion
                       - kind
+                retainedKinds:
+                  description: Kinds that the set has let go of, leaving retained copies.
+                  type: array
+                  items:
+                    type: string
                 failures:
                   description: The first few failing objects.
                   type: array

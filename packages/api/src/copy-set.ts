@@ -154,6 +154,7 @@ export const CopySetStatus = Counts.partial().extend({
     )
     .optional(),
   kinds: z.array(KindRef).optional().describe('Kinds that may still have copies or finalizers of this set.'),
+  retainedKinds: z.array(z.string()).optional().describe('Kinds that the set has let go of, leaving retained copies.'),
   failures: z
     .array(z.object({ object: z.string(), message: z.string() }))
     .optional()

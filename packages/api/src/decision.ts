@@ -43,7 +43,7 @@ export const Deletion = z.object({
   approval: z.string().optional(),
   /** Other copies that the DELETE could take along. Each first loses this ownerReference, if it leads to the copy. */
   disown: z.array(KindRef.extend({ ...Place.shape, owner: OwnerReference })).optional(),
-  /** There are more of those than a Decision holds, so the DELETE waits for a later one. */
+  /** There are more of those than a Decision holds, so the executor lists them itself. */
   moreToDisown: z.boolean().optional(),
 });
 export type Deletion = z.infer<typeof Deletion>;

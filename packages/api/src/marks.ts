@@ -25,6 +25,8 @@ export const Use = z.object({
   name: z.string().optional(),
   /** Stands for the names past the limit. It copies nothing, and keeps whatever has a copy. */
   overflow: z.boolean().optional(),
+  /** The source no longer yields it, and not by its author's doing: the entry was edited, or the field has moved. */
+  outlived: z.boolean().optional(),
 });
 export type Use = z.infer<typeof Use>;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Edge, Gap, OwnerReference } from './edge.ts';
-import { Hold, Marks, PolicyInput, ReturnMarks } from './marks.ts';
+import { Hold, Marks, PolicyInput, ReturnMarks, Use } from './marks.ts';
 import { ObjectRef, Place } from './object-ref.ts';
 import { Requested } from './sync-request.ts';
 
@@ -173,6 +173,8 @@ export const Facts = z.object({
   copy: Copy.optional(),
   /** The copy went, and not by a step of Kascade's. */
   copyLost: z.boolean().optional(),
+  /** While a source has no copy: what its last one used. */
+  formerUses: z.array(Use).optional(),
   occupant: Occupant.optional(),
   edges: z.array(Edge).optional(),
   gaps: z.array(Gap).optional(),

@@ -74,7 +74,6 @@ const codes = {
   NamespaceTerminating: code('stale', () => 'its namespace is terminating, so its primaries go first'),
   StillUsed: code('stale', ({ reason }: Because) => `by a fresh list, ${reason}`),
   HoldsCopy: code('stale', ({ copy }: { copy: string }) => `it still holds the copy ${copy}, which has to go first`),
-  OwnsCopies: code('stale', () => 'it owns more copies, which lose their reference to it first'),
   EvidenceOld: code(
     'stale',
     () => 'the executor may not list its neighbours, and what the watcher saw of them is too old',

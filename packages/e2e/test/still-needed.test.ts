@@ -254,6 +254,39 @@ describe.concurrent('protection is not bypassed', () => {
     for (const copy of [direct, indirect])
       expect((await tenant.marked(copy, 'retained')).metadata.ownerReferences).toBeUndefined();
   });
+
+  test.each([
+    ['few', 0],
+    ['more than an Observation holds', 130],
+  ])('by an owner, through an object and a copy that is not protected, among %s', async (_, count) => {
+    const tenant = await Tenant.of(stage);
+    await tenant.applySet([databaseKind, secretKind]);
+    const [plain, kept] = [tenant.secret('plain'), tenant.secret('kept', withOptions('Delete=never'))];
+    const [owner, plainCopy, keptCopy] = await tenant.copied(tenant.database('db'), plain, kept);
+    const referenceTo = (kind, { metadata: { name, uid } }) => ({ ...kind, name, uid });
+    const own = (it, ...ownerReferences) => stage.service.patch(it, { metadata: { ownerReferences } });
+
+    // One copy with many owners, none of which has to do with the Database.
+    const others = await Promise.all(
+      Array.from({ length: count }, (_, index) => stage.service.apply(tenant.configMap(`other-${index}`))),
+    );
+    const [bystander] = await tenant.copied(tenant.secret('bystander'));
+    await own(bystander, ...others.map((it) => referenceTo(configMapKind, it)));
+    const between = await stage.service.apply(tenant.configMap('between'));
+    await own(tenant.configMap('between'), referenceTo(databaseKind, owner));
+    await own(plain, referenceTo(configMapKind, between));
+    await own(kept, referenceTo(secretKind, plainCopy));
+    await tenant.remove(kept);
+
+    await tenant.remove(tenant.database('db'));
+    await stage.service.gone(tenant.configMap('between'));
+    const [plainNow, keptNow, bystanderNow] = await Promise.all(
+      [plain, kept, bystander].map((it) => stage.service.get(it)),
+    );
+    expect([plainNow?.metadata.uid, keptNow?.metadata.uid]).toEqual([plainCopy.metadata.uid, keptCopy.metadata.uid]);
+    expect(plainNow.metadata.ownerReferences).toBeUndefined();
+    expect(bystanderNow.metadata.ownerReferences ?? []).toHaveLength(count);
+  });
 });
 
 test('a queued DELETE of a related object is void once a new primary uses it', async () => {

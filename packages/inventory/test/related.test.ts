@@ -1,4 +1,4 @@
-import { copySetKind, finalizerOf, markKeys, SET_FINALIZER, SYNCAGENT_FINALIZER } from '@kascade/api';
+import { copySetKind, finalizerOf, markKeys, orderKeys, SET_FINALIZER, SYNCAGENT_FINALIZER } from '@kascade/api';
 import { assess, decide } from '@kascade/rules';
 import { expect, test } from 'vitest';
 import { Catalog } from '../src/catalog.ts';
@@ -28,9 +28,9 @@ const returnedFor = (primary) => ({
 const listed = { state: 'listed', plural: 'objects' };
 
 /** An inventory that is fed by hand, one event at a time. */
-function feed() {
+function feed(entries = related, fields = {}) {
   const inventory = new Inventory(identity);
-  const spec = { resources: [{ ...databaseKind, namespaces: ['team'], related }] };
+  const spec = { resources: [{ ...databaseKind, namespaces: ['team'], related: entries }], ...fields };
   const set = { ...copySetKind, metadata: { name: 'set', finalizers: [SET_FINALIZER] }, spec };
   inventory.configure(new Catalog(identity, [set], undefined));
   for (const kind of [databaseKind, secretKind]) {
@@ -239,4 +239,39 @@ test('a what-if and a read change nothing', () => {
   expect(decide(facts, configuration).step.action).toBe('delete');
   expect(inventory.snapshot.views().map((view) => view.facts.copy?.uid)).toEqual(['copy-one', 'copy-key']);
   expect([action(key), woken]).toEqual(['update', []]);
+});
+
+test('a use that only the copy knew of passes to the next copy, when that one is lost', () => {
+  const { inventory, source, copy, vacate, action } = feed([{ ...related[0], reference: 'spec.mistyped' }]);
+  source(key, guarded);
+  copy(key, { related: true });
+  source(one, guarded, { password: 'key' });
+  copy(one, usesKey);
+  vacate(one);
+  expect(action(key)).not.toBe('delete');
+  const { facts, configuration } = inventory.snapshot.view(one);
+  expect(decide(facts, configuration).step).toMatchObject({ action: 'create', marks: usesKey });
+
+  source(one, deleted, { password: 'key' });
+  expect(action(key)).toBe('delete');
+});
+
+test('a primary whose Secret depends on it is held as in any cycle, and the Secret waits', () => {
+  const { source, copy, action } = feed(related, { garbageCollect: { order: 'dependency' } });
+  source(key, { ...deleted, annotations: { [orderKeys.dependsOn]: 'example.com/namespaces/team/Database/one' } });
+  copy(key, { related: true, keptFor: ['Database.example.com'] });
+  source(one, deleted, { password: 'key' });
+  copy(one, usesKey);
+  expect([action(one), action(key)]).toEqual(['hold', 'none']);
+});
+
+test('a primary with a selector has only the Secrets that match it looked at again', () => {
+  const selector = { matchLabels: { for: 'databases' } };
+  const { inventory, source } = feed([{ name: 'all', origin: 'source', ...secretKind, selector }]);
+  source(key, { labels: selector.matchLabels });
+  source(ref(secretKind, 'other'), {});
+  const woken = new Set();
+  inventory.onChange = ({ name }) => woken.add(name);
+  source(one, {});
+  expect([...woken].sort()).toEqual(['key', 'one']);
 });

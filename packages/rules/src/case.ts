@@ -11,7 +11,7 @@ export interface Case {
 /** An object's own facts, without its neighbours. */
 export type Subject = Pick<
   Facts,
-  'object' | 'workspacePath' | 'source' | 'copy' | 'occupant' | 'hidden' | 'controller'
+  'object' | 'workspacePath' | 'source' | 'copy' | 'formerUses' | 'occupant' | 'hidden' | 'controller'
 >;
 
 /** Whether a SyncRequest or `autoSync` asks for this. */

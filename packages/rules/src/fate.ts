@@ -32,7 +32,7 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
       const marks = {
         set: set.name,
         policy: source.policy,
-        uses: usesToRecord(object, resource, source, copy),
+        uses: usesToRecord(facts, resource, source),
         related: resource ? undefined : true,
         keptFor: keptForOf(facts),
       };

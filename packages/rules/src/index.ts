@@ -21,7 +21,6 @@ export { type Rank, rankOf } from './order/rank.ts';
 export { goesAhead, type Turn, turnOf } from './order/turns.ts';
 export { asksForOrder } from './order/warnings.ts';
 export { newPlaceOf } from './placement.ts';
-export { isProtected } from './protection.ts';
 export type { SyncStatus } from './reasons.ts';
 export {
   kindsInSpec,

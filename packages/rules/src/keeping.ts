@@ -7,6 +7,7 @@ import { isReserved, isSystemNamespace } from './naming.ts';
 import { awaitCreation } from './order/waits.ts';
 import { newPlaceOf } from './placement.ts';
 import { because } from './reasons.ts';
+import { awaitTermination } from './termination.ts';
 import { planUpdate } from './update.ts';
 
 /** The step for an object that should have a copy. */
@@ -15,7 +16,7 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
   const { copy, occupant, object } = facts;
   const { source, marks } = wanted;
 
-  if (copy?.deletedAt) return { step: none(because('copy-terminating')) };
+  if (copy?.deletedAt) return awaitTermination(facts, because('copy-terminating'));
   if (copy?.marks.state === 'scheduled')
     return {
       step: { action: 'mark', ...because('returned'), marks: { ...marks, uses: copy.marks.uses }, protect: true },

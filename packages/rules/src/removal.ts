@@ -17,6 +17,7 @@ import { because } from './reasons.ts';
 import { planRelease } from './releasing.ts';
 import { selectingResource } from './selection.ts';
 import { keep, leave, type Removal } from './staying.ts';
+import { awaitTermination } from './termination.ts';
 
 /** The step for an object that should have no copy. */
 export function planRemoval(given: Case, cause: RemovalCause): Verdict {
@@ -44,7 +45,7 @@ function planCopy(removal: Removal): Verdict {
   const permission = permitDeletion(removal);
   if (permission.answer === 'never')
     return { step: keep(removal, 'retained', because('retention', cause, permission.because)) };
-  if (copy.deletedAt) return { step: none(because('terminating', cause)) };
+  if (copy.deletedAt) return awaitTermination(removal.facts, because('terminating', cause));
   if (permission.answer === 'off') return { step: leave(removal, because('not-requested', cause, permission.because)) };
   return planAllowed(removal, permission);
 }

@@ -7,6 +7,7 @@ import { isHeldFor } from './occupant.ts';
 import { type SyncStatus, syncStatusOf } from './reasons.ts';
 import { policyOf } from './selection.ts';
 import { resolveSettings } from './settings.ts';
+import { STUCK_TERMINATING } from './termination.ts';
 
 /** What the policy's answer says of an object, as if its set were not suspended. */
 export interface Assessment {
@@ -75,7 +76,7 @@ function problemOf({ facts }: Case, { step, warning }: Verdict, status: SyncStat
   if (status === 'conflict' || isReturned) return { reason: 'NotCopied', message: step.reason };
   const reason = needPerson[step.code];
   if (reason) return { reason, message: step.reason };
-  if (warning?.reason === 'Contested') return warning;
+  if (warning?.reason === 'Contested' || warning?.reason === STUCK_TERMINATING) return warning;
   return problemsOf(facts)[0];
 }
 

@@ -18,5 +18,20 @@ test.each([
   const marks = { uses: [{ kind: 'Secret', reference, name: 'old' }] };
   const changed = { digest: 'two', references: { [reference]: ['new'] } };
   const { source, copy } = pair({}, changed, { marks, basis: basisOf(database, resource), ...written });
-  expect(usesToRecord(database, resource, source, copy)?.map(({ name }) => name)).toEqual(expected);
+  expect(usesToRecord({ object: database, copy }, resource, source)?.map(({ name }) => name)).toEqual(expected);
+});
+
+test.each([
+  ['stays while the path yields nothing', {}, ['old']],
+  ['ends once the path yields another name', { [reference]: ['new'] }, ['new']],
+])('at a later edit, a use whose field has moved %s', (_, references, expected) => {
+  const resource = { ...database, related };
+  const record = (source, copy) => usesToRecord(pair({}, source, copy), resource, pair({}, source).source);
+  const uses = record({}, { marks: { uses: [{ kind: 'Secret', reference, name: 'old' }] }, basis: 'example.com/v0' });
+  expect(record({ digest: 'two', references }, { marks: { uses } })?.map(({ name }) => name)).toEqual(expected);
+});
+
+test('a use ends when the author takes the reference away', () => {
+  const facts = pair({}, { digest: 'two' }, { marks: { uses: [{ kind: 'Secret', reference, name: 'old' }] } });
+  expect(usesToRecord(facts, { ...database, related }, facts.source)).toBeUndefined();
 });

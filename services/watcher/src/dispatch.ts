@@ -24,10 +24,11 @@ export function lookAt(
 ): View | undefined {
   const view = shards.owns(object) ? snapshot.view(object) : undefined;
   if (!view || !isAdmitted(view) || requests.freezes(view.set?.name)) return undefined;
-  const { atRest, recheckAt } = assess(view.facts, view.configuration);
+  const { atRest, code, recheckAt } = assess(view.facts, view.configuration);
   // A burst grows without a word to those who wait for it, so the time may be later than when they last changed.
   if (recheckAt) queue.recheckAt(object, recheckAt);
-  return atRest ? undefined : requests.attach(view);
+  // During an upgrade, a policy pod that knows nothing of gaps would take the unlisted neighbours for absent.
+  return atRest || code === 'awaits-lists' ? undefined : requests.attach(view);
 }
 
 /** Carries the inventory's changes to the status cache and the queue, once per turn of the event loop. */

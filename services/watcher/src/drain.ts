@@ -15,3 +15,11 @@ export function hasDrained(snapshot: Snapshot, set: SetEntry, kind: KindRef): bo
     return view !== undefined && (isAnothers || isDrained(view.facts, set.configuration));
   });
 }
+
+/** By key: the kinds in which a set leaves retained copies unwatched, once its status has only these `kinds`. */
+export function retainedKindsOf(snapshot: Snapshot, set: SetEntry, kinds: KindRef[]): string[] {
+  const isLetGo = (key: string) => !kinds.some((kind) => kindKey(kind) === key);
+  const leavesCopies = (kind: KindRef) => snapshot.seen(kind).some(({ copy }) => copy?.marks.set === set.name);
+  const dropped = set.status.kinds?.filter((kind) => isLetGo(kindKey(kind)) && leavesCopies(kind)) ?? [];
+  return [...(set.status.retainedKinds?.filter(isLetGo) ?? []), ...dropped.map(kindKey)];
+}

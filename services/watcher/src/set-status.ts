@@ -3,7 +3,7 @@ import type { SetEntry, Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { configurationWarnings, kindsInSpec } from '@kascade/rules';
 import { renewalsOf } from './budget-renewal.ts';
-import { hasDrained } from './drain.ts';
+import { hasDrained, retainedKindsOf } from './drain.ts';
 import { countOf, type Failures, firstObjects } from './failures.ts';
 import { isListing } from './listing.ts';
 import { patchOwn } from './patch-own.ts';
@@ -53,8 +53,11 @@ export class SetReporter {
     if (!recount && sameJson(kinds, set.status.kinds) && set.status.observedGeneration === generation) return;
 
     const { budget: _budget, exhaustedTenants: _tenants, ...current } = set.status;
-    const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds };
-    const renewals = renewalsOf(this.tracker.inventory.snapshot, set);
+    const { snapshot } = this.tracker.inventory;
+    const retained = retainedKindsOf(snapshot, set, kinds);
+    const retainedKinds = retained.length > 0 || current.retainedKinds ? retained : undefined;
+    const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds, retainedKinds };
+    const renewals = renewalsOf(snapshot, set);
     if (renewals || !sameJson(status, current)) await patch({ status: { ...status, ...renewals } });
   }
 

@@ -4,6 +4,7 @@ import { keys } from '../store/keys.ts';
 import { type Pair, pairOf, pairsAt, refOf, type State } from '../store/state.ts';
 import { lifeCycleIn } from './containers.ts';
 import { grouped } from './grouping.ts';
+import { usedBy } from './related.ts';
 
 /** The object that a dependency names, in any letter case of its kind. Undefined if the dependent may not wait for it. */
 export function resolveDependency(
@@ -61,7 +62,9 @@ export function neededByEdges(state: State, pair: Pair): EdgeOf<'needed-by'>[] {
     ({ object, copy }) =>
       copy && copy.marks.set === pair.copy?.marks.set && objectKey(object) !== objectKey(pair.object),
   );
-  const dependencies = dependents.length > 0 ? reachedFrom(pair, (it) => dependenciesIn(state, it)) : undefined;
+  // A related object waits for its primary as a dependency does for its dependent, so a cycle can have both.
+  const neededBy = (it: Pair) => [...dependenciesIn(state, it), ...usedBy(state, it)];
+  const dependencies = dependents.length > 0 ? reachedFrom(pair, neededBy) : undefined;
   return grouped(
     dependents.map((dependent) => {
       return {

@@ -1,7 +1,7 @@
-import { type EdgeOf, type ObjectRef, objectKey } from '@kascade/api';
+import { type EdgeOf, type ObjectRef, objectKey, type Use } from '@kascade/api';
 import { type Ask, mayReferTo, usesFor } from '@kascade/rules';
 import { keys, keysFor } from '../store/keys.ts';
-import { type Pair, type Primary, pairOf, pairsAt, refOf, type State, type Store, spaceOf } from '../store/state.ts';
+import { type Pair, type Primary, pairOf, pairsAt, refOf, type State, spaceOf } from '../store/state.ts';
 import { grouped } from './grouping.ts';
 
 export type Referrer = Pair & { primary: Primary };
@@ -12,19 +12,30 @@ export function recordedPrimary({ object, source }: Pair): ObjectRef | undefined
   return primary && spaceOf(primary) === spaceOf(object) ? primary : undefined;
 }
 
-/** Every object that a primary may refer to, or that was sent back for it. Selectors are not looked at. */
-export function relatedCandidates(state: State, { object, primary }: Pair): ObjectRef[] {
+function candidatesForUse(state: State, primary: ObjectRef, use: Use): ObjectRef[] {
+  const store = state.stores.get(use.kind);
+  if (!store) return [];
+  if (use.name) return [refOf(store, { ...primary, name: use.name })];
+  const matching = store.pairs.values(spaceOf(primary)).filter((pair) => usesFor([use], pair).length > 0);
+  return matching.map(({ object }) => object);
+}
+
+/** The selector of an ask is not looked at. */
+function candidatesForAsk(state: State, { object, primary }: Pair, { kind, name }: Ask): ObjectRef[] {
+  const store = state.stores.get(kind);
+  if (!store) return [];
+  const names = name ? [name] : Array.from(store.placed.entries(primary?.copy?.namespace ?? ''), ([found]) => found);
+  return names.map((found) => refOf(store, { ...object, name: found }));
+}
+
+/** Every object that a primary may refer to, or that was sent back for it. */
+export function relatedCandidates(state: State, pair: Pair): ObjectRef[] {
+  const { object, primary } = pair;
   const sentBack = state.index.values(keys.sentFor(object));
   if (!primary) return sentBack;
-  const expand = ({ kind, name }: Pick<Ask, 'kind' | 'name'>, all: (store: Store) => Iterable<[string, unknown]>) => {
-    const store = state.stores.get(kind);
-    if (!store) return [];
-    const names = name ? [name] : Array.from(all(store), ([found]) => found);
-    return names.map((found) => refOf(store, { ...object, name: found }));
-  };
   const candidates = [
-    ...primary.uses.flatMap((use) => expand(use, ({ pairs }) => pairs.entries(spaceOf(object)))),
-    ...primary.asks.flatMap((ask) => expand(ask, ({ placed }) => placed.entries(primary.copy?.namespace ?? ''))),
+    ...primary.uses.flatMap((use) => candidatesForUse(state, object, use)),
+    ...primary.asks.flatMap((ask) => candidatesForAsk(state, pair, ask)),
     ...sentBack,
   ];
   return [...new Map(candidates.map((it) => [objectKey(it), it])).values()];

@@ -64,7 +64,7 @@ function controllerOf(state: State, object: ObjectRef, source: Source | undefine
 }
 
 /** A pair's own facts, without its neighbours but for its source's controlling owner. */
-export function subjectOf(state: State, store: Store, { object, source, copy, occupant }: Pair): Subject {
+export function subjectOf(state: State, store: Store, { object, source, copy, occupant, history }: Pair): Subject {
   // A copy that was marked as a stray when its source's CRD went is known to have no source.
   const wentWithDefinition = !state.workspaces && copy?.marks.state === 'stray';
   const hidden = !source && !wentWithDefinition && visibilityOf(state, store, object.workspace) !== 'whole';
@@ -75,6 +75,7 @@ export function subjectOf(state: State, store: Store, { object, source, copy, oc
     workspacePath,
     source,
     copy,
+    formerUses: history.formerUses,
     occupant,
     hidden: hidden || undefined,
     controller: controllerOf(state, object, source),

@@ -56,7 +56,7 @@ function viewUnder({ catalog }: State, set: SetEntry | undefined, facts: Facts):
 
 /** A pair under its set, with the edges that tell whether it should have a copy. */
 function firstViewOf(state: State, store: Store, pair: Pair): View {
-  const { object, workspacePath, source, copy, occupant, hidden, controller } = withBoundedLabels(
+  const { object, workspacePath, source, copy, formerUses, occupant, hidden, controller } = withBoundedLabels(
     subjectOf(state, store, pair),
     state.catalog,
   );
@@ -87,6 +87,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     kindTerminating: store.terminating || undefined,
     copy,
     copyLost: (!copy && pair.history.hadCopy) || undefined,
+    formerUses,
     occupant: copy ? undefined : occupant,
     edges,
     gaps: copy || source?.returned ? unlessEmpty(primaryGaps(state, pair)) : undefined,

@@ -3,7 +3,6 @@ import {
   assess,
   dependenciesOf,
   isOrdered,
-  isProtected,
   lifeCycleOf,
   rankOf,
   referencesOf,
@@ -94,8 +93,5 @@ export function* keysOf(state: State, store: Store, pair: Pair): Iterable<string
   if (place) yield keys.wants(object, place);
   if (source?.protected && unbindingSince(state, store, object)) yield keys.claimedIn(object.workspace);
 
-  if (!copy?.owners) return;
-  for (const { uid } of copy.owners) yield keys.ownedBy(uid);
-  const subject = subjectOf(state, store, pair);
-  if (isProtected(subject, configurationOf(state, subject))) yield* [copy.place.namespace, ''].map(keys.protectedIn);
+  if (copy?.owners) yield* [copy.place.namespace, ''].map(keys.ownedIn);
 }

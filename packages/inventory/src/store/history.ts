@@ -1,4 +1,4 @@
-import type { Copy, Source } from '@kascade/api';
+import type { Copy, Source, Use } from '@kascade/api';
 
 const OUTRUN_MS = 1000;
 
@@ -6,6 +6,8 @@ const OUTRUN_MS = 1000;
 export interface History {
   /** A copy should be there: one was seen, and Kascade has not deleted it. */
   readonly hadCopy?: boolean;
+  /** What the copy used when it went, for the next copy of the same source. */
+  readonly formerUses?: Use[];
   /** This source came without a copy, and has never had the finalizer. */
   readonly isNew?: boolean;
   /** When such a source got the finalizer. */
@@ -40,8 +42,9 @@ export function afterSource(
   return { hadCopy: history.hadCopy, finalizedAt: source.protected && history.isNew ? now : undefined };
 }
 
-export function afterCopy({ copy: earlier, history }: Before, copy: Copy | undefined): History {
+export function afterCopy({ source, copy: earlier, history }: Before, copy: Copy | undefined): History {
   if (copy === earlier) return history;
-  if (!copy) return { ...history, deletedOutright: undefined };
-  return history.hadCopy || copy.deletedAt ? history : { ...history, hadCopy: true };
+  if (!copy) return { ...history, deletedOutright: undefined, formerUses: source && earlier?.marks.uses };
+  const hadCopy = history.hadCopy || !copy.deletedAt;
+  return hadCopy === history.hadCopy && !history.formerUses ? history : { ...history, hadCopy, formerUses: undefined };
 }

@@ -22,10 +22,8 @@ export const keys = {
   dependsOn: (dependency: ObjectRef) => `depends ${objectKey(dependency)}`,
   /** A source that has an annotation for the order, under its set. */
   asksForOrder: (set: string) => `order ${set}`,
-  /** A copy, under each of its owners. */
-  ownedBy: (uid: string) => `owned ${uid}`,
-  /** A protected copy that has an owner, under its namespace and under ''. */
-  protectedIn: (namespace: string) => `protected ${namespace}`,
+  /** A copy that has an owner, under its namespace and under ''. */
+  ownedIn: (namespace: string) => `owned ${namespace}`,
   /** A claimed source that has the finalizer, under its workspace, while that is being unbound. */
   claimedIn: (workspace: string) => `claimed ${workspace}`,
 };

@@ -9,7 +9,7 @@ import {
 } from '@kascade/api';
 import type { Subject } from '../case.ts';
 import { resourcesOfKind, selectingResource } from '../selection.ts';
-import { usesOf } from './uses.ts';
+import { usesOf, usesToRecord } from './uses.ts';
 
 /** A service-origin related object that a primary's copy asks for. */
 export interface Ask {
@@ -43,11 +43,12 @@ export function referencesOf(subject: Subject, { set }: Configuration): Referenc
   const { object, source, copy } = subject;
   const selecting = set ? selectingResource(set.spec, subject) : undefined;
   const resource = selecting ?? (set && copy && !copy.marks.related ? resourcesOfKind(set.spec, object)[0] : undefined);
-  if (!resource?.related?.length && !copy?.marks.uses) return undefined;
+  if (!resource?.related?.length && !copy?.marks.uses && !subject.formerUses) return undefined;
 
   const fromService = resource?.related?.filter(({ origin }) => origin === 'service') ?? [];
+  const ofSource = source && (copy ? usesOf(selecting, source) : usesToRecord(subject, selecting, source));
   return {
-    uses: [...((source && usesOf(selecting, source)) ?? []), ...(copy?.marks.uses ?? [])],
+    uses: [...(ofSource ?? []), ...(copy?.marks.uses ?? [])],
     asks: copy ? fromService.flatMap((relation) => asksOf(relation, copy)) : [],
     entries: fromService.filter(({ reference = '' }) => !copy?.overflow?.includes(reference)).map(entryOf),
   };

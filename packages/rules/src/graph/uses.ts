@@ -1,7 +1,5 @@
 import {
-  type Copy,
   type Facts,
-  type KindRef,
   kindKey,
   type ObjectRef,
   type Relation,
@@ -40,23 +38,26 @@ function isIgnored(resource: Resource | undefined, { reference }: Use): boolean 
  * Secrets of every running primary.
  */
 export function usesToRecord(
-  kind: KindRef,
+  { object, copy, formerUses }: Pick<Facts, 'object' | 'copy' | 'formerUses'>,
   resource: Resource | undefined,
   source: Source,
-  copy?: Copy,
 ): Use[] | undefined {
   const current = usesOf(resource, source) ?? [];
-  const isChanged = copy !== undefined && contentStateOf(kind, resource, source, copy) === 'changed';
+  const isWrittenAnew = !copy || contentStateOf(object, resource, source, copy) === 'changed';
   const hasEntry = ({ kind, reference, selector }: Use) =>
     sourceRelations(resource).some(
       (it) => kindKey(it) === kind && it.reference === reference && sameJson(it.selector, selector),
     );
+  // A path that has yielded nothing since before this edit tells nothing of the author's wish.
+  const isPathLive = ({ outlived, reference }: Use) => !outlived || current.some((it) => it.reference === reference);
+  const isEnded = (use: Use) => isWrittenAnew && hasEntry(use) && isPathLive(use) && !isIgnored(resource, use);
+  const isCurrent = ({ outlived: _, ...use }: Use) => current.some((it) => sameJson(it, use));
   const isCovered = ({ kind, name }: Use) =>
     current.some((it) => it.kind === kind && it.name === name && !it.selector && !it.overflow);
-  const isEnded = (use: Use) => isChanged && hasEntry(use) && !isIgnored(resource, use);
-  const outliving = (copy?.marks.uses ?? []).filter(
-    (use) => !isEnded(use) && !isCovered(use) && !current.some((it) => sameJson(it, use)),
-  );
+
+  const outliving = ((copy ? copy.marks.uses : formerUses) ?? [])
+    .filter((use) => !isEnded(use) && !isCurrent(use) && !isCovered(use))
+    .map((use) => ({ ...use, outlived: true }));
   return current.length + outliving.length > 0 ? [...current, ...outliving] : undefined;
 }
 

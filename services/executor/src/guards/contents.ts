@@ -26,15 +26,17 @@ async function kindsIn(service: Client, container: ObjectRef, { name }: Place): 
 
 /**
  * Guarantee 8. The copies that a Namespace or a CRD holds right now: of any agent, and also of kinds that no set names any
- * more. A kind that the agent may not list is one that it does not copy.
+ * more. A kind that the agent may not list is passed over, unless one of its sets may have copies of it.
  */
-export async function copiesIn({ service, agent, facts }: Execution): Promise<Contained[]> {
+export async function copiesIn({ service, agent, facts, verified }: Execution): Promise<Contained[]> {
   const { place } = required(facts.copy, 'copy');
   const namespace = kindKey(facts.object) === NAMESPACE ? place.name : undefined;
+  const { sets } = required(verified, 'configuration').catalog;
+  const copied = new Set(sets.flatMap(({ kinds, status }) => [...kinds.keys(), ...(status.retainedKinds ?? [])]));
   const listIn = async (type: ResourceType) => {
     const objects = await service
       .list({ ...type, namespace }, { labelSelector: markKeys.setLabel, metadataOnly: true })
-      .catch((error) => (hasCode(error, 403) ? [] : Promise.reject(error)));
+      .catch((error) => (hasCode(error, 403) && !copied.has(kindKey(type)) ? [] : Promise.reject(error)));
     return objects.flatMap((object): Contained[] => {
       const { copy, occupant } = describeServiceObject(agent, type, object);
       const { deletionTimestamp, labels = {} } = object.metadata;
