@@ -131,6 +131,23 @@ test.concurrent.each([
   expect((await plot.update(map({ left: '2', other: '2' }))).data).toEqual({ left: 'tuned', other: '2' });
 });
 
+test.concurrent('Replace=confirm asks nobody about a field that is left to the copy', async () => {
+  const ignoreDifferences = { jsonPointers: ['/spec/minReadySeconds'] };
+  const plot = await open(deploymentKind, { ignoreDifferences }, { syncOptions: ['Replace=confirm'] });
+  const first = deployment({ name: 'web', namespace: plot.name });
+  const source = (fields) => ({ ...first, spec: { ...first.spec, replicas: 0, minReadySeconds: 1, ...fields } });
+  const storedDigestOf = ({ metadata }) => metadata.annotations[markKeys.storedDigest];
+  const before = storedDigestOf(await plot.copy(source({})));
+
+  const target = { ...deploymentKind, ...first.metadata };
+  await stage.service.client.patch(target, { spec: { replicas: 2 } }, { fieldManager: 'keda', subresource: 'scale' });
+  await stage.service.until(first, (it) => it.spec.replicas === 2 && storedDigestOf(it) !== before);
+  expect((await plot.update(source({ minReadySeconds: 5 }))).spec).toMatchObject({ replicas: 2, minReadySeconds: 1 });
+
+  await stage.source.apply(source({ replicas: 1 }));
+  expect(await plot.fate(first)).toBe('held');
+});
+
 test.concurrent('under drift: keep an edit stands until the source changes that field', async () => {
   const plot = await open(databaseKind, { drift: 'keep' });
   const users = (role) => [{ name: 'app', role, quota: 1 }];

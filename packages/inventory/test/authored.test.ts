@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   authoredContentOf,
   bringsAuthorsChange,
+  changesNothing,
   desiredContent,
   FieldRecord,
   nextRepairs,
@@ -198,6 +199,21 @@ describe('nothing is re-created', () => {
     const resource = { ignoreDifferences: { jsonPointers: ['/spec/tier'] } };
     expect([bringsAuthorsChange({ ...pairing, resource }), bringsAuthorsChange(pairing)]).toEqual([false, true]);
   });
+});
+
+test.each([
+  ['nothing for an ignored field', { size: 1, tier: 'b' }, ['/spec/tier'], true],
+  ['a field that is not ignored', { size: 1, tier: 'b' }, [], false],
+  ['a field that has left the source and was edited on the copy', { size: 1 }, [], false],
+])('an update changes %s', (_, spec, jsonPointers, expected) => {
+  const { metadata } = copyOf({ spec: { size: 1, tier: 'a' } });
+  const managedFields = [
+    by('kascade', { spec: { size: 1 } }, { operation: 'Apply' }),
+    by('kubectl-edit', { spec: { tier: 1 } }),
+  ];
+  const copy = { metadata: { ...metadata, managedFields }, spec: { size: 1, tier: 'edited' } };
+  const pairing = { kind: custom, resource: { ignoreDifferences: { jsonPointers } }, source: object({ spec }), copy };
+  expect(changesNothing(desiredContent(pairing), pairing)).toBe(expected);
 });
 
 describe('replicas', () => {

@@ -41,8 +41,8 @@ export interface Execution {
 
 /** How a step ended. */
 export interface StepResult extends Coded {
-  /** Where an update came to more than an apply, or a container's deletion to less than a DELETE. */
-  action?: 'replace' | 'recreate' | 'keep';
+  /** Where an update came to more than an apply, a hold to an apply, or a container's deletion to less than a DELETE. */
+  action?: 'update' | 'replace' | 'recreate' | 'keep';
   /** A part that follows the step, and why it was not done. The next Decision makes up for it. */
   unfinished?: Coded & Pick<NonNullable<Outcome['unfinished']>, 'part'>;
   /** Try again although nothing failed. */

@@ -7,10 +7,10 @@ import { resultOfError } from './results.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
 import { assertNoCopy, removeFinalizer, verifyByAddingFinalizer } from './steps/finalizer.ts';
-import { adopt, hold, keep, mark, schedule } from './steps/mark.ts';
+import { adopt, keep, mark, schedule } from './steps/mark.ts';
 import { sendBack, withdraw } from './steps/send-back.ts';
 import { sendStatusBack } from './steps/status.ts';
-import { update } from './steps/update.ts';
+import { holdUnlessSame, update } from './steps/update.ts';
 
 async function performStep(execution: Execution, step: Step): Promise<StepResult> {
   const { syncStatus, warnings } = execution.decision.plan;
@@ -35,7 +35,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
     case 'mark':
       return mark(execution, step);
     case 'hold':
-      return hold(execution, step);
+      return holdUnlessSame(execution, step);
     case 'adopt':
       return adopt(execution, step);
     case 'keep':

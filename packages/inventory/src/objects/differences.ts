@@ -1,8 +1,10 @@
 import { sameJson } from '@kascade/api';
 import { isFields, type KubeObject } from '@kascade/kube';
+import { claimedOwnership } from './claims.ts';
 import { type Content, ownedContentOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { type Field, partsOf, rootField } from './field-record.ts';
+import type { Pairing } from './left-to-copy.ts';
 import type { Path } from './paths.ts';
 
 /** A field whose value on the copy is not the one that it should have. Undefined means absent. */
@@ -63,4 +65,11 @@ export function differencesOf(content: Content, existing: KubeObject | undefined
     actual: rootField(copy ?? {}),
     owned: copy && rootField(ownedContentOf(copy)),
   });
+}
+
+/** Whether an update with this content would leave every field as it is, also those that it would first claim. */
+export function changesNothing(content: Content, pairing: Pairing): boolean {
+  const { metadata } = pairing.copy;
+  const managedFields = claimedOwnership(pairing) ?? metadata.managedFields;
+  return differencesOf(content, { ...pairing.copy, metadata: { ...metadata, managedFields } }).length === 0;
 }

@@ -1,5 +1,5 @@
 import { type Coded, coded, type Deletion, type Fallback, type StepOf } from '@kascade/api';
-import { bringsAuthorsChange, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
+import { bringsAuthorsChange, changesNothing, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject } from '@kascade/kube';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
@@ -11,7 +11,7 @@ import { sendResize, sendUpdate, type Way } from '../writes.ts';
 import { makeCopy, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { addFinalizer } from './finalizer.ts';
-import { placeHold, writeMarks } from './mark.ts';
+import { hold, placeHold, writeMarks } from './mark.ts';
 
 interface Update {
   execution: Execution;
@@ -141,4 +141,23 @@ async function readAndUpdate(execution: Execution, step: StepOf<'update'>): Prom
 export async function update(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
   await addFinalizer(execution);
   return retryOnConflict(() => readAndUpdate(execution, step));
+}
+
+/**
+ * Digests also differ for a field that is left to the copy, which takes content to tell. An update that changes no field
+ * needs neither a PUT nor a re-create, so nobody is asked: an apply brings the marks up to date.
+ */
+export async function holdUnlessSame(execution: Execution, step: StepOf<'hold'>): Promise<StepResult> {
+  const { marks, reason } = step;
+  const holdsUpdate = marks && execution.facts.copy?.digest && ['replace', 'recreate'].includes(step.hold.step);
+  if (!holdsUpdate) return hold(execution, step);
+  const revision = revisionOf(execution, await readSameCopy(execution), marks);
+  if (!changesNothing(revision.content, revision)) return hold(execution, step);
+
+  const held = { way: 'hold', hold: step.hold } as const;
+  const ways = { first: { way: 'apply' }, ifImmutable: held, ifRefused: held } as const;
+  return {
+    action: 'update',
+    ...(await update(execution, { action: 'update', reason, marks, uses: marks.uses, ...ways })),
+  };
 }
