@@ -204,6 +204,31 @@ describe.concurrent("what the source's cluster filled in stays there", () => {
     expect(await stage.source.event(source, 'AddressNotKept')).toContain('clusterIPs');
     await touch(source);
   });
+
+  test.each(['created', 'updated'])(
+    'a port that was applied as null and is taken, when the copy is %s',
+    async (when) => {
+      const name = `null-${when}`;
+      const spec = (type, nodePort) => ({ spec: { type, ports: [{ name: 'web', port: 80, nodePort }] } });
+      const own = await Plot.open(stage, {}, [serviceKind]);
+      const source = { ...serviceKind, metadata: { name, namespace: own.name }, ...spec('NodePort', null) };
+      if (when === 'updated') await own.copy({ ...source, ...spec('ClusterIP', null) });
+      await own.configure({ suspend: true });
+      const portOf = (it) => it.spec.ports[0].nodePort;
+      const taken = portOf(await stage.source.apply(source));
+      const squatter = named(serviceKind, `${name}-squatter`, spec('NodePort', taken));
+      await stage.service.apply(squatter).catch((error) => expect(error.code).toBe(422));
+      await own.configure({});
+
+      const port = portOf(await stage.service.until(source, portOf));
+      expect(port).not.toBe(taken);
+      expect(await stage.source.event(source, 'AddressNotKept')).toContain(String(taken));
+      await stage.service.delete(squatter).catch((error) => expect(error.code).toBe(404));
+      expect(portOf(await touch(source))).toBe(port);
+      expect(portOf(await touch(source, byPut))).toBe(port);
+      await own.counts({ synced: 1, failing: 0 });
+    },
+  );
 });
 
 describe.concurrent('a field that a controller on the service cluster keeps is left to it', () => {

@@ -3,6 +3,7 @@ export { possiblePrimaryKinds } from './graph/gaps.ts';
 export type { View } from './graph/view.ts';
 export { Inventory } from './inventory.ts';
 export type { KindStatus } from './kind-status.ts';
+export { dispensablePaths, FIRST_DYNAMIC_PORT } from './objects/allocations.ts';
 export { authoredContentOf } from './objects/authored.ts';
 export { bringsAuthorsChange, emptiesMap, missingFields } from './objects/changes.ts';
 export { claimedOwnership } from './objects/claims.ts';
@@ -14,7 +15,7 @@ export { contentForPut, desiredContent } from './objects/desired.ts';
 export { changesNothing, type Difference, differencesOf } from './objects/differences.ts';
 export { FieldRecord } from './objects/field-record.ts';
 export { allocationsOf } from './objects/generated.ts';
-export { mayBeAllocated, type Pairing } from './objects/left-to-copy.ts';
+export type { Pairing } from './objects/left-to-copy.ts';
 export {
   asPatch,
   carries,

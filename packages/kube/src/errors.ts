@@ -3,7 +3,7 @@ import { isFields } from './object.ts';
 interface Status {
   reason?: string;
   message?: string;
-  details?: { name?: string; kind?: string; causes?: { reason?: string; field?: string }[] };
+  details?: { name?: string; kind?: string; causes?: { reason?: string; field?: string; message?: string }[] };
 }
 
 const MAX_MESSAGE = 900;

@@ -1,10 +1,12 @@
 import { digest, type KindRef, kindKey, markKeys, type Resource } from '@kascade/api';
 import type { KubeObject, ManagedFields } from '@kascade/kube';
+import { isOwnedByKascade, possiblyAllocatedPaths } from './allocations.ts';
+import { authoredContentOf } from './authored.ts';
 import { contentOf } from './content.ts';
-import { FieldRecord } from './field-record.ts';
+import { FieldRecord, rootField } from './field-record.ts';
 import { isBoundByController } from './filled-in.ts';
-import { CONTENT_MANAGER, entriesOf, ownedPaths } from './ownership.ts';
-import { counterpart, type Path, pathOf, pointerOf, valueAt } from './paths.ts';
+import { ownedPaths } from './ownership.ts';
+import { counterpart, isWithin, type Path, pathOf, pointerOf, valueAt } from './paths.ts';
 import { askedFor, isControlPlane, isSecondary, isTool, otherWritersOf, writersOf } from './writers.ts';
 
 /** A source, the entry of its set that selects it, and its copy. A related object has no entry. */
@@ -71,8 +73,24 @@ function areReplicasLeft(pairing: Pairing): boolean {
   }
 }
 
-/** What the service cluster has settled for good, and no update could change. */
-function settledPaths({ kind, source, copy }: Pairing): Path[] {
+/**
+ * An address or a port that the copy got in place of the source's. A port can change, so a new one is tried, and an edit
+ * of the copy's is drift.
+ */
+function ownAllocations({ kind, source, copy }: Pairing): Path[] {
+  const changed = FieldRecord.on(copy)?.changedIn(rootField(authoredContentOf(kind, source)));
+  const isNew = (path: Path) => !changed || changed.some((it) => isWithin(path, it.path));
+  const isEdited = (path: Path) => ownedPaths(copy, otherWritersOf(copy)).some((it) => isWithin(path, it));
+  return possiblyAllocatedPaths(source).flatMap((path) => {
+    const there = counterpart(source, path, copy);
+    if (!there || valueAt(copy, there) === undefined || isOwnedByKascade(copy, there)) return [];
+    return path[1] === 'ports' && (isNew(path) || isEdited(there)) ? [] : [there];
+  });
+}
+
+/** What the service cluster has settled for good. */
+function settledPaths(pairing: Pairing): Path[] {
+  const { kind, source, copy } = pairing;
   switch (kindKey(kind)) {
     case 'PersistentVolumeClaim':
       return isBoundByController(copy) ? [['spec', 'volumeName']] : [];
@@ -84,23 +102,11 @@ function settledPaths({ kind, source, copy }: Pairing): Path[] {
         ? [['spec', 'claimRef']]
         : [];
     }
-    case 'Service': {
-      const isOwn = ownedPaths(copy, entriesOf(copy, CONTENT_MANAGER)).some((path) => path[1] === 'clusterIP');
-      const isAllocated = !isOwn && valueAt(copy, ['spec', 'clusterIP']) !== undefined;
-      return isAllocated && mayBeAllocated(source) ? [['spec', 'clusterIP']] : [];
-    }
+    case 'Service':
+      return ownAllocations(pairing);
     default:
       return [];
   }
-}
-
-/** A server-side apply of `clusterIP: ""` owns the address that the server then allocates, just as one that pins it. */
-export function mayBeAllocated(service: KubeObject): boolean {
-  const ownersOf = (field: string) =>
-    writersOf(service).filter(({ fieldsV1 }) => valueAt(fieldsV1, ['f:spec', `f:${field}`]));
-  const owners = ownersOf('clusterIP');
-  const isApplied = owners.length > 0 && owners.every(({ operation }) => operation === 'Apply');
-  return isApplied && ownersOf('clusterIPs').length === 0 && valueAt(service, ['spec', 'clusterIP']) !== 'None';
 }
 
 /** The fields of a copy that are the service cluster's to keep, whatever the source has there. */

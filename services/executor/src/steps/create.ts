@@ -1,19 +1,17 @@
-import { coded, digest, formatPlace, markKeys, type StepOf } from '@kascade/api';
+import { coded, digest, formatPlace, markKeys, type StepOf, type Warning } from '@kascade/api';
 import {
   asPatch,
   carries,
   holdEntries,
   joinEntries,
   MARKS_MANAGER,
-  mayBeAllocated,
   missingFields,
   ownedDigestOf,
-  withField,
 } from '@kascade/inventory';
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
+import { sendAllocating } from '../allocations.ts';
 import type { Execution, StepResult } from '../execution.ts';
-import { verifiedSource } from '../guards/stale-step.ts';
-import { type Desired, newCopy } from '../manifest.ts';
+import { type Desired, newCopy, originOf } from '../manifest.ts';
 import { namespaceFor } from '../namespace.ts';
 import { refusedAs } from '../results.ts';
 import { sendCreate } from '../writes.ts';
@@ -54,33 +52,18 @@ function createWithNamespace(execution: Execution, manifest: Manifest): Promise<
   });
 }
 
-export async function makeCopy(execution: Execution, desired: Desired): Promise<void> {
-  await settle(execution, desired, await createWithNamespace(execution, desired.manifest));
+/** Returns an Event for the tenant, if there is something to tell. */
+export async function makeCopy(execution: Execution, desired: Desired): Promise<Warning | undefined> {
+  const send = ({ manifest }: Desired) => createWithNamespace(execution, manifest);
+  const { reply, event } = await sendAllocating(desired, originOf(execution), send);
+  await settle(execution, desired, reply);
+  return event;
 }
-
-const refusesAddress = (error: unknown) =>
-  hasCode(error, 422) && error.status?.details?.causes?.some(({ field }) => field?.startsWith('spec.clusterIP'));
-
-const withoutAddress = <Value>(service: Value): Value => withField(service, ['spec', 'clusterIP'], undefined);
-
-const ADDRESS_NOT_KEPT = {
-  reason: 'AddressNotKept',
-  message:
-    'the service cluster refuses this clusterIP, so the copy has another. To insist on it, write it in clusterIPs too',
-};
 
 export async function create(execution: Execution, step: StepOf<'create'>): Promise<StepResult> {
   await addFinalizer(execution);
-  const { content, manifest } = newCopy(execution, step.place, step.marks);
-  const created = coded('Created', { place: formatPlace(step.place) });
-  return makeCopy(execution, { content, manifest })
-    .then(
-      () => created,
-      async (error) => {
-        if (!refusesAddress(error) || !mayBeAllocated(verifiedSource(execution))) throw error;
-        await makeCopy(execution, { content: withoutAddress(content), manifest: withoutAddress(manifest) });
-        return { ...created, event: ADDRESS_NOT_KEPT };
-      },
-    )
-    .catch((error) => refusedAs('CreateRefused', error));
+  return makeCopy(execution, newCopy(execution, step.place, step.marks)).then(
+    (event) => ({ ...coded('Created', { place: formatPlace(step.place) }), ...(event && { event }) }),
+    (error) => refusedAs('CreateRefused', error),
+  );
 }

@@ -1,6 +1,7 @@
-import { type Coded, coded, type Deletion, type Fallback, type StepOf } from '@kascade/api';
+import { type Coded, coded, type Deletion, type Fallback, type StepOf, type Warning } from '@kascade/api';
 import { bringsAuthorsChange, changesNothing, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject } from '@kascade/kube';
+import { sendAllocating } from '../allocations.ts';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { readSameCopy } from '../guards/stale-step.ts';
@@ -106,17 +107,18 @@ async function afterRefusal(update: Update, refusal: ApiError, way: Way): Promis
 
 async function write(update: Update, way: Way): Promise<StepResult> {
   const { execution, step, revision } = update;
-  let written: KubeObject;
+  let sent: { reply: KubeObject; event?: Warning };
   try {
-    written = await sendUpdate(execution, revision, way);
+    sent = await sendAllocating(revision, revision, (it) => sendUpdate(execution, it, way));
   } catch (refusal) {
     if (!isRefusal(refusal)) throw refusal;
     return afterRefusal(update, refusal, way);
   }
-  await settle(execution, revision, written);
+  await settle(execution, revision, sent.reply);
+  const told = sent.event && { event: sent.event };
   return way === 'put'
-    ? { ...coded('Replaced', { reason: step.reason }), action: 'replace' }
-    : coded('Applied', { reason: step.reason });
+    ? { ...coded('Replaced', { reason: step.reason }), ...told, action: 'replace' }
+    : { ...coded('Applied', { reason: step.reason }), ...told };
 }
 
 async function readAndUpdate(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
