@@ -22,7 +22,10 @@ let labels: Record<string, string>;
 /** Each side has its own default for `spec.region`. */
 function queueDefinition(region: string) {
   const crd = definition(queueKind.kind, 'Namespaced', 'authorship.example.com');
-  crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.region = { type: 'string', default: region };
+  Object.assign(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties, {
+    region: { type: 'string', default: region },
+    topics: { type: 'array', items: { type: 'string' }, 'x-kubernetes-list-type': 'set' },
+  });
   return crd;
 }
 
@@ -229,6 +232,13 @@ describe.concurrent("what the source's cluster filled in stays there", () => {
       await own.counts({ synced: 1, failing: 0 });
     },
   );
+});
+
+test.concurrent('a keyed list that is emptied arrives as an empty list', async () => {
+  const source = named(queueKind, 'emptied', { spec: { topics: ['orders'] } });
+  await plot.copy(source);
+  const copy = await plot.update(source, () => stage.source.patch(source, { spec: { topics: [] } }));
+  expect(copy.spec).toEqual({ topics: [], region: 'edge' });
 });
 
 describe.concurrent('a field that a controller on the service cluster keeps is left to it', () => {

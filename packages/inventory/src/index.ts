@@ -5,7 +5,7 @@ export { Inventory } from './inventory.ts';
 export type { KindStatus } from './kind-status.ts';
 export { dispensablePaths, FIRST_DYNAMIC_PORT } from './objects/allocations.ts';
 export { authoredContentOf } from './objects/authored.ts';
-export { bringsAuthorsChange, emptiesMap, missingFields } from './objects/changes.ts';
+export { bringsAuthorsChange, emptiesMapOrList, missingFields } from './objects/changes.ts';
 export { claimedOwnership } from './objects/claims.ts';
 export { type Content, contentToWrite, ownedDigestOf } from './objects/content.ts';
 export { bindingKind, describeBinding } from './objects/describe-binding.ts';

@@ -5,6 +5,7 @@ import {
   bringsAuthorsChange,
   changesNothing,
   desiredContent,
+  emptiesMapOrList,
   FieldRecord,
   nextRepairs,
   recoveredContent,
@@ -216,6 +217,17 @@ test.each([
   expect(changesNothing(desiredContent(pairing), pairing)).toBe(expected);
 });
 
+test.each([
+  ['a map', {}, { a: 1 }, { 'f:a': {} }, true],
+  ['a keyed list', [], [{ name: 'a' }], { 'k:{"name":"a"}': { '.': {}, 'f:name': {} } }, true],
+  ['a set', [], ['a'], { 'v:"a"': {} }, true],
+  ['an atomic list', [], ['a'], {}, false],
+  ["a list of others' items", [], ['a'], { '.': {} }, false],
+])('an apply that empties %s is told from one that it can carry', (_, empty, before, fieldSet, expected) => {
+  const copy = object({ spec: { it: before } }, [{ manager: 'kascade', fieldsV1: { 'f:spec': { 'f:it': fieldSet } } }]);
+  expect(emptiesMapOrList({ spec: { it: empty } }, copy)).toBe(expected);
+});
+
 describe('replicas', () => {
   const scale = { subresource: 'scale' };
   const owner = (manager, more?) => [by(manager, { spec: { replicas: 1 } }, more)];
@@ -237,6 +249,7 @@ describe('replicas', () => {
     ['that are the default are left to a person', 1, [], 'kubectl', undefined],
     ['that were scaled without a trace are kept against a person', 3, [], 'kubectl', 3],
     ["that the source's autoscaler set stay there", 3, owner('kube-controller-manager', scale), 'kubectl', undefined],
+    ["that the source's KEDA took to zero stay there", 0, owner('keda', scale), 'kube-controller-manager', undefined],
   ])('%s', (_, replicas, owners, scaler, sent) => {
     const content = desiredContent({
       kind: deployment,

@@ -1,4 +1,4 @@
-import { CONTENT_MANAGER, emptiesMap, type Pairing, pendingResize } from '@kascade/inventory';
+import { CONTENT_MANAGER, emptiesMapOrList, type Pairing, pendingResize } from '@kascade/inventory';
 import { hasCode, isUnfit, type KubeObject, type Manifest } from '@kascade/kube';
 import type { Execution } from './execution.ts';
 import { asPut, type Revision, withPreconditions } from './manifest.ts';
@@ -24,7 +24,7 @@ export function sendUpdate({ service }: Execution, revision: Revision, way: Way,
   if (way === 'put') return service.put(asPut(revision), options);
 
   const merge = () => service.put(asPut(revision, { additions: true }), options);
-  if (emptiesMap(content, copy)) return merge();
+  if (emptiesMapOrList(content, copy)) return merge();
   return service
     .apply(withPreconditions(manifest, copy), options)
     .catch((error) => (hasKeyTwice(error) ? merge() : Promise.reject(error)));

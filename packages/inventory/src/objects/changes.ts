@@ -1,5 +1,5 @@
 import { kindKey, sameJson } from '@kascade/api';
-import { isFields, type KubeObject } from '@kascade/kube';
+import type { KubeObject } from '@kascade/kube';
 import { authoredContentOf } from './authored.ts';
 import { type Content, ownedContentOf } from './content.ts';
 import { controllersPaths } from './controllers.ts';
@@ -61,12 +61,18 @@ export function overwrittenFields(content: Content, copy: KubeObject): Overwritt
   return [...changed, ...removed.map((pointer) => ({ pointer }))];
 }
 
-/** Whether the content has `{}` where Kascade owns keys on the copy. An apply of that stores `null`, or is refused. */
-export function emptiesMap(content: Content, copy: KubeObject): boolean {
-  const empty = fieldsOf(content).filter(({ value }) => isFields(value) && isBlank(value));
-  const own = empty.length > 0 ? ownedPaths(copy, entriesOf(copy, CONTENT_MANAGER)) : [];
+/**
+ * Whether the content has `{}` or `[]` where Kascade owns keys or items on the copy, one by one. An apply of that stores
+ * `null`, or is refused.
+ */
+export function emptiesMapOrList(content: Content, copy: KubeObject): boolean {
+  const empty = fieldsOf(content).filter(({ value }) => typeof value === 'object' && value !== null && isBlank(value));
+  if (empty.length === 0) return false;
+  const owned = ownedContentOf(copy);
+  const leaves = ownedPaths(copy, entriesOf(copy, CONTENT_MANAGER));
   return empty.some(({ path }) => {
-    const there = counterpart(content, path, copy);
-    return there !== undefined && own.some((it) => it.length > there.length && isWithin(it, there));
+    const there = counterpart(content, path, copy) ?? [];
+    const isAtomic = leaves.some((it) => isWithin(there, it));
+    return !isAtomic && !isBlank(counterpartValue(content, path, owned));
   });
 }

@@ -48,12 +48,15 @@ function injectedPaths({ source, copy }: Pairing): Path[] {
 export const REPLICAS: Path = ['spec', 'replicas'];
 const hasReplicas = (fieldSet: unknown) => valueAt(fieldSet, ['f:spec', 'f:replicas']) !== undefined;
 const isAutoscaler = (entry: ManagedFields) => entry.subresource === 'scale' && !isTool(entry);
+/** On a source, any other client of `/scale` may be the author's script. KEDA itself scales to and from zero. */
+const isKnownAutoscaler = (entry: ManagedFields) =>
+  isAutoscaler(entry) && (isControlPlane(entry) || entry.manager === 'keda');
 
 /** Where a source's number of replicas comes from: a client, the source's own autoscaler, or nobody that can be told. */
 export function originOfReplicas(source: KubeObject): 'written' | 'autoscaled' | 'unknown' {
   const owners = writersOf(source).filter((entry) => hasReplicas(askedFor(source, entry)));
   if (owners.length === 0) return 'unknown';
-  return owners.every((entry) => isAutoscaler(entry) && isControlPlane(entry)) ? 'autoscaled' : 'written';
+  return owners.every(isKnownAutoscaler) ? 'autoscaled' : 'written';
 }
 
 function areReplicasLeft(pairing: Pairing): boolean {
