@@ -12,7 +12,7 @@ export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';
 export { contentForPut, desiredContent } from './objects/desired.ts';
-export { changesNothing, type Difference, differencesOf } from './objects/differences.ts';
+export { changesOfUpdate, type Difference, differencesOf } from './objects/differences.ts';
 export { FieldRecord } from './objects/field-record.ts';
 export { allocationsOf } from './objects/generated.ts';
 export type { Pairing } from './objects/left-to-copy.ts';

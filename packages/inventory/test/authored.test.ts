@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   authoredContentOf,
   bringsAuthorsChange,
-  changesNothing,
+  changesOfUpdate,
   desiredContent,
   emptiesMapOrList,
   FieldRecord,
@@ -203,9 +203,14 @@ describe('nothing is re-created', () => {
 });
 
 test.each([
-  ['nothing for an ignored field', { size: 1, tier: 'b' }, ['/spec/tier'], true],
-  ['a field that is not ignored', { size: 1, tier: 'b' }, [], false],
-  ['a field that has left the source and was edited on the copy', { size: 1 }, [], false],
+  ['nothing for an ignored field', { size: 1, tier: 'b' }, ['/spec/tier'], []],
+  ['a field that is not ignored', { size: 1, tier: 'b' }, [], [{ actual: 'edited', wanted: 'b' }]],
+  [
+    'a field that has left the source and was edited on the copy',
+    { size: 1 },
+    [],
+    [{ actual: 'edited', wanted: undefined }],
+  ],
 ])('an update changes %s', (_, spec, jsonPointers, expected) => {
   const { metadata } = copyOf({ spec: { size: 1, tier: 'a' } });
   const managedFields = [
@@ -214,7 +219,7 @@ test.each([
   ];
   const copy = { metadata: { ...metadata, managedFields }, spec: { size: 1, tier: 'edited' } };
   const pairing = { kind: custom, resource: { ignoreDifferences: { jsonPointers } }, source: object({ spec }), copy };
-  expect(changesNothing(desiredContent(pairing), pairing)).toBe(expected);
+  expect(changesOfUpdate(desiredContent(pairing), pairing)).toMatchObject(expected);
 });
 
 test.each([

@@ -67,9 +67,9 @@ export function differencesOf(content: Content, existing: KubeObject | undefined
   });
 }
 
-/** Whether an update with this content would leave every field as it is, also those that it would first claim. */
-export function changesNothing(content: Content, pairing: Pairing): boolean {
+/** What an update with this content would change on a copy, also in the fields that it would first claim. */
+export function changesOfUpdate(content: Content, pairing: Pairing): Difference[] {
   const { metadata } = pairing.copy;
   const managedFields = claimedOwnership(pairing) ?? metadata.managedFields;
-  return differencesOf(content, { ...pairing.copy, metadata: { ...metadata, managedFields } }).length === 0;
+  return differencesOf(content, { ...pairing.copy, metadata: { ...metadata, managedFields } });
 }

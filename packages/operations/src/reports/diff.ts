@@ -1,5 +1,12 @@
 import { kindKey, ObjectRef, Place } from '@kascade/api';
-import { type Difference, desiredContent, differencesOf, pointerOf, type View } from '@kascade/inventory';
+import {
+  changesOfUpdate,
+  type Difference,
+  desiredContent,
+  differencesOf,
+  pointerOf,
+  type View,
+} from '@kascade/inventory';
 import { allWorkspaces, oneWorkspace, stringifyJson } from '@kascade/kube';
 import { assess, contentStateOf, fateOf } from '@kascade/rules';
 import { z } from 'zod';
@@ -75,7 +82,11 @@ async function diffOf(connection: Connection, view: View, state: ObjectDiff['sta
 
   const resource = fate.wanted ? fate.resource : undefined;
   const content = source ? desiredContent({ kind: object, resource, source, copy: existing }) : {};
-  const fields = differencesOf(content, existing).map((it) => fieldDiffOf(it, kindKey(object) === 'Secret'));
+  const differences =
+    source && existing
+      ? changesOfUpdate(content, { kind: object, resource, source, copy: existing })
+      : differencesOf(content, existing);
+  const fields = differences.map((it) => fieldDiffOf(it, kindKey(object) === 'Secret'));
   // The agent may have caught up since the lists were read, or only an ignored field has changed.
   if (state === 'changed' && fields.length === 0) return undefined;
   return { ...about(view.facts), set: view.set?.name, state, comparedWith: place, fields };

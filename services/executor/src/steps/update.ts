@@ -1,5 +1,5 @@
 import { type Coded, coded, type Deletion, type Fallback, type StepOf, type Warning } from '@kascade/api';
-import { bringsAuthorsChange, changesNothing, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
+import { bringsAuthorsChange, changesOfUpdate, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject } from '@kascade/kube';
 import { sendAllocating } from '../allocations.ts';
 import { retryOnConflict } from '../contention.ts';
@@ -154,7 +154,7 @@ export async function holdUnlessSame(execution: Execution, step: StepOf<'hold'>)
   const holdsUpdate = marks && execution.facts.copy?.digest && ['replace', 'recreate'].includes(step.hold.step);
   if (!holdsUpdate) return hold(execution, step);
   const revision = revisionOf(execution, await readSameCopy(execution), marks);
-  if (!changesNothing(revision.content, revision)) return hold(execution, step);
+  if (changesOfUpdate(revision.content, revision).length > 0) return hold(execution, step);
 
   const held = { way: 'hold', hold: step.hold } as const;
   const ways = { first: { way: 'apply' }, ifImmutable: held, ifRefused: held } as const;
