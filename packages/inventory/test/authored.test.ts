@@ -27,6 +27,7 @@ const custom = { apiVersion: 'example.com/v1', kind: 'Database' };
 const deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };
 const claim = core('PersistentVolumeClaim');
 const sized = { accessModes: ['ReadWriteOnce'], volumeMode: 'Block' };
+const labelled = { labels: { tier: 'gold', team: 'shop', backup: 'daily' } };
 const bound = {
   annotations: { 'pv.kubernetes.io/bind-completed': 'yes', 'pv.kubernetes.io/bound-by-controller': 'yes' },
 };
@@ -61,13 +62,17 @@ test.each([
     { spec: sized },
   ],
   [
-    "the class of a StatefulSet's claim, which the controller made",
+    "the class of a StatefulSet's claim, which the controller made, however much was added",
     claim,
-    object({ spec: { ...sized, storageClassName: 'fast' } }, [
-      by('kube-controller-manager', { spec: { ...sized, storageClassName: 1 } }),
-      by('kubectl-label', { metadata: { labels: { tier: 1 } } }),
-    ]),
-    { spec: { ...sized, storageClassName: 'fast' } },
+    object(
+      { spec: { ...sized, storageClassName: 'fast', resources: {} } },
+      [
+        by('kube-controller-manager', { spec: { ...sized, storageClassName: 1 } }),
+        by('resizer', { metadata: labelled, spec: { resources: 1 } }),
+      ],
+      labelled,
+    ),
+    { metadata: labelled, spec: { ...sized, storageClassName: 'fast', resources: {} } },
   ],
   [
     "a LimitRange's requests, in resources that were written empty",

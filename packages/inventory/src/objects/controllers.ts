@@ -1,15 +1,18 @@
 import type { KubeObject, ManagedFields } from '@kascade/kube';
 import { filledInPaths } from './filled-in.ts';
 import { ownedPaths } from './ownership.ts';
-import { overlaps, type Path, withoutPaths } from './paths.ts';
+import { overlaps, type Path, valueAt, withoutPaths } from './paths.ts';
 import { isControlPlane, isSecondary, isTool, writersOf } from './writers.ts';
+
+/** A StatefulSet's claim has so few fields that a count could mislead. The binder never writes this one. */
+const madeClaim = ({ fieldsV1 }: ManagedFields) => valueAt(fieldsV1, ['f:spec', 'f:accessModes']) !== undefined;
 
 /**
  * Kubernetes' own controllers, where they only added to another's object: one is the author of what it made, such as a
  * CronJob's Job. What they are known to fill in does not count for that, or the binder would outweigh a claim's author.
  */
 export function controllersOf(kind: string, object: KubeObject): ManagedFields[] {
-  const candidates = writersOf(object).filter(isControlPlane);
+  const candidates = writersOf(object).filter((entry) => isControlPlane(entry) && !madeClaim(entry));
   if (candidates.length === 0) return [];
   const rest = withoutPaths(object, filledInPaths(kind, object));
   return candidates.filter((entry) => isSecondary(rest, entry));
