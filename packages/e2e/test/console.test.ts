@@ -262,9 +262,15 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     const { page, open, answers } = shared;
     const [before, after] = ['correct-horse', 'battery-staple'];
     const annotations = (namespace) => ({ 'config.kubernetes.io/depends-on': `/namespaces/${namespace}/Secret/root` });
-    const sealed = (namespace, password, labels) => ({
-      ...secret({ namespace, name: 'login', labels, annotations: annotations(namespace) }, { password }),
+    const quoting = (password) => ({
+      'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ stringData: { password } }),
+      'example.com/original': password,
     });
+    const sealed = (namespace, password, labels) =>
+      secret(
+        { namespace, name: 'login', labels, annotations: { ...annotations(namespace), ...quoting(password) } },
+        { password },
+      );
     const spec = { syncOptions: ['Replace=confirm'], garbageCollect: { order: 'dependency' } };
     const { namespace, sources } = await tenant(secretKind, spec, (namespace) => [
       secret({ namespace, name: 'root' }),
@@ -279,6 +285,9 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
       .poll(() => textOf(card(page, 'Diff')))
       .toMatch(/\/data\/password .*hidden.*\/metadata\/labels\/tier .*"one" .*"two"/);
     await see(card(page, 'Timeline'), 'held');
+    await open(`/what-if?set=${namespace}`);
+    await see(card(page, 'Plan for live objects'), 'would get no step now');
+    await open(addressOf(sources[1]));
     await press(page, 'Approve');
     await press(page.getByRole('dialog'), 'Approve 1 hold');
     await see(card(page, 'Diff'), 'The copy matches its source');

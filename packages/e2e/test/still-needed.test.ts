@@ -233,6 +233,10 @@ describe.concurrent('protection is not bypassed', () => {
     await stage.source.delete(namespace);
     await approvedUntil('the stray to go', async () => !(await stage.service.get(stray)));
     expect((await stage.service.get(namespace)).metadata.deletionTimestamp).toBeUndefined();
+    await stage.held(held);
+    await stage.service.apply(tenant.configMap('theirs'));
+    const { stdout } = await stage.kascade(['explain', `namespace/${tenant.namespace}`]);
+    expect(stdout).toMatch(/configmap\/theirs +goes.*database\/held +stays +it is held/s);
     await stage.approve(held);
     await approvedUntil('the source to go', sourceGone);
     expect(tenant.deletions()).toEqual(['stray', 'held', tenant.namespace]);

@@ -40,6 +40,12 @@ test("a tenant's exhausted budget holds no other tenant, and is renewed on its o
   expect((await stage.status(set)).exhaustedTenants).toEqual({ [greedy.namespace]: {} });
   expect(greedy.deletions()).toHaveLength(2);
 
+  const [all, other] = await Promise.all(
+    [[], ['-n', modest[0].namespace]].map((it) => stage.kascade(['status', set, '--check', ...it])),
+  );
+  expect(all).toMatchObject({ code: 2, stdout: expect.stringMatching(`${greedy.namespace} +exhausted`) });
+  expect(other).toMatchObject({ code: 0, stdout: expect.stringMatching(`${modest[0].namespace} +2/2`) });
+
   expect(await stage.kascade(['approve', '--set', set, '--all', '--yes'])).toMatchObject({ code: 0 });
   await expect.poll(async () => (await stage.status(set)).exhaustedTenants).toEqual({});
   await greedy.remove(many[4]);

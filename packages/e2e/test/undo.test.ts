@@ -63,6 +63,12 @@ test('one restore undoes the deletion of a namespace with 200 objects and their 
   await stage.source.gone(sourceNamespace, 150_000);
   expect((await listOn('service')).map(stateOf)).toEqual(copies.map(() => 'scheduled'));
 
+  const [brief, full] = await Promise.all(
+    [[], ['--scheduled']].map((it) => stage.kascade(['status', namespace, ...it])),
+  );
+  expect(brief.stdout).toContain('more, which --scheduled lists');
+  expect(full.stdout.match(/database\/db-\d+ +23h/g)).toHaveLength(200);
+
   const restored = await json(stage, ['restore', '--set', namespace, '--all', '--kind', 'Database', '--yes']);
   expect(restored).toMatchObject({ code: 0, copies: { length: 400 } });
   const back = await untilAll('source', ({ metadata }) => metadata.finalizers?.includes(finalizerOf(stage.agent)));
@@ -117,6 +123,11 @@ test('the commands say when a copy will go, purge ends the wait, and retain canc
   expect(await json(stage, ['retain', '--set', namespace, '--all', '--yes'])).toMatchObject({ code: 0 });
   const kept = await tenant.marked(primaries[1], 'retained');
   expect(kept.metadata.annotations[markKeys.schedule]).toBeUndefined();
+  const [brief, full] = await Promise.all(
+    [[], ['--retained']].map((it) => stage.kascade(['status', namespace, ...it])),
+  );
+  expect(brief.stdout).not.toContain('database/kept');
+  expect(full.stdout).toMatch(/Retained in .*database\/kept +the copy is retained/s);
 });
 
 test('the commands say what waits for what, and how much each tenant has spent', async () => {

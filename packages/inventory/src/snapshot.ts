@@ -120,6 +120,11 @@ export class Snapshot {
     });
   }
 
+  /** What an object depends on under `order: dependency`. Its view has those edges only while it is to have a copy. */
+  dependenciesOf(object: ObjectRef): readonly ObjectRef[] {
+    return pairOf(this.#state, object)?.order?.dependsOn ?? [];
+  }
+
   /** The primaries that use an object, whether or not its own kind is listed. */
   usersOf({ object, source, copy }: Pick<View['facts'], 'object' | 'source' | 'copy'>): EdgeOf<'used-by'>[] {
     return usedByEdges(this.#state, { ...(pairOf(this.#state, object) ?? emptyPair(object)), source, copy });

@@ -23,7 +23,13 @@ export { DiffReport, DiffRequest, diff, FieldDiff, ObjectDiff } from './reports/
 export { Explanation, explain, explanationOf } from './reports/explain.ts';
 export { Held } from './reports/holds.ts';
 export { Answer, answersTo, type InboxItem, inboxItemOf, mostUrgentFirst } from './reports/inbox.ts';
-export { type ObjectRow, type ObjectStatus, objectRowOf, withFailures } from './reports/object-rows.ts';
+export {
+  type ObjectRow,
+  type ObjectStatus,
+  objectRowOf,
+  unnamedFailures,
+  withFailures,
+} from './reports/object-rows.ts';
 export { facetsOf, filterRows, ObjectFilters } from './reports/object-search.ts';
 export { PlanReport, PlanRequest, plan } from './reports/plan.ts';
 export { Scheduled } from './reports/scheduled.ts';

@@ -1,6 +1,6 @@
 import { kindKey, ObjectRef } from '@kascade/api';
-import { type Catalog, possiblePrimaryKinds, type SetEntry, type Snapshot, type View } from '@kascade/inventory';
-import { isContainer, NAMESPACE } from '@kascade/rules';
+import type { Catalog, SetEntry, Snapshot, View } from '@kascade/inventory';
+import { DEFINITION, isContainer, isOrdered, NAMESPACE, primaryKindsOf } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from './connection.ts';
 import { isSpellingOf } from './names/spelling.ts';
@@ -20,7 +20,7 @@ export function viewsIn(snapshot: Snapshot, target: Target): View[] {
   return narrow(snapshot, snapshot.views(), target).filter((view) => view.set?.name === set);
 }
 
-/** By key: an object's own kind, those of its primaries and its Namespace, and those that it may lead to as related. */
+/** By key: an object's own kind, those that it may lead to as related, the primaries of all those, and Namespaces. */
 function kindsAround(catalog: Catalog, object: ObjectRef): string[] {
   if (isContainer(object)) return [...catalog.plans().keys()];
   const resources = catalog.sets.flatMap(({ spec }) => spec.resources);
@@ -30,8 +30,17 @@ function kindsAround(catalog: Catalog, object: ObjectRef): string[] {
     const relations = resources.flatMap((it) => (kindKey(it) === key && it.related) || []);
     for (const relation of relations) reached.add(kindKey(relation));
   }
-  return [...reached, ...possiblePrimaryKinds(catalog, { object, copy: undefined }), NAMESPACE];
+  const primaries = catalog.sets.flatMap(({ spec }) => [...reached].flatMap((key) => primaryKindsOf(spec, key)));
+  return [...reached, ...primaries, NAMESPACE];
 }
+
+/** By key: the kinds that an object's deletion may wait for, or follow from. */
+const peerKinds = ({ sets }: Catalog, object: ObjectRef): string[] => [
+  DEFINITION,
+  ...sets.flatMap(({ configuration, kinds }) =>
+    isOrdered(configuration) && kinds.has(kindKey(object)) ? [...kinds.keys()] : [],
+  ),
+];
 
 /** The kinds of the controlling owners that a snapshot does not show. */
 const unseenOwnerKinds = (snapshot: Snapshot, objects: ObjectRef[]): string[] =>
@@ -40,21 +49,31 @@ const unseenOwnerKinds = (snapshot: Snapshot, objects: ObjectRef[]): string[] =>
     return facts?.controller === 'unseen' && facts.source?.controlledBy ? kindKey(facts.source.controlledBy) : [];
   });
 
-/** Hands `read` a snapshot that holds the target. For objects by name, it lists only the kinds around them. */
+/**
+ * Hands `read` a snapshot that holds the target. For objects by name, it lists only the kinds around them, and
+ * `withPeers` also those that they wait for under `order: dependency`.
+ */
 export async function surveyTarget<Result>(
   connection: Connection,
   target: Target,
   read: (snapshot: Snapshot, target: Target) => Result,
+  { withPeers, concerns }: { withPeers?: boolean; concerns?(set: SetEntry): boolean } = {},
 ): Promise<Result> {
   const readTarget = (snapshot: Snapshot) => read(snapshot, target);
   if ('set' in target) return survey(connection, { concerns: ({ name }: SetEntry) => name === target.set }, readTarget);
 
-  const around = (catalog: Catalog) => target.objects.flatMap((object) => kindsAround(catalog, object));
+  const around = (catalog: Catalog) =>
+    target.objects.flatMap((object) => [
+      ...kindsAround(catalog, object),
+      ...(withPeers ? peerKinds(catalog, object) : []),
+    ]);
   // Only an object itself tells its owner's kind, so that may take a second look.
-  const first = await survey(connection, { only: around }, (snapshot) => {
+  const first = await survey(connection, { concerns, only: around }, (snapshot) => {
     const owners = unseenOwnerKinds(snapshot, target.objects);
     return owners.length > 0 ? { owners } : { result: readTarget(snapshot) };
   });
   const { owners } = first;
-  return owners ? survey(connection, { only: (catalog) => [...around(catalog), ...owners] }, readTarget) : first.result;
+  return owners
+    ? survey(connection, { concerns, only: (catalog) => [...around(catalog), ...owners] }, readTarget)
+    : first.result;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { byOwner, cascadeOf, dependentsOf, effectivePropagation } from '../src/forecast/dependents.ts';
+import { byOwner, cascadeOf, effectivePropagation } from '../src/forecast/dependents.ts';
 
 /** Each name with its owners. A name that ends in ! has the finalizer orphan, and `live` and `protected` are copies. */
 const index = (owners: Record<string, string[]>) =>
@@ -30,7 +30,7 @@ test.each([
   ],
   ['a cycle', { a: ['root'], root: ['a'] }, ['a goes']],
 ])('a cascade through %s', (_, owners, expected) => {
-  expect(fates(dependentsOf('root', index(owners), true))).toEqual(expected);
+  expect(fates(cascadeOf(['root'], index(owners))('root'))).toEqual(expected);
 });
 
 test('a dependent of two objects goes if both are deleted', () => {

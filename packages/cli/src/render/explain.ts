@@ -1,6 +1,6 @@
-import { formatPlace } from '@kascade/api';
+import { formatPlace, kindKey } from '@kascade/api';
 import type { Dependent, Effect, Explanation } from '@kascade/operations';
-import { formatOrigin } from '@kascade/rules';
+import { formatOrigin, NAMESPACE } from '@kascade/rules';
 import { colour, table } from '../output.ts';
 import { nameOf } from '../wording.ts';
 import { argumentsOf, commandLine } from './hints.ts';
@@ -13,10 +13,11 @@ const waitingFates: Partial<Record<Effect, string>> = {
   schedule: colour.yellow('scheduled'),
 };
 
-function treeRows(dependents: Dependent[], namespace: string, indent = ''): string[][] {
+function treeRows(dependents: Dependent[], namespace: string | undefined, indent = ''): string[][] {
   return dependents.flatMap((dependent, index) => {
     const last = index === dependents.length - 1;
-    const elsewhere = dependent.namespace === namespace ? '' : ` in ${line(dependent.namespace)}`;
+    const elsewhere =
+      !dependent.namespace || dependent.namespace === namespace ? '' : ` in ${line(dependent.namespace)}`;
     const finalizers =
       dependent.goes && dependent.finalizers.length > 0 && `finalizers: ${dependent.finalizers.join(', ')}`;
     return [
@@ -65,11 +66,15 @@ export function renderExplanation(it: Explanation): string {
       setting ? [[name, line(setting.value), formatOrigin(setting)]] : [],
     ),
   );
+  const inside = kindKey(object) === NAMESPACE ? copy?.name : copy?.namespace;
   const tree =
     copy &&
     table(
       ['COPY AND DEPENDENTS', 'FATE', ''],
-      [[shortName({ ...object, ...copy }), fate(copy.goes), ''], ...treeRows(it.dependents, copy.namespace)],
+      [
+        [shortName({ ...object, ...copy }), fate(copy.goes), ''],
+        ...treeRows([...it.contents, ...it.dependents], inside),
+      ],
     );
   const relatedTable =
     related.length > 0 &&

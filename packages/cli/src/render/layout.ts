@@ -31,6 +31,7 @@ export function objectTable<Row extends About>(
   head: string[],
   cells: (row: Row) => string[],
   limit = Number.POSITIVE_INFINITY,
+  flagForAll = '-o json',
 ): string {
   if (rows.length === 0) return '';
   const onKcp = rows.some(({ object }) => object.workspace);
@@ -45,7 +46,7 @@ export function objectTable<Row extends About>(
         ...cells(row),
       ]),
   );
-  return rows.length > limit ? `${drawn}\nand ${rows.length - limit} more, which -o json lists` : drawn;
+  return rows.length > limit ? `${drawn}\nand ${rows.length - limit} more, which ${flagForAll} lists` : drawn;
 }
 
 /** Nothing, if the body is empty. */

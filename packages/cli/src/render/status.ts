@@ -81,6 +81,7 @@ function details(set: SetReport, options: StatusOptions): string {
         ['LEFT', 'GOES AT', 'PROPAGATION'],
         ({ at, propagation }) => [timeLeft(at), at, propagation],
         options.scheduled ? set.scheduled.length : MAX_ROWS,
+        '--scheduled',
       ),
       `To undo deletions: ${onAll('restore')}\nTo keep the copies: ${onAll('retain')}\nTo end the wait: ${onAll('purge')}`,
     ),

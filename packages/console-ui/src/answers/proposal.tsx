@@ -42,7 +42,7 @@ export function Proposal({ proposal: { items, leftAlone, warnings } }: { proposa
             <span className="muted">{item.object.kind}</span> <strong>{item.object.name}</strong>{' '}
             <span className="muted">{placeOf(item) && `in ${placeOf(item)}`}</span>
             <p className="muted small">{capitalized(item.reason)}</p>
-            <Branches fates={item.fate?.branches ?? []} />
+            {item.fate && <Branches of={item.fate} />}
           </li>
         ))}
       </ul>

@@ -5,7 +5,14 @@ import { capitalized } from '../ui/words.ts';
 import { ObjectLink } from './object-link.tsx';
 import './fate-tree.css';
 
-function Node({ fate: { kind, name, object, relation, goes, because } }: { fate: Fate }) {
+/** `home` is the namespace that goes without saying. */
+function Node({
+  fate: { kind, namespace, name, object, relation, goes, because },
+  home,
+}: {
+  fate: Fate;
+  home?: string;
+}) {
   return (
     <div className="fate-node" data-tone={goes ? 'danger' : 'good'}>
       {object ? (
@@ -13,6 +20,7 @@ function Node({ fate: { kind, name, object, relation, goes, because } }: { fate:
       ) : (
         <span>
           <span className="muted">{kind}</span> <strong>{name}</strong>
+          {home !== undefined && namespace && namespace !== home && <span className="muted"> in {namespace}</span>}
         </span>
       )}
       <Badge tone={goes ? 'danger' : 'good'}>{goes ? 'Goes' : 'Stays'}</Badge>
@@ -25,15 +33,15 @@ function Node({ fate: { kind, name, object, relation, goes, because } }: { fate:
 }
 
 /** The objects that hang on another, and those on them. */
-export function Branches({ fates }: { fates: Fate[] }) {
+export function Branches({ of: { kind, namespace, name, branches: fates } }: { of: Fate }) {
   const { shown, more } = useFirst(fates, 12);
   if (fates.length === 0) return null;
   return (
     <ul className="fate-branches">
       {shown.map((fate) => (
         <li key={`${fate.relation} ${fate.kind} ${fate.namespace} ${fate.name}`}>
-          <Node fate={fate} />
-          <Branches fates={fate.branches} />
+          <Node fate={fate} home={kind === 'Namespace' ? name : namespace} />
+          <Branches of={fate} />
         </li>
       ))}
       {more && <li>{more}</li>}
@@ -46,7 +54,7 @@ export function FateTree({ root }: { root: Fate }) {
   return (
     <div className="fate-tree">
       <Node fate={root} />
-      <Branches fates={root.branches} />
+      <Branches of={root} />
     </div>
   );
 }

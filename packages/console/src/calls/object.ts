@@ -1,4 +1,4 @@
-import { digest, kindKey, ObjectRef } from '@kascade/api';
+import { digest, kindKey, ObjectRef, objectKey } from '@kascade/api';
 import {
   answersTo,
   diff,
@@ -6,10 +6,9 @@ import {
   explanationOf,
   fateOfExplained,
   inboxItemOf,
-  objectRowOf,
+  type ObjectRow,
   requireView,
   type Snapshot,
-  withFailures,
 } from '@kascade/operations';
 import { formatOrigin } from '@kascade/rules';
 import { z } from 'zod';
@@ -19,13 +18,13 @@ import type { Context } from './context.ts';
 /** A page passes `version` so that it asks again as soon as the object changes. */
 const Versioned = z.object({ object: ObjectRef, version: z.string() });
 
-function describe(snapshot: Snapshot, object: ObjectRef) {
+function describe(snapshot: Snapshot, rows: ObjectRow[], object: ObjectRef) {
   const view = requireView(snapshot, object);
   const { source, copy } = view.facts;
   const explanation = explanationOf(snapshot, object);
-  const row = objectRowOf(view);
+  const key = objectKey(view.facts.object);
   return {
-    row: row && withFailures([row], snapshot)[0],
+    row: rows.find((row) => row.object.name === object.name && objectKey(row.object) === key),
     waiting: inboxItemOf(view, snapshot),
     answers: answersTo(view, snapshot),
     explanation,
@@ -39,7 +38,7 @@ function describe(snapshot: Snapshot, object: ObjectRef) {
   };
 }
 
-export const objectCalls = ({ live }: Context) => ({
+export const objectCalls = ({ live, rows }: Context) => ({
   object: reading(ObjectRef, (object) => {
     const kind = live.snapshot.kind(kindKey(object));
     const isUnlisted = kind?.pending || kind?.problems.some(({ state }) => state === 'failed');
@@ -49,7 +48,7 @@ export const objectCalls = ({ live }: Context) => ({
     } catch (error) {
       return { absence: (error as Error).message };
     }
-    return { found: describe(live.snapshot, object) };
+    return { found: describe(live.snapshot, rows(), object) };
   }),
 
   diff: reading(Versioned, ({ object }) => diff(live.connection, { object })),

@@ -8,7 +8,6 @@ import { type About, about } from '../names/about.ts';
 import type { Held } from '../reports/holds.ts';
 import type { Answer } from '../reports/inbox.ts';
 import type { Noted } from '../reports/status.ts';
-import { requireView } from '../survey.ts';
 import type { Target } from '../target.ts';
 import { approve, previewApprove } from './approve.ts';
 import type { Attempted } from './each-shown.ts';
@@ -16,6 +15,7 @@ import { type Purge, previewPurge, purge } from './purge.ts';
 import { previewRestore, type Restoration } from './restore/preview.ts';
 import { restore } from './restore/restore.ts';
 import { previewRetain, type Retention, retain } from './retain.ts';
+import { surprisesIn } from './surprises.ts';
 
 /** What an answer would do, and the means to do just that. */
 export interface AnswerProposal {
@@ -24,7 +24,7 @@ export interface AnswerProposal {
   /** The objects that the answer does not fit. */
   leftAlone: Noted[];
   warnings: string[];
-  /** Leaves alone whatever has changed since. */
+  /** Leaves alone whatever has changed since, or would by now take more along. */
   give(): Promise<{ done: number; leftAlone: Noted[] }>;
 }
 
@@ -53,14 +53,29 @@ async function propose<Item extends About>(
   }
   // Together, since a preview can add objects that several of them need.
   const shown = action.preview(snapshot, { objects: fitting });
-  const described = shown.map((item) => ({ ...about(item), ...action.describe(item, snapshot) }));
-  const { fates, warnings } = await fatesOf(connection, snapshot, described);
+  const lookAt = async (all: Item[]) => {
+    const described = all.map((item) => ({ ...about(item), ...action.describe(item, snapshot) }));
+    const { fates, warnings } = await fatesOf(connection, snapshot, described);
+    return { items: described.map((item, index) => ({ ...item, fate: fates[index] })), warnings };
+  };
+  const { items, warnings } = await lookAt(shown);
+  const { listing, problems } = live.coverage();
+  const [gap] = [...problems, ...listing.map((kind) => `${kind} is still being listed`)];
+  if (gap && items.some(({ fate }) => fate)) warnings.push(`More may go, since not all objects can be seen: ${gap}`);
+
   return {
-    items: described.map((item, index) => ({ ...item, fate: fates[index] })),
+    items,
     leftAlone,
     warnings,
     async give() {
-      const results = await action.act(connection, shown);
+      const surprises = surprisesIn((await lookAt(shown)).items, items);
+      const results = [
+        ...shown.flatMap((item, index) => (surprises[index] ? { ...item, problem: surprises[index] } : [])),
+        ...(await action.act(
+          connection,
+          shown.filter((_, index) => !surprises[index]),
+        )),
+      ];
       const failed = results.flatMap((it) => (it.problem ? { ...about(it), reason: it.problem } : []));
       return { done: results.length - failed.length, leftAlone: failed };
     },
@@ -69,7 +84,9 @@ async function propose<Item extends About>(
 
 /** Whether policy would answer an approval by scheduling the copy. */
 function startsGracePeriod({ object, id }: Held, snapshot: Snapshot): boolean {
-  const { facts, configuration } = requireView(snapshot, object);
+  const view = snapshot.view(object);
+  if (!view) return false;
+  const { facts, configuration } = view;
   const copy = facts.copy && { ...facts.copy, approved: id };
   return decide({ ...facts, copy }, configuration).step.action === 'schedule';
 }

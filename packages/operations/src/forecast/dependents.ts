@@ -92,10 +92,6 @@ export function cascadeOf(deleted: string[], index: Multimap<Owned>): (root: str
   return (root) => below(root, new Set([root]));
 }
 
-/** The tree below one object that is deleted. */
-export const dependentsOf = (root: string, index: Multimap<Owned>, cascades: boolean): Dependent[] =>
-  cascadeOf(cascades ? [root] : [], index)(root);
-
 /** The objects that a foreground deletion waits for, at any depth. */
 export function blockersOf(root: string, index: Multimap<Owned>): Owned[] {
   const blockers = new Map<string, Owned>();

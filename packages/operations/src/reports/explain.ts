@@ -1,14 +1,16 @@
 import { type Copy, kindKey, ObjectRef, Place, Propagation, Settings } from '@kascade/api';
 import type { SetEntry, Snapshot, View } from '@kascade/inventory';
-import { assess, type SyncStatus } from '@kascade/rules';
+import { assess, isContainer, type SyncStatus } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
-import { byOwner, Dependent, dependentsOf, effectivePropagation } from '../forecast/dependents.ts';
+import { branchesOf, ContentFate, goingAmong } from '../forecast/contents.ts';
+import { byOwner, cascadeOf, Dependent, effectivePropagation } from '../forecast/dependents.ts';
 import { Effect, Forecast, Forecaster } from '../forecast/forecast.ts';
 import { listOwned } from '../forecast/owned.ts';
 import { copyAfter } from '../forecast/what-if.ts';
 import { About, about } from '../names/about.ts';
-import { requireView, survey } from '../survey.ts';
+import { requireView } from '../survey.ts';
+import { surveyTarget } from '../target.ts';
 
 const Verdict = z.object({ effect: Effect, reason: z.string() });
 
@@ -28,6 +30,8 @@ export const Explanation = About.extend({
     effectivePropagation: Propagation.optional(),
   }),
   dependents: z.array(Dependent),
+  /** What the copy of a Namespace or a CRD holds, if it goes. */
+  contents: z.array(ContentFate),
   related: z.array(
     z.object({ object: ObjectRef, origin: z.enum(['source', 'service']), goes: z.boolean(), ...Verdict.shape }),
   ),
@@ -38,7 +42,7 @@ export const Explanation = About.extend({
 export type Explanation = z.infer<typeof Explanation>;
 
 /** What a copy's deletion takes with it whatever the propagation. */
-export const contents: Record<string, string> = {
+const contentWarnings: Record<string, string> = {
   Namespace: 'everything in the Namespace goes with it, whatever the propagation',
   'CustomResourceDefinition.apiextensions.k8s.io': 'every object of the kind that it defines goes with it',
 };
@@ -62,7 +66,10 @@ function propagationOf(object: ObjectRef, copy: Copy | undefined, forecast: Fore
 }
 
 /** What deleting a source would do, as far as a snapshot tells. */
-export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explanation, 'dependents' | 'unlisted'> {
+export function explanationOf(
+  snapshot: Snapshot,
+  named: ObjectRef,
+): Omit<Explanation, 'dependents' | 'contents' | 'unlisted'> {
   const view = requireView(snapshot, named);
   const { object, source, copy, hidden } = view.facts;
   const related = snapshot.relatedTo(object);
@@ -75,7 +82,7 @@ export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explan
   const goes = copy !== undefined && (copy.deletedAt !== undefined || removes(then));
   const ended = deleted.suppose(copyAfter(view, goes && then.effect !== 'schedule' ? { effect: 'delete' } : then));
 
-  const alsoGoes = goes && contents[kindKey(object)];
+  const alsoGoes = goes && contentWarnings[kindKey(object)];
   return {
     ...about(view.facts),
     set: view.set?.name,
@@ -104,13 +111,18 @@ export function explanationOf(snapshot: Snapshot, named: ObjectRef): Omit<Explan
   };
 }
 
-/** {@link explanationOf}, with the copy's dependents on the service cluster. */
+/** {@link explanationOf}, with the copy's dependents and contents on the service cluster. */
 export async function explain(connection: Connection, object: ObjectRef): Promise<Explanation> {
   const concerns = ({ kinds }: SetEntry) => kinds.has(kindKey(object));
-  const foreseen = await survey(connection, { concerns }, (snapshot) => explanationOf(snapshot, object));
+  const read = (snapshot: Snapshot) => explanationOf(snapshot, object);
+  const foreseen = await surveyTarget(connection, { objects: [object] }, read, { withPeers: true, concerns });
   const { copy, onDelete } = foreseen;
-  if (!copy) return { ...foreseen, dependents: [], unlisted: [] };
-  const { owned, unlisted } = await listOwned(connection, copy.namespace);
+  if (!copy) return { ...foreseen, dependents: [], contents: [], unlisted: [] };
+
+  const containers = copy.goes && isContainer(object) ? [{ kind: object, name: copy.name, uid: copy.uid }] : [];
+  const { owned, contents, unlisted } = await listOwned(connection, copy.namespace, containers);
+  const emptied = goingAmong(contents.get(copy.uid), new Set());
   const cascades = copy.goes && onDelete.effectivePropagation !== 'orphan';
-  return { ...foreseen, dependents: dependentsOf(copy.uid, byOwner(owned), cascades), unlisted };
+  const below = cascadeOf([...(cascades ? [copy.uid] : []), ...emptied], byOwner(owned));
+  return { ...foreseen, ...branchesOf(copy.uid, contents.get(copy.uid), new Set(emptied), below), unlisted };
 }

@@ -1,5 +1,5 @@
 import { type Facts, formatObject, type Schedule } from '@kascade/api';
-import type { Snapshot, View } from '@kascade/inventory';
+import type { SetEntry, Snapshot, View } from '@kascade/inventory';
 import { assess, decide, type SyncStatus, scheduleOf, tenantOf } from '@kascade/rules';
 import { z } from 'zod';
 import { About, about } from '../names/about.ts';
@@ -14,6 +14,8 @@ export const ObjectRow = About.extend({
   status: z.custom<ObjectStatus>(),
   /** Why it is not in sync. */
   reason: z.string().optional(),
+  /** The agent has something to write for it, which it may be failing at. */
+  stepDue: z.boolean().optional(),
 });
 export type ObjectRow = z.infer<typeof ObjectRow>;
 
@@ -30,21 +32,46 @@ export function objectRowOf({ facts, configuration, set }: View): ObjectRow | un
 
   if (problem && status !== 'held') return { ...row, status: 'failing', reason: problem.message };
   if (status === 'synced') return { ...row, status };
-  const { reason } = decide(facts, configuration).step;
+  const { reason, action } = decide(facts, configuration).step;
   const schedule = openScheduleOf(facts);
   if (schedule && status !== 'held')
     return { ...row, status: 'scheduled', reason: reason.replace(`, and the copy goes at ${schedule.at}`, '') };
-  return { ...row, status: status === 'conflict' ? 'failing' : status, reason };
+  const stepDue = action !== 'none' && ['pending', 'deleting'].includes(status);
+  return { ...row, status: status === 'conflict' ? 'failing' : status, reason, stepDue };
 }
 
 /** Marks the rows that the sets' status names as failing. Only the watcher hears of refusals. */
-export function withFailures(rows: ObjectRow[], { catalog }: Snapshot): ObjectRow[] {
+function withNamedFailures(rows: ObjectRow[], { catalog }: Snapshot): ObjectRow[] {
   const failures = new Map(
     catalog.sets.flatMap(({ status }) => status.failures ?? []).map((it) => [it.object, it.message]),
   );
   if (failures.size === 0) return rows;
   return rows.map((row) => {
     const reason = row.status !== 'held' && failures.get(formatObject(row.object));
-    return reason ? { ...row, status: 'failing', reason } : row;
+    return reason ? { ...row, status: 'failing', reason, stepDue: undefined } : row;
   });
+}
+
+/** How many more objects a set counts as failing than these rows do. */
+export const unnamedFailures = (rows: ObjectRow[], { name, status }: SetEntry): number =>
+  Math.max(0, (status.failing ?? 0) - rows.filter((row) => row.set === name && row.status === 'failing').length);
+
+/**
+ * Marks the failing rows among all. A status names only the first few, but a step that is due is either about to be
+ * taken or fails. So where a set counts as many more failures as it has such steps, those are the ones.
+ */
+export function withFailures(all: ObjectRow[], snapshot: Snapshot): ObjectRow[] {
+  const rows = withNamedFailures(all, snapshot);
+  const stuck = new Set(
+    snapshot.catalog.sets.flatMap((set) => {
+      const due = set.status.failing ? rows.filter((row) => row.set === set.name && row.stepDue) : [];
+      return due.length > 0 && due.length <= unnamedFailures(rows, set) ? due : [];
+    }),
+  );
+  if (stuck.size === 0) return rows;
+  return rows.map((row) =>
+    stuck.has(row)
+      ? { ...row, status: 'failing', reason: `${row.reason}, and its step fails: its timeline says why` }
+      : row,
+  );
 }

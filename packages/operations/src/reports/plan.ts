@@ -1,4 +1,4 @@
-import { CopySet, kindKey, objectKey, type Settings } from '@kascade/api';
+import { CopySet, kindKey, objectKey, type Settings, sameJson } from '@kascade/api';
 import { Catalog, definitionOf, type SetEntry, type Snapshot } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
 import { assess, configurationWarnings, fateOf, kindsInSpec } from '@kascade/rules';
@@ -47,6 +47,18 @@ function kindsOnTheirWay(snapshot: Snapshot): string[] {
     const view = definition && snapshot.view({ ...definition, workspace: '', namespace: '' });
     return view && fateOf(view.facts, view.configuration).wanted ? kindKey(kind) : [];
   });
+}
+
+/** The snapshot under other sets, if it has all that their watches would list. */
+function underSets(snapshot: Snapshot, sets: KubeObject[]): Snapshot | undefined {
+  const catalog = new Catalog(snapshot.identity, sets, { data: snapshot.catalog.setless.configuration.defaults });
+  const watched = snapshot.catalog.plans();
+  const isListed = (key: string) => {
+    const kind = snapshot.kind(key);
+    return kind && !kind.pending && !kind.problems.some(({ state }) => state === 'failed');
+  };
+  const suffices = [...catalog.plans()].every(([key, plan]) => sameJson(plan, watched.get(key)) && isListed(key));
+  return suffices && snapshot.workspaceListing === 'listed' ? snapshot.under(catalog) : undefined;
 }
 
 function forecastAll(snapshot: Snapshot) {
@@ -99,12 +111,18 @@ export async function plan(connection: Connection, { sets: drafts }: PlanRequest
   const names = drafts.map(({ metadata }) => metadata.name);
   const isDrafted = (name: string | undefined) => names.includes(name ?? '');
 
-  // Other sets count too: they may take over what these let go.
-  const before = await survey(connection, {}, forecastAll);
-  const after = await survey(connection, { reviseSets: (live) => applied(live, drafts, connection) }, (snapshot) => ({
+  const reviseSets = (live: KubeObject[]) => applied(live, drafts, connection);
+  const foresee = (snapshot: Snapshot) => ({
     warnings: snapshot.catalog.sets.filter(({ name }) => isDrafted(name)).flatMap((it) => warningsOn(snapshot, it)),
     ...forecastAll(snapshot),
-  }));
+  });
+
+  // Other sets count too: they may take over what these let go.
+  const { before, foreseen } = await survey(connection, {}, (snapshot) => {
+    const revised = underSets(snapshot, reviseSets(snapshot.catalog.sets.map(({ object }) => object)));
+    return { before: forecastAll(snapshot), foreseen: revised && foresee(revised) };
+  });
+  const after = foreseen ?? (await survey(connection, { reviseSets }, foresee));
 
   const concerned = [...after.forecasts]
     .map(([key, forecast]) => ({ key, forecast, earlier: before.forecasts.get(key) }))

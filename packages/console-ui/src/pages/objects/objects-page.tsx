@@ -3,6 +3,7 @@ import { Link } from 'react-router';
 import { Loaded } from '../../server/loaded.tsx';
 import { useLive } from '../../server/use-live.ts';
 import { Search, Select } from '../../ui/fields.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty } from '../../ui/placeholder.tsx';
 import { useAddress } from '../../ui/use-address.ts';
@@ -31,7 +32,7 @@ function Nothing({ total }: { total: number }) {
 export function ObjectsPage() {
   const [filters, setFilters] = useAddress(['search', 'set', 'tenant', 'kind', 'status']);
   const summary = useLive('objectSummary', filters);
-  const { matching = 0, total = 0, facets } = summary.data ?? {};
+  const { matching = 0, total = 0, unnamedFailures = 0, facets } = summary.data ?? {};
   const lead = `${matching < total ? `${number(matching)} of ` : ''}${counted(total, 'object')}`;
   return (
     <Page title="Objects" lead={summary.data && <span role="status">{lead}</span>}>
@@ -47,6 +48,12 @@ export function ObjectsPage() {
           />
         ))}
       </search>
+      {unnamedFailures > 0 && (
+        <Notice tone="warning" title={`${counted(unnamedFailures, 'more object is', 'more objects are')} failing`}>
+          A set's status names only the first few, and the rest cannot be told from objects that are on their way. Look
+          among the pending and the deleting ones.
+        </Notice>
+      )}
       <Loaded query={summary} what="the objects">
         {() => (matching > 0 ? <ObjectTable filters={filters} count={matching} /> : <Nothing total={total} />)}
       </Loaded>
