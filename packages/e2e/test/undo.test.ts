@@ -165,6 +165,8 @@ test('the commands say what waits for what, and how much each tenant has spent',
   await stage.source.delete(sources[1]);
   await stage.service.until(sources[1], ({ metadata }) => metadata.deletionTimestamp);
   await stage.source.delete(sources[0]);
+  const history = async () => (await stage.kascade(['history', 'database/first', '-n', namespace])).stdout;
+  await expect.poll(history).toContain('second goes first');
   const [status, explained, whatIf] = await Promise.all([
     json(stage, ['status', namespace]),
     json(stage, ['explain', 'database/first', '-n', namespace]),
@@ -176,7 +178,7 @@ test('the commands say what waits for what, and how much each tenant has spent',
   ]);
   expect(budget).toMatchObject({ exhausted: false, tenants: [{ tenant: namespace, spent: 1 }] });
   expect(explained.onDelete).toMatchObject({ effect: 'delete', after: { name: 'second' } });
-  expect(whatIf.whatIf.warnings).toEqual([expect.stringContaining('a change of order does not show')]);
+  expect(whatIf.whatIf.summary).toContainEqual({ objects: 1, text: '1 waiting deletion would have gone ahead' });
 });
 
 describe('a workspace whose APIBinding was deleted and made again', () => {

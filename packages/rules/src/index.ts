@@ -19,6 +19,7 @@ export { placeOf, sharedOriginOf } from './naming.ts';
 export { type Dependency, dependenciesOf, isOrdered, parseDependsOn, shareTenant } from './order/depends-on.ts';
 export { type Rank, rankOf } from './order/rank.ts';
 export { goesAhead, type Turn, turnOf } from './order/turns.ts';
+export { SETTLE_MS } from './order/waits.ts';
 export { asksForOrder } from './order/warnings.ts';
 export { newPlaceOf } from './placement.ts';
 export type { SyncStatus } from './reasons.ts';

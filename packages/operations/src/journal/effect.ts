@@ -5,6 +5,7 @@ import {
   type Fallback,
   formatPlace,
   type Hold,
+  type ReasonCode,
   type Step,
   type StepOf,
 } from '@kascade/api';
@@ -18,6 +19,8 @@ export interface EffectWords {
   text: string;
   /** The step that a hold stands for. */
   holds?: string;
+  /** The step that a wait in the order stands for. */
+  delays?: string;
 }
 
 const heldSteps = { prune: 'deletion', delete: 'deletion', replace: 'PUT', recreate: 're-create', adopt: 'adoption' };
@@ -44,6 +47,19 @@ function scheduling({ marks: { schedule } }: StepOf<'schedule'>): EffectWords {
     instead: `been scheduled ${when}`,
     text: `schedule the deletion ${when} (${schedule?.propagation})`,
   };
+}
+
+const delayedSteps: Partial<Record<ReasonCode, string>> = {
+  'comes-later': 'creation',
+  'dependency-unmet': 'creation',
+  'goes-later': 'deletion',
+  needed: 'deletion',
+};
+
+/** Undefined unless the step is a wait under `order: dependency`. */
+export function effectOfWait({ code }: Step): EffectWords | undefined {
+  const delays = code && delayedSteps[code];
+  return delays ? { noun: `waiting ${delays}`, instead: 'waited in order', text: 'wait in order', delays } : undefined;
 }
 
 export function effectOfWay(way: Fallback | StepOf<'update'>['first']): EffectWords {

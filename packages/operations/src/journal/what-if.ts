@@ -3,19 +3,23 @@ import {
   type CopySet,
   type Decision,
   digest,
+  type Facts,
   type Outcome,
   objectKey,
   type Plan,
+  type ReasonCode,
   sameJson,
 } from '@kascade/api';
 import { Budgets, decide, decideAndSpend, isOrdered } from '@kascade/rules';
-import { type EffectWords, effectOf, effectOfWay, fallbackTaken } from './effect.ts';
+import { type EffectWords, effectOf, effectOfWait, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Difference, Findings } from './findings.ts';
+import { SupposedTurns, withoutOrder } from './other-order.ts';
 import { Recent } from './recent.ts';
 
 const MAX_OPEN_UPDATES = 8192;
-const OTHER_ORDER =
-  'the journal holds what waited for what under the recorded order alone, so a change of order does not show here: kascade plan shows it for live objects';
+const NEW_ORDER =
+  'the journal holds no dependencies under order: none, so only DELETEs that a wave or a kind would have delayed show here: kascade plan shows the rest for live objects';
+const SETTLING: readonly (ReasonCode | undefined)[] = ['settling', 'settling-deletions'];
 
 type Taken = ReturnType<typeof fallbackTaken>;
 
@@ -34,7 +38,7 @@ function fallbackFor({ step }: Plan, { step: recorded }: Plan, taken: Taken): Ta
 
 function effectAfter(plan: Plan, fallback: Taken): EffectWords {
   const way = wayOf(plan, fallback);
-  const effect = way ? effectOfWay(way) : effectOf(plan.step);
+  const effect = way ? effectOfWay(way) : (effectOfWait(plan.step) ?? effectOf(plan.step));
   const alone = plan.syncStatus && plan.step.action === 'none';
   return alone
     ? { noun: 'status update', instead: 'had their status sent back', text: 'send the status back' }
@@ -61,6 +65,7 @@ export class WhatIf {
   readonly #updates = new Map<string, (fallback: Taken) => void>();
   /** Under a limit that the recorded run did not have. Nobody approves in a what-if, so once spent it stays spent. */
   #budgets: Budgets | undefined;
+  readonly #turns = new SupposedTurns();
 
   constructor(
     readonly set: CopySet,
@@ -83,7 +88,20 @@ export class WhatIf {
     if (configuration.set?.name !== this.set.metadata.name) return;
     this.decisions++;
     const revised = { ...configuration, set: { ...configuration.set, spec: this.set.spec } };
-    if (isOrdered(revised) !== isOrdered(configuration)) this.warnings.add(OTHER_ORDER);
+    const judge = (facts: Facts) =>
+      this.#judge(where, { ...decision, observation: { ...decision.observation, facts } }, configuration);
+    if (isOrdered(revised) === isOrdered(configuration)) {
+      this.#judge(where, decision, configuration);
+    } else if (isOrdered(revised)) {
+      this.warnings.add(NEW_ORDER);
+      this.#turns.take(decision, revised, judge);
+    } else if (!SETTLING.includes(decision.plan.step.code)) {
+      // A burst that settles delays every step by a moment, and the next Decision says what came of it.
+      judge(withoutOrder(decision.observation.facts));
+    }
+  }
+
+  #judge(where: string, decision: Decision, configuration: Configuration): void {
     const compare = (fallback: Taken) => this.#compare(where, decision, configuration, fallback);
     if (decision.plan.step.action === 'update') this.#updates.set(decision.id, compare);
     else compare(undefined);
@@ -96,6 +114,7 @@ export class WhatIf {
 
   /** Updates that have no Outcome count as not refused. */
   finish(): void {
+    this.#turns.settle();
     for (const id of this.#updates.keys()) this.#settle(id, undefined);
   }
 
@@ -127,7 +146,11 @@ export class WhatIf {
 
     const { object, workspacePath } = decision.observation.facts;
     const instead =
-      was.holds === would.noun ? 'gone ahead' : was.holds && would.holds ? 'been held otherwise' : would.instead;
+      (was.holds ?? was.delays) === would.noun
+        ? 'gone ahead'
+        : was.holds && would.holds
+          ? 'been held otherwise'
+          : would.instead;
     const change = `${was.noun} ${instead}`;
     const key = digest([objectKey(object), change], 8);
     const repeated = this.#counted.get(key);

@@ -5,7 +5,7 @@ import { because } from '../reasons.ts';
 import { parseDependsOn } from './depends-on.ts';
 
 /** kubectl sends a file's objects one by one. A burst has settled once it has paused this long, or gone on too long. */
-const SETTLE_MS = 2000;
+export const SETTLE_MS = 2000;
 const MAX_SETTLE_MS = 30_000;
 
 export function awaitBurst({ burst, now = '' }: Facts, cause?: RemovalCause): Verdict | undefined {
