@@ -117,6 +117,25 @@ test.concurrent("rollout status on the source follows the copy's rollout", async
   expect(await rollout('--watch=false')).toMatch(/Waiting for deployment "web" rollout to finish/);
 });
 
+test.concurrent("a source's own Deployment controller comes to agree with what is sent back", async (context) => {
+  const full = await Stage.open(servers);
+  context.onTestFinished(() => full.close());
+  const namespace = await full.namespace();
+  const web = (image) => {
+    const { spec, ...rest } = deployment({ name: 'web', namespace }, image);
+    return { ...rest, spec: { ...spec, replicas: 0 } };
+  };
+  for (const image of ['one', 'two']) await full.source.apply(web(image));
+  await full.applySet('all', { resources: [{ ...deploymentKind, namespaces: [namespace], syncStatus: true }] });
+  await waitFor('the same status on both sides', async () => {
+    const [source, copy] = await Promise.all([full.source.get(web('two')), full.service.get(web('two'))]);
+    expect(copy.status.conditions).toHaveLength(2);
+    expect(source.status).toEqual({ ...copy.status, observedGeneration: source.metadata.generation });
+    return true;
+  });
+  expect(agentWrites(servers.source, namespace).length).toBeLessThan(15);
+});
+
 test.concurrent('a source without the status subresource comes to rest at its own generation', async () => {
   const kind = await install('Flat', { subresources: undefined });
   const source = { ...kind, metadata: { name: 'one', namespace: await serve(kind) }, spec: { size: 1 } };

@@ -21,6 +21,7 @@ async function run(
       ? diff(connection, { set: flags.set, ...givenPlace(self) })
       : diff(connection, { object: await resolveObject({ ...flags, kindAndName }, connection) }),
   );
+  for (const warning of report.warnings) console.error(`Warning: ${printable(warning)}`);
   const differs = report.objects.length > 0;
   if (differs || flags.output === 'json') print(flags, report, renderDiff);
   if (differs) process.exitCode = 1;

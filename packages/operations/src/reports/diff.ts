@@ -41,7 +41,11 @@ export const ObjectDiff = About.extend({
 });
 export type ObjectDiff = z.infer<typeof ObjectDiff>;
 
-export const DiffReport = z.object({ objects: z.array(ObjectDiff) });
+export const DiffReport = z.object({
+  objects: z.array(ObjectDiff),
+  /** Kinds that a side does not serve. Silence about them would read as no difference. */
+  warnings: z.array(z.string()),
+});
 export type DiffReport = z.infer<typeof DiffReport>;
 
 const MASK = '***';
@@ -92,31 +96,30 @@ async function diffOf(connection: Connection, view: View, state: ObjectDiff['sta
   return { ...about(view.facts), set: view.set?.name, state, comparedWith: place, fields };
 }
 
-function viewsFor(connection: Connection, request: DiffRequest): Promise<View[]> {
+function viewsFor(connection: Connection, request: DiffRequest): Promise<{ views: View[]; warnings: string[] }> {
   if ('object' in request) {
     const { object } = request;
-    return surveyTarget(connection, { objects: [object] }, (snapshot) => [requireView(snapshot, object)]);
+    return surveyTarget(connection, { objects: [object] }, (snapshot) => ({
+      views: [requireView(snapshot, object)],
+      warnings: [],
+    }));
   }
   const concerns = ({ name }: { name: string }) => name === (request.set ?? name);
   return survey(connection, { concerns }, (snapshot) => {
     const sets = request.set === undefined ? snapshot.catalog.sets : [requireSet(snapshot, request.set)];
-    // Silence about a kind that the source does not serve would read as "no difference".
-    const [missing] = missingKinds(
-      snapshot,
-      sets.flatMap(({ kinds }) => [...kinds.keys()]),
-    );
-    if (missing) throw new Error(missing);
-    return sets.flatMap(({ name }) => viewsIn(snapshot, { ...request, set: name }));
+    const kinds = sets.flatMap((set) => [...set.kinds.keys()]);
+    const views = sets.flatMap(({ name }) => viewsIn(snapshot, { ...request, set: name }));
+    return { views, warnings: missingKinds(snapshot, kinds) };
   });
 }
 
 /** How copies differ from what their sources say, field by field. It only reads. */
 export async function diff(connection: Connection, request: DiffRequest): Promise<DiffReport> {
-  const views = await viewsFor(connection, request);
+  const { views, warnings } = await viewsFor(connection, request);
   const found = new Map<View, ObjectDiff | undefined>();
   await inParallel(views, async (view) => {
     const state = stateOf(view);
     if (state) found.set(view, await diffOf(connection, view, state));
   });
-  return { objects: views.flatMap((view) => found.get(view) ?? []) };
+  return { objects: views.flatMap((view) => found.get(view) ?? []), warnings };
 }
