@@ -63,6 +63,8 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       `--advertise-address=${LOOPBACK}`,
       '--endpoint-reconciler-type=none',
       '--service-cluster-ip-range=10.0.0.0/24',
+      // Without this, a call to a webhook's Service would go to its cluster IP, which is some host on the user's network.
+      '--enable-aggregator-routing',
       '--authorization-mode=RBAC',
       `--service-account-key-file=${signingKey}`,
       `--service-account-signing-key-file=${signingKey}`,
