@@ -286,7 +286,10 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
       .toMatch(/\/data\/password .*hidden.*\/metadata\/labels\/tier .*"one" .*"two"/);
     await see(card(page, 'Timeline'), 'held');
     await open(`/what-if?set=${namespace}`);
+    await page.getByRole('textbox').press('ControlOrMeta+End');
+    await page.keyboard.insertText('# Only a draft that was edited is planned.');
     await see(card(page, 'Plan for live objects'), 'would get no step now');
+    await see(card(page, 'Replay of the past'), /Decisions? replayed/);
     await open(addressOf(sources[1]));
     await press(page, 'Approve');
     await press(page.getByRole('dialog'), 'Approve 1 hold');
