@@ -234,11 +234,12 @@ describe.concurrent("what the source's cluster filled in stays there", () => {
   );
 });
 
-test.concurrent('a keyed list that is emptied arrives as an empty list', async () => {
-  const source = named(queueKind, 'emptied', { spec: { topics: ['orders'] } });
+test.concurrent('a keyed list and a map that a patch empties arrive empty', async () => {
+  const source = named(queueKind, 'emptied', { spec: { size: 1, topics: ['orders'], only: { tier: 'a' } } });
   await plot.copy(source);
-  const copy = await plot.update(source, () => stage.source.patch(source, { spec: { topics: [] } }));
-  expect(copy.spec).toEqual({ topics: [], region: 'edge' });
+  const emptying = { spec: { topics: [], only: { tier: null } } };
+  const copy = await plot.update(source, () => stage.source.patch(source, emptying));
+  expect(copy.spec).toEqual({ size: 1, topics: [], only: {}, region: 'edge' });
 });
 
 describe.concurrent('a field that a controller on the service cluster keeps is left to it', () => {

@@ -4,7 +4,7 @@ import { type Content, portableContentOf } from './content.ts';
 import { controllersOf, injectedBundlePaths } from './controllers.ts';
 import { filledInPaths, isTokenSecret, TOKEN_KEYS } from './filled-in.ts';
 import { isLeaf, membersIn, uncoveredPaths } from './ownership.ts';
-import { type Path, withoutPaths } from './paths.ts';
+import { type Path, valueAt, withoutPaths } from './paths.ts';
 import { askedFor, writersOf } from './writers.ts';
 
 const leaves = (...keys: string[]): Fields => Object.fromEntries(keys.map((key) => [`f:${key}`, {}]));
@@ -70,14 +70,17 @@ function withMovedParts(fieldSet: Fields, value: unknown, maps: boolean): Fields
   };
 }
 
+function isCustom({ apiVersion }: KindRef): boolean {
+  const group = groupOf(apiVersion);
+  return group.includes('.') && !group.endsWith('.k8s.io');
+}
+
 /** What an author wrote, with the two ways in which a field set can mislead made up for. */
 function writtenBy(kind: KindRef, object: KubeObject, entry: ManagedFields): Fields {
-  const group = groupOf(kind.apiVersion);
-  const isCustom = group.includes('.') && !group.endsWith('.k8s.io');
   const asked = askedFor(object, entry);
   const spec = asked['f:spec'];
-  const fieldSet = isFields(spec) ? { ...asked, 'f:spec': withMovedParts(spec, object.spec, isCustom) } : asked;
-  return POD_GROUPS.includes(group) ? withEmptyMaps(fieldSet) : fieldSet;
+  const fieldSet = isFields(spec) ? { ...asked, 'f:spec': withMovedParts(spec, object.spec, isCustom(kind)) } : asked;
+  return POD_GROUPS.includes(groupOf(kind.apiVersion)) ? withEmptyMaps(fieldSet) : fieldSet;
 }
 
 function authorsOf(kind: KindRef, object: KubeObject): ManagedFields[] {
@@ -89,6 +92,10 @@ function authorsOf(kind: KindRef, object: KubeObject): ManagedFields[] {
 const isReadableIn = ({ apiVersion }: KindRef, entry: ManagedFields): boolean =>
   (entry.apiVersion ?? apiVersion) === apiVersion || Object.keys(entry.fieldsV1 ?? {}).join() === 'f:metadata';
 
+/** Whoever patches away the last key of a map, or the last item of a keyed list, owns nothing of what is left. */
+const isEmptied = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null && Object.values(value).every(isEmptied);
+
 /** What no author owns: defaults, and what admission and controllers added. Nothing where managedFields cannot tell. */
 function unwrittenPaths(kind: KindRef, object: KubeObject, content: Content): Path[] {
   const authors = authorsOf(kind, object);
@@ -98,7 +105,10 @@ function unwrittenPaths(kind: KindRef, object: KubeObject, content: Content): Pa
   // A spec of which nothing is owned has more likely lost its managedFields than been filled in whole.
   const isSpecUnknown = isFields(content.spec) && !fieldSets.some((fieldSet) => 'f:spec' in fieldSet);
   const always = isSpecUnknown ? leaves('spec') : alwaysCopied(kindKey(kind), object);
-  return uncoveredPaths(content, [...fieldSets, always]);
+  const unowned = uncoveredPaths(content, [...fieldSets, always]);
+  return isCustom(kind)
+    ? unowned.filter((path) => path[0] === 'metadata' || !isEmptied(valueAt(content, path)))
+    : unowned;
 }
 
 /** What an object's own cluster filled in. */
