@@ -46,7 +46,7 @@ export const Forecast = About.extend({
   propagation: Propagation.optional(),
   /** For `schedule`: the end of the grace period. */
   goesAt: z.string().optional(),
-  /** Under `order: dependency`: an object whose own step this one waits for. */
+  /** An object whose own step this one waits for, in the order or in its container. */
   after: ObjectRef.optional(),
   /** The step deletes something without anyone being asked, or does if the server refuses an update. */
   deletes: z.boolean(),

@@ -1,5 +1,6 @@
 import type { Edge, ObjectRef } from '@kascade/api';
 import type { View } from '@kascade/inventory';
+import { assess } from '@kascade/rules';
 
 const LONG_AGO = new Date(0).toISOString();
 
@@ -21,11 +22,25 @@ function isAhead(edge: Edge): boolean {
   }
 }
 
-/** An object when its turn has come, and one of those that it waits for until then. */
-export function inItsTurn(given: View): { view: View; after?: ObjectRef } {
-  const view = settled(given);
+interface Turn {
+  view: View;
+  after?: ObjectRef;
+}
+
+function past(view: View, isAwaited: (edge: Edge) => boolean): Turn {
   const { edges = [] } = view.facts;
-  const after = edges.find(isAhead)?.object;
+  const after = edges.find(isAwaited)?.object;
   if (!after) return { view };
-  return { view: { ...view, facts: { ...view.facts, edges: edges.filter((edge) => !isAhead(edge)) } }, after };
+  return { view: { ...view, facts: { ...view.facts, edges: edges.filter((edge) => !isAwaited(edge)) } }, after };
+}
+
+const isContent = (edge: Edge) => edge.type === 'contains';
+
+const awaitsContents = ({ facts, configuration }: View) =>
+  facts.edges?.some(isContent) && assess(facts, configuration).code === 'awaits-contents';
+
+/** An object when its turn has come, and one of those that it waits for until then. */
+export function inItsTurn(given: View): Turn {
+  const turn = past(settled(given), isAhead);
+  return awaitsContents(turn.view) ? past(turn.view, isContent) : turn;
 }
