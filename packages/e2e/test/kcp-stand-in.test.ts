@@ -63,24 +63,24 @@ test('is ready while the slice has no endpoint', async () => {
 });
 
 test('keeps the same name in two workspaces apart, and writes to the right one', async () => {
-  const [[one, passwordCopy], [two]] = await Promise.all([join('one', 1), join('two', 2)]);
+  const [[one, passwordCopy], [two]] = await Promise.all([join('first', 1), join('second', 2)]);
   expect([one, two].map(({ metadata, spec }) => [metadata.name, spec.size])).toEqual([
     ['orders', 1],
     ['orders', 2],
   ]);
   expect(one.metadata.namespace).toMatch(/^k-[0-9a-f]+-default$/);
   expect(passwordCopy.metadata.namespace).toBe(one.metadata.namespace);
-  expect(passwordCopy.metadata.labels[linkKeys.workspaceLabel]).toBe('one');
+  expect(passwordCopy.metadata.labels[linkKeys.workspaceLabel]).toBe('first');
   const keys = Object.keys({ ...passwordCopy.metadata.labels, ...passwordCopy.metadata.annotations });
   expect(keys.filter((key) => !/^(kascade\.dev|syncagent\.kcp\.io)\//.test(key))).toEqual([]);
 
-  kcp.state.delete('one', orders());
-  await waitFor('the source to go', () => !kcp.state.get('one', orders()));
+  kcp.state.delete('first', orders());
+  await waitFor('the source to go', () => !kcp.state.get('first', orders()));
   // On kcp the agent's access may end with the primary.
-  expect(kcp.state.get('one', password).metadata.finalizers).toEqual([]);
+  expect(kcp.state.get('first', password).metadata.finalizers).toEqual([]);
   expect(await stage.service.get(one)).toBeUndefined();
   expect(await stage.service.get(passwordCopy)).toBeUndefined();
-  expect(kcp.state.get('two', orders()).metadata.finalizers).toEqual([finalizerOf(stage.agent)]);
+  expect(kcp.state.get('second', orders()).metadata.finalizers).toEqual([finalizerOf(stage.agent)]);
   expect(deletesOf(two)).toEqual([]);
 });
 

@@ -62,9 +62,11 @@ async function isReady({ kind, metadata: { name, namespace } }) {
 
 test.concurrent('kubectl wait ends once the status describes the present spec, and not before', async () => {
   const namespace = await stage.namespace();
-  const sized = (size, zone = 'a') => database({ name: 'orders', namespace }, { size, zone });
+  const anything = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const kind = await install('Zoned', { schema: anything });
+  const sized = (size, zone = 'a') => ({ ...database({ name: 'orders', namespace }, { size, zone }), ...kind });
   for (const size of [1, 2, 3]) await stage.source.apply(sized(size));
-  await serve(databaseKind, namespace);
+  await serve(kind, namespace);
   expect((await report(sized(3), 'first')).status.observedGeneration).toBe(3);
   expect(await isReady(sized(3))).toBe(true);
 
