@@ -288,6 +288,175 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[\w-]+(\.[\w-]+)*$
+                            cleanup:
+                              description: "For origin service: false leaves the object when its primary
+                                goes."
+                              type: boolean
+                            copyAs:
+                              description: The copy's kind, if it is not the original's.
+                              type: object
+                              properties:
+                                apiVersion:
+                                  type: string
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9][a-z0-9.-]*\/)?[a-z][a-z0-9-]*$
+                                kind:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^[A-Za-z][A-Za-z0-9-]*$
+                              required:
+                                - apiVersion
+                                - kind
+                              x-kubernetes-validations:
+                                - rule: "!(self.kind == 'Namespace' && self.apiVersion == 'v1') && !(self.kind ==
+                                    'CustomResourceDefinition' &&
+                                    self.apiVersion.startsWith('apiextensions.k\
+                                    8s.io/'))"
+                                  message: "nothing is copied as a Namespace or a CustomResourceDefinition:
+                                    deleting one takes others along"
+                            mutation:
+                              type: object
+                              properties:
+                                spec:
+                                  description: Steps that make the copy from its original.
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      cel:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                          expression:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 4096
+                                        required:
+                                          - path
+                                          - expression
+                                      template:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                          template:
+                                            type: string
+                                            maxLength: 16384
+                                            description: A Go template.
+                                        required:
+                                          - path
+                                          - template
+                                      regex:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                          pattern:
+                                            description: In Go's syntax. Without one, the replacement is the result.
+                                            type: string
+                                            maxLength: 4096
+                                          replacement:
+                                            description: $1 is the first group.
+                                            type: string
+                                            maxLength: 16384
+                                        required:
+                                          - path
+                                      delete:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                        required:
+                                          - path
+                                    x-kubernetes-validations:
+                                      - rule: "(has(self.cel) ? 1 : 0) + (has(self.template) ? 1 : 0) + (has(self.regex)
+                                          ? 1 : 0) + (has(self.delete) ? 1 : 0)
+                                          == 1"
+                                        message: give exactly one of cel, template, regex, delete
+                                status:
+                                  description: Steps that make the status that is sent on.
+                                  maxItems: 64
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      cel:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                          expression:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 4096
+                                        required:
+                                          - path
+                                          - expression
+                                      template:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                          template:
+                                            type: string
+                                            maxLength: 16384
+                                            description: A Go template.
+                                        required:
+                                          - path
+                                          - template
+                                      regex:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                          pattern:
+                                            description: In Go's syntax. Without one, the replacement is the result.
+                                            type: string
+                                            maxLength: 4096
+                                          replacement:
+                                            description: $1 is the first group.
+                                            type: string
+                                            maxLength: 16384
+                                        required:
+                                          - path
+                                      delete:
+                                        type: object
+                                        properties:
+                                          path:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 1024
+                                            description: A path in gjson syntax, such as spec.users.0.name.
+                                        required:
+                                          - path
+                                    x-kubernetes-validations:
+                                      - rule: "(has(self.cel) ? 1 : 0) + (has(self.template) ? 1 : 0) + (has(self.regex)
+                                          ? 1 : 0) + (has(self.delete) ? 1 : 0)
+                                          == 1"
+                                        message: give exactly one of cel, template, regex, delete
                             selector:
                               type: object
                               properties:
@@ -295,7 +464,7 @@ spec:
                                   type: object
                                   additionalProperties:
                                     type: string
-                                    maxLength: 253
+                                    maxLength: 16384
                                 matchExpressions:
                                   maxItems: 32
                                   type: array
@@ -332,9 +501,166 @@ spec:
                                     size(self.matchExpressions) > 0)
                                   message: "an empty selector is refused: give matchLabels or matchExpressions, or
                                     leave it out"
-                            cleanup:
-                              description: "For origin service: false leaves the object when its primary
-                                goes."
+                            path:
+                              description: A gjson path that yields names. It is read on both primaries, and
+                                paired in order.
+                              type: string
+                              minLength: 1
+                              maxLength: 1024
+                            regex:
+                              description: Applied to each name that path yields.
+                              type: object
+                              properties:
+                                pattern:
+                                  description: In Go's syntax. Without one, the replacement is the result.
+                                  type: string
+                                  maxLength: 4096
+                                replacement:
+                                  description: $1 is the first group.
+                                  type: string
+                                  maxLength: 16384
+                            template:
+                              description: A Go template that gives one name. It is evaluated on each side's
+                                primary.
+                              type: string
+                              maxLength: 16384
+                            rewrite:
+                              description: "Gives what a selector or reference found its name on the other
+                                side. Default: the same name."
+                              type: object
+                              properties:
+                                regex:
+                                  type: object
+                                  properties:
+                                    pattern:
+                                      description: In Go's syntax. Without one, the replacement is the result.
+                                      type: string
+                                      maxLength: 4096
+                                    replacement:
+                                      description: $1 is the first group.
+                                      type: string
+                                      maxLength: 16384
+                                template:
+                                  type: string
+                                  maxLength: 16384
+                                  description: A Go template.
+                              x-kubernetes-validations:
+                                - rule: "(has(self.regex) ? 1 : 0) + (has(self.template) ? 1 : 0) == 1"
+                                  message: give exactly one of regex, template
+                            namespace:
+                              description: "Finds namespaces in the same ways. Default: each primary's own."
+                              type: object
+                              properties:
+                                selector:
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                        maxLength: 16384
+                                    matchExpressions:
+                                      maxItems: 32
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          key:
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 253
+                                          operator:
+                                            type: string
+                                            enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
+                                          values:
+                                            maxItems: 256
+                                            type: array
+                                            items:
+                                              type: string
+                                              maxLength: 253
+                                        required:
+                                          - key
+                                          - operator
+                                        x-kubernetes-validations:
+                                          - rule: self.operator.endsWith('In') == (has(self.values) && size(self.values) >
+                                              0)
+                                            message: In and NotIn need values; Exists and DoesNotExist take none
+                                  x-kubernetes-validations:
+                                    - rule: (has(self.matchLabels) && size(self.matchLabels) > 0) ||
+                                        (has(self.matchExpressions) &&
+                                        size(self.matchExpressions) > 0)
+                                      message: "an empty selector is refused: give matchLabels or matchExpressions, or
+                                        leave it out"
+                                path:
+                                  description: A gjson path that yields names. It is read on both primaries, and
+                                    paired in order.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 1024
+                                regex:
+                                  description: Applied to each name that path yields.
+                                  type: object
+                                  properties:
+                                    pattern:
+                                      description: In Go's syntax. Without one, the replacement is the result.
+                                      type: string
+                                      maxLength: 4096
+                                    replacement:
+                                      description: $1 is the first group.
+                                      type: string
+                                      maxLength: 16384
+                                template:
+                                  description: A Go template that gives one name. It is evaluated on each side's
+                                    primary.
+                                  type: string
+                                  maxLength: 16384
+                                rewrite:
+                                  description: "Gives what a selector or reference found its name on the other
+                                    side. Default: the same name."
+                                  type: object
+                                  properties:
+                                    regex:
+                                      type: object
+                                      properties:
+                                        pattern:
+                                          description: In Go's syntax. Without one, the replacement is the result.
+                                          type: string
+                                          maxLength: 4096
+                                        replacement:
+                                          description: $1 is the first group.
+                                          type: string
+                                          maxLength: 16384
+                                    template:
+                                      type: string
+                                      maxLength: 16384
+                                      description: A Go template.
+                                  x-kubernetes-validations:
+                                    - rule: "(has(self.regex) ? 1 : 0) + (has(self.template) ? 1 : 0) == 1"
+                                      message: give exactly one of regex, template
+                              x-kubernetes-validations:
+                                - rule: has(self.path) || has(self.template) || has(self.selector)
+                                  message: give one of path, template, selector
+                                - rule: "(has(self.path) ? 1 : 0) + (has(self.template) ? 1 : 0) <= 1"
+                                  message: give only one of path, template
+                                - rule: "!has(self.regex) || has(self.path)"
+                                  message: regex needs a path
+                                - rule: "!has(self.rewrite) || !(has(self.path) || has(self.template))"
+                                  message: path and template give the names of both sides, and take no rewrite
+                            ownership:
+                              description: "For origin service: any sends back a named object that the
+                                primary's copy does not own."
+                              type: string
+                              maxLength: 64
+                              x-kubernetes-validations:
+                                - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
+                                    '').replace('\r', '') in ["required","any"]
+                                  message: "must be one of: required, any"
+                            syncStatus:
+                              description: Copies the original's status too.
                               type: boolean
                           required:
                             - name
@@ -342,9 +668,16 @@ spec:
                             - apiVersion
                             - kind
                           x-kubernetes-validations:
-                            - rule: has(self.reference) || has(self.selector)
-                              message: give a reference (a field path such as spec.passwordSecret), a
-                                selector, or both
+                            - rule: has(self.reference) || has(self.path) || has(self.template) ||
+                                has(self.selector)
+                              message: give one of reference, path, template, selector
+                            - rule: "(has(self.reference) ? 1 : 0) + (has(self.path) ? 1 : 0) +
+                                (has(self.template) ? 1 : 0) <= 1"
+                              message: give only one of reference, path, template
+                            - rule: "!has(self.regex) || has(self.path)"
+                              message: regex needs a path
+                            - rule: "!has(self.rewrite) || !(has(self.path) || has(self.template))"
+                              message: path and template give the names of both sides, and take no rewrite
                       drift:
                         description: "Under keep, an edit of the copy stands until the source changes
                           that field. Default: repair."
@@ -373,6 +706,181 @@ spec:
                               maxLength: 128
                         description: Fields that are written when a copy is made, and are the service
                           cluster's from then on.
+                      copyAs:
+                        description: The copy's kind, if it is not the original's.
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            maxLength: 253
+                            pattern: ^([a-z0-9][a-z0-9.-]*\/)?[a-z][a-z0-9-]*$
+                          kind:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[A-Za-z][A-Za-z0-9-]*$
+                        required:
+                          - apiVersion
+                          - kind
+                        x-kubernetes-validations:
+                          - rule: "!(self.kind == 'Namespace' && self.apiVersion == 'v1') && !(self.kind ==
+                              'CustomResourceDefinition' &&
+                              self.apiVersion.startsWith('apiextensions.k8s.io/\
+                              '))"
+                            message: "nothing is copied as a Namespace or a CustomResourceDefinition:
+                              deleting one takes others along"
+                      mutation:
+                        type: object
+                        properties:
+                          spec:
+                            description: Steps that make the copy from its original.
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                cel:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                    expression:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 4096
+                                  required:
+                                    - path
+                                    - expression
+                                template:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                    template:
+                                      type: string
+                                      maxLength: 16384
+                                      description: A Go template.
+                                  required:
+                                    - path
+                                    - template
+                                regex:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                    pattern:
+                                      description: In Go's syntax. Without one, the replacement is the result.
+                                      type: string
+                                      maxLength: 4096
+                                    replacement:
+                                      description: $1 is the first group.
+                                      type: string
+                                      maxLength: 16384
+                                  required:
+                                    - path
+                                delete:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                  required:
+                                    - path
+                              x-kubernetes-validations:
+                                - rule: "(has(self.cel) ? 1 : 0) + (has(self.template) ? 1 : 0) + (has(self.regex)
+                                    ? 1 : 0) + (has(self.delete) ? 1 : 0) == 1"
+                                  message: give exactly one of cel, template, regex, delete
+                          status:
+                            description: Steps that make the status that is sent on.
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                cel:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                    expression:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 4096
+                                  required:
+                                    - path
+                                    - expression
+                                template:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                    template:
+                                      type: string
+                                      maxLength: 16384
+                                      description: A Go template.
+                                  required:
+                                    - path
+                                    - template
+                                regex:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                    pattern:
+                                      description: In Go's syntax. Without one, the replacement is the result.
+                                      type: string
+                                      maxLength: 4096
+                                    replacement:
+                                      description: $1 is the first group.
+                                      type: string
+                                      maxLength: 16384
+                                  required:
+                                    - path
+                                delete:
+                                  type: object
+                                  properties:
+                                    path:
+                                      type: string
+                                      minLength: 1
+                                      maxLength: 1024
+                                      description: A path in gjson syntax, such as spec.users.0.name.
+                                  required:
+                                    - path
+                              x-kubernetes-validations:
+                                - rule: "(has(self.cel) ? 1 : 0) + (has(self.template) ? 1 : 0) + (has(self.regex)
+                                    ? 1 : 0) + (has(self.delete) ? 1 : 0) == 1"
+                                  message: give exactly one of cel, template, regex, delete
+                      naming:
+                        description: Where new copies go. What is left out follows the set's naming.
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            maxLength: 16384
+                            description: A Go template.
+                          name:
+                            type: string
+                            maxLength: 16384
+                            description: A Go template.
                     required:
                       - apiVersion
                       - kind
@@ -669,11 +1177,31 @@ spec:
                     required:
                       - apiVersion
                       - kind
-                retainedKinds:
-                  description: Kinds that the set has let go of, leaving retained copies.
+                copyKinds:
+                  description: "Under copyAs: the kinds that the copies of a kind have, or may
+                    still have."
                   type: array
                   items:
-                    type: string
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                      kind:
+                        type: string
+                      copyAs:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                          kind:
+                            type: string
+                        required:
+                          - apiVersion
+                          - kind
+                    required:
+                      - apiVersion
+                      - kind
+                      - copyAs
                 failures:
                   description: The first few failing objects.
                   type: array

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Duration, GracePeriod } from './durations.ts';
+import { relatedMappingFields, resourceMappingFields, withLocatorRules } from './mapping.ts';
 import { KindRef, kindFields } from './object-ref.ts';
 import { conditionalValues, optionNames, optionPattern, parseOption, plainValues } from './options.ts';
 import { LabelSelector, RuleSelector, Workspaces } from './selectors.ts';
@@ -22,9 +23,8 @@ const SyncOptions = z
   .max(10)
   .describe('Whether a destructive step may happen, such as Prune=confirm.');
 
-const RELATION_MESSAGE = 'give a reference (a field path such as spec.passwordSecret), a selector, or both';
-const Relation = z
-  .strictObject({
+const Relation = withLocatorRules(
+  z.strictObject({
     name: z.string().min(1).max(63),
     origin: word(['source', 'service']).describe('The side that the object is made on: source or service.'),
     ...kindFields,
@@ -34,11 +34,11 @@ const Relation = z
       .regex(/^[\w-]+(\.[\w-]+)*$/, 'write field names joined by dots, such as spec.passwordSecret')
       .optional()
       .describe('A field path that yields a name or a list of names. Lists on the way are walked.'),
-    selector: LabelSelector.optional(),
     cleanup: z.boolean().optional().describe('For origin service: false leaves the object when its primary goes.'),
-  })
-  .refine((relation) => relation.reference !== undefined || relation.selector !== undefined, RELATION_MESSAGE)
-  .meta(serverRule('has(self.reference) || has(self.selector)', RELATION_MESSAGE));
+    ...relatedMappingFields,
+  }),
+  ['reference', 'path', 'template'],
+);
 export type Relation = z.infer<typeof Relation>;
 
 const JsonPointer = z
@@ -68,6 +68,7 @@ const Resource = z.strictObject({
     .optional()
     .describe('Under keep, an edit of the copy stands until the source changes that field. Default: repair.'),
   ignoreDifferences: IgnoreDifferences.optional(),
+  ...resourceMappingFields,
 });
 export type Resource = z.infer<typeof Resource>;
 
@@ -139,6 +140,10 @@ export type Budget = z.infer<typeof Budget>;
 export const Counts = z.object({ synced: z.int(), held: z.int(), failing: z.int(), stray: z.int(), retained: z.int() });
 export type Counts = z.infer<typeof Counts>;
 
+/** A kind on the source side, and one kind of its counterparts on the service cluster. */
+export const CopyKind = KindRef.extend({ copyAs: KindRef });
+export type CopyKind = z.infer<typeof CopyKind>;
+
 export const CopySetStatus = Counts.partial().extend({
   scheduled: z.int().optional(),
   observedGeneration: z.int().optional(),
@@ -155,6 +160,10 @@ export const CopySetStatus = Counts.partial().extend({
     .optional(),
   kinds: z.array(KindRef).optional().describe('Kinds that may still have copies or finalizers of this set.'),
   retainedKinds: z.array(z.string()).optional().describe('Kinds that the set has let go of, leaving retained copies.'),
+  copyKinds: z
+    .array(CopyKind)
+    .optional()
+    .describe('Under copyAs: the kinds that the copies of a kind have, or may still have.'),
   failures: z
     .array(z.object({ object: z.string(), message: z.string() }))
     .optional()

@@ -2,6 +2,7 @@ export { basisOf } from './basis.ts';
 export { Configuration } from './configuration.ts';
 export {
   Budget,
+  type CopyKind,
   CopySet,
   CopySetSpec,
   CopySetStatus,

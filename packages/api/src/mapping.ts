@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { kindFields } from './object-ref.ts';
-import { LabelSelector } from './selectors.ts';
+import { kindFields, kindKey } from './object-ref.ts';
+import { TemplatedSelector } from './selectors.ts';
 import { serverRule, word } from './validation.ts';
 
 const path = z.string().min(1).max(1024).describe('A path in gjson syntax, such as spec.users.0.name.');
@@ -31,9 +31,24 @@ const MutationStep = oneOf({
 });
 export type MutationStep = z.infer<typeof MutationStep>;
 
+const CONTAINER_MESSAGE =
+  'nothing is copied as a Namespace or a CustomResourceDefinition: deleting one takes others along';
+const CopyAs = z
+  .strictObject(kindFields)
+  .refine(
+    (kind) => !['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io'].includes(kindKey(kind)),
+    CONTAINER_MESSAGE,
+  )
+  .meta(
+    serverRule(
+      "!(self.kind == 'Namespace' && self.apiVersion == 'v1') && !(self.kind == 'CustomResourceDefinition' && self.apiVersion.startsWith('apiextensions.k8s.io/'))",
+      CONTAINER_MESSAGE,
+    ),
+  );
+
 const steps = z.array(MutationStep).max(64).optional();
 const contentFields = {
-  copyAs: z.strictObject(kindFields).optional().describe("The copy's kind, if it is not the original's."),
+  copyAs: CopyAs.optional().describe("The copy's kind, if it is not the original's."),
   mutation: z
     .strictObject({
       spec: steps.describe('Steps that make the copy from its original.'),
@@ -52,6 +67,7 @@ export const resourceMappingFields = {
 };
 
 const locatorFields = {
+  selector: TemplatedSelector.optional(),
   path: path.optional().describe('A gjson path that yields names. It is read on both primaries, and paired in order.'),
   regex: Replacement.optional().describe('Applied to each name that path yields.'),
   template: template.optional().describe("A Go template that gives one name. It is evaluated on each side's primary."),
@@ -59,7 +75,7 @@ const locatorFields = {
     .optional()
     .describe('Gives what a selector or reference found its name on the other side. Default: the same name.'),
 };
-const LocatorFields = z.strictObject({ ...locatorFields, selector: LabelSelector.optional() });
+const LocatorFields = z.strictObject(locatorFields);
 export type Locator = z.infer<typeof LocatorFields> & { reference?: string };
 
 /**
@@ -118,3 +134,19 @@ export type MappingSpec = z.infer<z.ZodObject<typeof resourceMappingFields>> & {
   kind: string;
   related?: RelatedMappingSpec[];
 };
+
+/** Whether an entry of `related` has more than a `reference` and a plain selector. */
+export function isMappedRelation({ selector, ...relation }: RelatedMappingSpec): boolean {
+  const { copyAs, mutation, path, template, rewrite, namespace, syncStatus } = relation;
+  const hasTemplates = Object.entries(selector?.matchLabels ?? {}).some((label) => label.join().includes('{{'));
+  return (
+    hasTemplates || Boolean(copyAs || mutation || path || template !== undefined || rewrite || namespace || syncStatus)
+  );
+}
+
+/** Whether an entry of `resources` makes its own copies anything but their sources, under the set's `naming`. */
+export const isMapped = ({ copyAs, naming, mutation }: MappingSpec): boolean => Boolean(copyAs || naming || mutation);
+
+/** Whether an entry of `resources` has anything to compile. */
+export const needsMapping = (spec: MappingSpec): boolean =>
+  isMapped(spec) || spec.related?.some(isMappedRelation) === true;

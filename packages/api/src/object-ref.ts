@@ -7,8 +7,8 @@ export type KindRef = z.infer<typeof KindRef>;
 export const ObjectRef = KindRef.extend({ workspace: z.string(), namespace: z.string(), name: z.string() });
 export type ObjectRef = z.infer<typeof ObjectRef>;
 
-/** Where an object is on the service cluster. */
-export const Place = z.object({ namespace: z.string(), name: z.string() });
+/** Where an object is on the service cluster. It has a kind only where that is not its source's, under `copyAs`. */
+export const Place = z.object({ namespace: z.string(), name: z.string(), as: KindRef.optional() });
 export type Place = z.infer<typeof Place>;
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));

@@ -24,15 +24,19 @@ const Requirement = z
   .meta(serverRule("self.operator.endsWith('In') == (has(self.values) && size(self.values) > 0)", VALUES_MESSAGE));
 
 const EMPTY_LABEL_SELECTOR = 'an empty selector is refused: give matchLabels or matchExpressions, or leave it out';
-export const LabelSelector = z
-  .strictObject({ matchLabels: Labels.optional(), matchExpressions: z.array(Requirement).max(32).optional() })
-  .refine((it) => Object.keys(it.matchLabels ?? {}).length > 0 || it.matchExpressions?.length, EMPTY_LABEL_SELECTOR)
-  .meta(
-    serverRule(
-      '(has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)',
-      EMPTY_LABEL_SELECTOR,
-    ),
-  );
+const labelSelectorOf = (labels: typeof Labels) =>
+  z
+    .strictObject({ matchLabels: labels.optional(), matchExpressions: z.array(Requirement).max(32).optional() })
+    .refine((it) => Object.keys(it.matchLabels ?? {}).length > 0 || it.matchExpressions?.length, EMPTY_LABEL_SELECTOR)
+    .meta(
+      serverRule(
+        '(has(self.matchLabels) && size(self.matchLabels) > 0) || (has(self.matchExpressions) && size(self.matchExpressions) > 0)',
+        EMPTY_LABEL_SELECTOR,
+      ),
+    );
+export const LabelSelector = labelSelectorOf(Labels);
+/** The keys and values of its `matchLabels` may be templates. */
+export const TemplatedSelector = labelSelectorOf(z.record(z.string(), z.string().max(16_384)));
 export type LabelSelector = z.infer<typeof LabelSelector>;
 
 const EMPTY_LABELS = 'an empty matchLabels is refused: give at least one label, or leave it out';

@@ -6,9 +6,12 @@ import {
   formatIssues,
   type KindRef,
   kindKey,
+  type Resource,
   SET_FINALIZER,
 } from '@kascade/api';
+import { isMappedRelation, needsMapping } from '@kascade/api/mapping';
 import type { Fields, KubeObject } from '@kascade/kube';
+import { compileMapping, type Mapping } from '@kascade/mapping';
 import { kindsInSpec } from '@kascade/rules';
 
 export interface AgentIdentity {
@@ -34,6 +37,8 @@ export interface SetEntry extends Cited {
   problem?: string;
   /** By key: the kinds that its spec names, then those that its status still remembers. */
   kinds: Map<string, KindRef>;
+  /** By the entries of `spec.resources`. One that copies objects as they are has none. */
+  mappings: ReadonlyMap<Resource, Mapping>;
 }
 
 /** How one kind is watched. */
@@ -43,11 +48,30 @@ export interface KindPlan {
   sourcePaths: string[];
   copyPaths: string[];
   returnable: boolean;
+  /** A mapping reads its objects, so both sides keep them whole. */
+  keepsWhole: boolean;
 }
 
 const cite = (configuration: Configuration): Cited => ({ configuration, hash: digest(configuration) });
 
-function entryOf(object: KubeObject, shared: Omit<Configuration, 'set'>): SetEntry {
+/** Compiled mappings, by a digest of what they were compiled from. */
+type Compiled = ReadonlyMap<string, Mapping>;
+
+const mappedEntriesOf = ({ resources }: CopySetSpec) =>
+  resources.flatMap((resource, index) =>
+    needsMapping(resource) ? [{ resource, field: `spec.resources[${index}]`, key: digest([index, resource]) }] : [],
+  );
+
+function mappingsOf(spec: CopySetSpec, compiled: Compiled): Map<Resource, Mapping> {
+  return new Map(
+    mappedEntriesOf(spec).flatMap(({ resource, key }) => {
+      const mapping = compiled.get(key);
+      return mapping ? [[resource, mapping]] : [];
+    }),
+  );
+}
+
+function entryOf(object: KubeObject, shared: Omit<Configuration, 'set'>, compiled: Compiled): SetEntry {
   const { name, deletionTimestamp, finalizers } = object.metadata;
   const parsed = CopySetSpec.safeParse(object.spec);
   const spec = parsed.data ?? { resources: [], suspend: true };
@@ -66,6 +90,7 @@ function entryOf(object: KubeObject, shared: Omit<Configuration, 'set'>): SetEnt
     protected: finalizers?.includes(SET_FINALIZER) === true,
     problem: parsed.error && formatIssues(parsed.error),
     kinds,
+    mappings: mappingsOf(spec, compiled),
   };
 }
 
@@ -78,10 +103,33 @@ export class Catalog {
   /** For objects that have no set. */
   readonly setless: Cited;
 
-  constructor({ agent, agentNamespace }: AgentIdentity, sets: KubeObject[], defaults: Fields | undefined) {
+  /** Without `compiled`, it tells what the sets say, and cannot map an object: see {@link Catalog.compile}. */
+  constructor(
+    { agent, agentNamespace }: AgentIdentity,
+    sets: KubeObject[],
+    defaults: Fields | undefined,
+    readonly compiled: Compiled = new Map(),
+  ) {
     const shared = { agent, agentNamespace, defaults: (defaults?.data ?? {}) as Record<string, string> };
-    this.sets = sets.toSorted((a, b) => (age(a) < age(b) ? -1 : 1)).map((set) => entryOf(set, shared));
+    this.sets = sets.toSorted((a, b) => (age(a) < age(b) ? -1 : 1)).map((set) => entryOf(set, shared, compiled));
     this.setless = cite({ ...shared, set: null });
+  }
+
+  /** A catalog with its mappings. Those that `earlier` has are not compiled again. */
+  static async compile(
+    identity: AgentIdentity,
+    sets: KubeObject[],
+    defaults: Fields | undefined,
+    earlier?: Catalog,
+  ): Promise<Catalog> {
+    const catalog = new Catalog(identity, sets, defaults, earlier?.compiled);
+    const entries = catalog.sets.flatMap(({ spec }) => mappedEntriesOf(spec));
+    if (entries.every(({ key }) => catalog.compiled.has(key))) return catalog;
+
+    const compiled = new Map<string, Mapping>();
+    for (const { resource, field, key } of entries)
+      compiled.set(key, catalog.compiled.get(key) ?? (await compileMapping(resource, field)));
+    return new Catalog(identity, sets, defaults, compiled);
   }
 
   get(name: string | undefined): SetEntry | undefined {
@@ -94,9 +142,14 @@ export class Catalog {
     const named = this.sets.flatMap(({ spec }) => kindsInSpec(spec));
     for (const kind of [...named, ...this.sets.flatMap(({ kinds }) => [...kinds.values()])]) {
       if (!plans.has(kindKey(kind)))
-        plans.set(kindKey(kind), { kind, sourcePaths: [], copyPaths: [], returnable: false });
+        plans.set(kindKey(kind), { kind, sourcePaths: [], copyPaths: [], returnable: false, keepsWhole: false });
     }
     for (const resource of this.sets.flatMap(({ spec }) => spec.resources)) {
+      const read = [
+        ...(needsMapping(resource) ? [resource] : []),
+        ...(resource.related ?? []).filter(isMappedRelation),
+      ];
+      for (const plan of read.map((kind) => plans.get(kindKey(kind)))) if (plan) plan.keepsWhole = true;
       for (const relation of resource.related ?? []) {
         const paths = plans.get(kindKey(resource))?.[relation.origin === 'source' ? 'sourcePaths' : 'copyPaths'];
         if (relation.reference && !paths?.includes(relation.reference)) paths?.push(relation.reference);

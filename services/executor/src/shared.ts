@@ -13,13 +13,15 @@ export function createShared(sides: Sides, flags: ServiceFlags): Shared {
   const definitions = new Map<string, () => Promise<KubeObject | undefined>>();
   const budgets = new Budgets(service, flags);
   const readBound = sharedReads<boolean>();
+  let catalog: Catalog | undefined;
   return {
     readCatalog: sharedRead(async () => {
       const [sets, defaults] = await Promise.all([
         service.list({ ...copySetKind, namespace }),
         service.get({ ...configMapKind, namespace, name: DEFAULTS_CONFIG_MAP }),
       ]);
-      return new Catalog(flags, sets, defaults);
+      catalog = await Catalog.compile(flags, sets, defaults, catalog);
+      return catalog;
     }, flags.concurrency),
     readDefinition(definition) {
       const read =

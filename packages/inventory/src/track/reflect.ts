@@ -2,8 +2,9 @@ import { formatPlace, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Client, type KubeObject, mirror, named, type ResourceType } from '@kascade/kube';
 import type { KindPlan } from '../catalog.ts';
 import type { Inventory, ListedSource } from '../inventory.ts';
-import { describeServiceObject } from '../objects/describe-copy.ts';
+import { describeServiceObject, type ServiceObject } from '../objects/describe-copy.ts';
 import { describeSource } from '../objects/describe-source.ts';
+import { keepWhole } from '../objects/whole.ts';
 import { listedAs, reflectKind } from './served-version.ts';
 import { definitionOf } from './sides.ts';
 
@@ -33,7 +34,16 @@ export function listedSource(agent: string, plan: KindPlan, endpoint: string, ob
   const { name, namespace = '', annotations } = object.metadata;
   // Outside kcp this annotation is only something that a tenant wrote.
   const workspace = (endpoint && annotations?.[WORKSPACE_ANNOTATION]) || '';
-  return { name: { workspace, namespace, name }, source: describeSource(agent, plan.kind, object, plan.sourcePaths) };
+  const source = describeSource(agent, plan.kind, object, plan.sourcePaths);
+  if (plan.keepsWhole) keepWhole(source, object);
+  return { name: { workspace, namespace, name }, source };
+}
+
+export function listedServiceObject(agent: string, plan: KindPlan, object: KubeObject): ServiceObject {
+  const { kind, copyPaths: paths, returnable, keepsWhole } = plan;
+  const described = describeServiceObject(agent, kind, object, { paths, returnable });
+  if (keepsWhole && (described.copy || described.original)) keepWhole(described.copy ?? described.occupant, object);
+  return described;
 }
 
 /** Tells the inventory whether a kind's CRD on the source is being deleted. */
@@ -84,7 +94,6 @@ export async function reflectSources(reflection: Reflection, endpoint: string): 
 export async function reflectServiceObjects(reflection: Reflection): Promise<void> {
   const { inventory, plan, client, signal } = reflection;
   const { kind } = plan;
-  const options = { paths: plan.copyPaths, returnable: plan.returnable };
   const noteTrouble = troubleLog(reflection, 'service cluster');
 
   inventory.setServiceWatch(kind, { state: 'pending' });
@@ -92,7 +101,7 @@ export async function reflectServiceObjects(reflection: Reflection): Promise<voi
     client,
     collection: kind,
     signal,
-    reduce: (object) => describeServiceObject(inventory.snapshot.identity.agent, kind, object, options),
+    reduce: (object) => listedServiceObject(inventory.snapshot.identity.agent, plan, object),
     onUnreadable: (object, error) => reflection.onTrouble(`service cluster: ${passedOver(plan, object, error)}`),
     onList(all, type) {
       noteTrouble(undefined);

@@ -23,6 +23,7 @@ export class Tracker {
   readonly troubles = new Map<string, string>();
   #sets: KubeObject[] | undefined;
   #defaults: KubeObject[] | undefined;
+  #catalog: Catalog | undefined;
   #endpoints: string[];
   #reflectors: Tasks | undefined;
 
@@ -37,7 +38,7 @@ export class Tracker {
   /** The sets are known, and every list has either come in or failed. */
   get settled(): boolean {
     const workspacesSettled = this.inventory.snapshot.workspaceListing !== 'pending' || this.troubles.has('slice');
-    return Boolean(this.#sets && this.#defaults) && workspacesSettled && this.listing.length === 0;
+    return this.#catalog !== undefined && workspacesSettled && this.listing.length === 0;
   }
 
   /** By key: the kinds with a list that has neither come in nor failed. */
@@ -63,7 +64,7 @@ export class Tracker {
       return mirror({ client: sides.service, collection, fieldSelector, signal, onTrouble }, (all) => {
         this.#trouble(kind.kind, undefined);
         store(all);
-        this.refresh();
+        void this.#compile();
       });
     };
 
@@ -89,22 +90,31 @@ export class Tracker {
     ]);
   }
 
-  /** Builds the catalog anew, and brings the reflectors in line with it. */
+  /** Builds the catalog anew. Compiling takes a while, in which the sets may change again. */
+  async #compile(): Promise<void> {
+    const [sets, defaults] = [this.#sets, this.#defaults];
+    if (!sets || !defaults) return;
+    const { identity, catalog: earlier } = this.inventory.snapshot;
+    const catalog = await Catalog.compile(identity, this.options.reviseSets?.(sets) ?? sets, defaults[0], earlier);
+    if (sets !== this.#sets || defaults !== this.#defaults) return;
+    this.#catalog = catalog;
+    this.refresh();
+  }
+
+  /** Brings the inventory and the reflectors in line with the catalog. */
   refresh(): void {
     const { inventory, sides, options } = this;
-    if (!this.#sets || !this.#defaults) return;
-    inventory.configure(
-      new Catalog(inventory.snapshot.identity, options.reviseSets?.(this.#sets) ?? this.#sets, this.#defaults[0]),
-    );
+    if (!this.#catalog) return;
+    inventory.configure(this.#catalog);
 
     const wanted = new Map<string, (signal: AbortSignal) => Promise<void>>();
     for (const plan of this.#plans().values()) {
       const shared = { inventory, plan, onTrouble: (problem: string) => options.onTrouble?.(problem) };
-      wanted.set(digest([plan.kind, plan.copyPaths, plan.returnable]), (signal) =>
+      wanted.set(digest([plan.kind, plan.copyPaths, plan.returnable, plan.keepsWhole]), (signal) =>
         reflectServiceObjects({ ...shared, client: sides.service, signal }),
       );
       for (const endpoint of this.#endpoints) {
-        wanted.set(digest([plan.kind, plan.sourcePaths, endpoint]), (signal) =>
+        wanted.set(digest([plan.kind, plan.sourcePaths, plan.keepsWhole, endpoint]), (signal) =>
           reflectSources(
             { ...shared, client: endpoint ? allWorkspaces(sides.source, endpoint) : sides.source, signal },
             endpoint,

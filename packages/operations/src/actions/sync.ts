@@ -35,11 +35,11 @@ function assertCanAct({ name, problem, kinds }: SetEntry, { selector }: SyncRequ
 }
 
 function supposeResumed(snapshot: Snapshot, resumed: SetEntry): Snapshot {
-  const { sets, setless } = snapshot.catalog;
+  const { sets, setless, compiled } = snapshot.catalog;
   const objects = sets.map((set) =>
     set === resumed ? { ...set.object, spec: { ...set.spec, suspend: false } } : set.object,
   );
-  return snapshot.under(new Catalog(snapshot.identity, objects, { data: setless.configuration.defaults }));
+  return snapshot.under(new Catalog(snapshot.identity, objects, { data: setless.configuration.defaults }, compiled));
 }
 
 /** What a request would do to the objects that are out of sync now: in a suspended set, once that is resumed. */
