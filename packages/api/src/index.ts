@@ -31,6 +31,7 @@ export { Duration, durationMs, GracePeriod } from './durations.ts';
 export type { Edge, EdgeOf, Gap, LifeCycle, OwnerReference } from './edge.ts';
 export { FAILURES_ANNOTATION, type FailureGroup, parseFailureNote } from './failure-note.ts';
 export {
+  AGENT_LABEL,
   BUDGET_LABEL,
   DEFAULTS_CONFIG_MAP,
   finalizerOf,

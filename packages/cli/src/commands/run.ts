@@ -1,12 +1,7 @@
 import { busFlags, flag, runServices, type ServiceFlags, serviceFlags } from '@kascade/runtime';
 import { Argument } from 'commander';
 import { command } from '../command.ts';
-
-const services = {
-  watcher: () => import('@kascade/watcher'),
-  policy: () => import('@kascade/policy'),
-  executor: () => import('@kascade/executor'),
-};
+import { loadServices, type ServiceName, SYNC_SERVICES, services } from '../services.ts';
 
 const embeddedFlag = () =>
   flag('--embedded-nats <dir>', 'all: start a nats-server of its own, with its store in this directory').conflicts(
@@ -24,12 +19,13 @@ export const runCommand = () =>
     ],
   })
     .addArgument(new Argument('<service>').choices([...Object.keys(services), 'all']))
-    .action(async (chosen: string, { embeddedNats, ...flags }: ServiceFlags & { embeddedNats?: string }) => {
-      if (embeddedNats && chosen !== 'all')
-        throw new Error('--embedded-nats is for `run all`: services in separate processes share a bus by --nats-url');
-      const wanted = Object.entries(services).filter(([name]) => chosen === name || chosen === 'all');
-      const loaded = await Promise.all(wanted.map(async ([name, load]) => [name, (await load()).run] as const));
-      if (!embeddedNats) return runServices(Object.fromEntries(loaded), flags);
-      const { runOnEmbeddedBus } = await import('@kascade/bus');
-      await runOnEmbeddedBus(Object.fromEntries(loaded), flags, embeddedNats);
-    });
+    .action(
+      async (chosen: ServiceName | 'all', { embeddedNats, ...flags }: ServiceFlags & { embeddedNats?: string }) => {
+        if (embeddedNats && chosen !== 'all')
+          throw new Error('--embedded-nats is for `run all`: services in separate processes share a bus by --nats-url');
+        const loaded = await loadServices(chosen === 'all' ? SYNC_SERVICES : [chosen]);
+        if (!embeddedNats) return runServices(loaded, flags);
+        const { runOnEmbeddedBus } = await import('@kascade/bus');
+        await runOnEmbeddedBus(loaded, flags, embeddedNats);
+      },
+    );
