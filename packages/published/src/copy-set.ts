@@ -5,7 +5,7 @@ import { relationOf } from './related.ts';
 import { apiVersionOf, type KindOf, type Side } from './related-types.ts';
 import { below, type Refuse, type Remark } from './remarks.ts';
 import type { PublishedResource, Spec } from './schema.ts';
-import { namespaceFilterOf, selectorOf } from './selector.ts';
+import { selectorOf } from './selector.ts';
 
 /** What a PublishedResource leaves to discovery. */
 export interface Types {
@@ -20,14 +20,18 @@ export type Converted =
 
 const MAX_NAME = 63;
 
-/** api-syncagent deletes a copy with its source alone, never re-creates one, adopts whatever is in the way, and reads no annotation. */
-const POLICY = {
+/**
+ * api-syncagent deletes a copy only with its source, never re-creates one, adopts whatever is in the way, and reads no
+ * annotation.
+ */
+export const startingPolicy: Omit<CopySetSpec, 'resources'> = {
+  naming: 'api-syncagent',
   syncOptions: ['Prune=if-requested', 'Delete=always', 'Replace=if-requested', 'Force=if-requested', 'Adopt=always'],
   locked: [...optionNames, 'Propagation', 'GracePeriod'],
   garbageCollect: { propagation: 'auto', onSetDelete: 'retain' },
 };
 
-function setNameOf(name: string): string {
+export function setNameOf(name: string): string {
   if (name.length <= MAX_NAME) return name;
   const suffix = `-${digest(name, 4)}`;
   return name.slice(0, MAX_NAME - suffix.length).replace(/[.-]+$/, '') + suffix;
@@ -57,7 +61,10 @@ function notesOf({ resource, synchronization }: Spec, types: Types): Remark[] {
     note(['resource', 'versions'], `the set reads and writes objects as ${resource.versions[0]}`);
   }
   if (synchronization?.enabled === false) {
-    note(['synchronization', 'enabled'], 'false becomes suspend: true. Remove that when Kascade is to take over');
+    note(
+      ['synchronization', 'enabled'],
+      'false becomes suspend: true. Remove that when Kascade is to take over. If the kind serves only as a related one, leave this set out',
+    );
   }
   return notes;
 }
@@ -66,13 +73,12 @@ function notesOf({ resource, synchronization }: Spec, types: Types): Remark[] {
 export function copySetOf({ metadata, spec }: PublishedResource, types: Types = {}): Converted {
   const problems: Remark[] = [];
   const refuse: Refuse = (path, message) => void problems.push({ path: ['spec', ...path], message });
-  const naming = namingOf(spec);
   const related = spec.related.map((it, index) => relationOf(it, types.kindOf, below(refuse, 'related', index)));
   const entry = {
     ...kindsOf(spec, types.versions ?? namedVersions(spec, refuse)),
-    ...namespaceFilterOf(spec.filter?.namespace),
+    namespaceSelector: selectorOf(spec.filter?.namespace),
     selector: selectorOf(spec.filter?.resource),
-    naming: naming.ofEntry,
+    naming: namingOf(spec),
     mutation: mutationOf(spec.mutation, refuse),
     syncStatus: true,
     drift: 'keep',
@@ -82,7 +88,7 @@ export function copySetOf({ metadata, spec }: PublishedResource, types: Types = 
 
   const name = setNameOf(metadata.name);
   const suspend = spec.synchronization?.enabled === false || undefined;
-  const draft = { suspend, naming: naming.ofSet, resources: [entry], ...POLICY };
+  const draft = { suspend, ...startingPolicy, resources: [entry] };
   // The trip through JSON drops what is undefined.
   const { data, error } = CopySetSpec.safeParse(JSON.parse(JSON.stringify(draft)));
   if (data) return { outcome: 'converted', name, spec: data, notes: notesOf(spec, types) };
