@@ -57,7 +57,7 @@ export const tenantKeys = {
   workspacePath: 'kascade.dev/source-workspace-path',
 } as const;
 
-/** On a set or a SyncRequest: the one agent that it is for, where several share a namespace. */
+/** On a set: the one agent that it is for, where several share a namespace. */
 export const AGENT_LABEL = 'kascade.dev/agent';
 /** On a watcher replica's Lease: its agent. */
 export const WATCHER_LABEL = 'kascade.dev/watcher-of';

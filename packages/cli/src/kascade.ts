@@ -20,6 +20,7 @@ import { runCommand } from './commands/run.ts';
 import { sandboxCommand } from './commands/sandbox.ts';
 import { statusCommand } from './commands/status.ts';
 import { syncCommand } from './commands/sync.ts';
+import { syncagentCommand } from './commands/syncagent.ts';
 import { printable } from './output.ts';
 
 const program = new Command('kascade').description(manifest.description).version(manifest.version);
@@ -28,6 +29,7 @@ for (const command of [
   sandboxCommand(),
   importCommand(),
   runCommand(),
+  syncagentCommand(),
   consoleCommand(),
   statusCommand(),
   explainCommand(),

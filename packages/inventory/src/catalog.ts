@@ -1,4 +1,5 @@
 import {
+  AGENT_LABEL,
   type Configuration,
   CopySetSpec,
   CopySetStatus,
@@ -96,10 +97,16 @@ function entryOf(object: KubeObject, shared: Omit<Configuration, 'set'>, compile
 
 const age = ({ metadata }: KubeObject) => `${metadata.creationTimestamp ?? '9999'} ${metadata.name}`;
 
+/** A set is for every agent of its namespace, unless its label names one. */
+export const isSetFor = (agent: string, { metadata }: KubeObject): boolean =>
+  (metadata.labels?.[AGENT_LABEL] ?? agent) === agent;
+
 /** An agent's sets and defaults at one moment. */
 export class Catalog {
   /** Oldest first. */
   readonly sets: readonly SetEntry[];
+  /** The names of the sets that other agents have in the same namespace. */
+  readonly foreign: readonly string[];
   /** For objects that have no set. */
   readonly setless: Cited;
 
@@ -111,7 +118,11 @@ export class Catalog {
     readonly compiled: Compiled = new Map(),
   ) {
     const shared = { agent, agentNamespace, defaults: (defaults?.data ?? {}) as Record<string, string> };
-    this.sets = sets.toSorted((a, b) => (age(a) < age(b) ? -1 : 1)).map((set) => entryOf(set, shared, compiled));
+    this.foreign = sets.filter((set) => !isSetFor(agent, set)).map(({ metadata }) => metadata.name);
+    this.sets = sets
+      .filter((set) => isSetFor(agent, set))
+      .toSorted((a, b) => (age(a) < age(b) ? -1 : 1))
+      .map((set) => entryOf(set, shared, compiled));
     this.setless = cite({ ...shared, set: null });
   }
 

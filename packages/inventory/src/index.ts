@@ -1,4 +1,4 @@
-export { Catalog, type SetEntry } from './catalog.ts';
+export { Catalog, isSetFor, type SetEntry } from './catalog.ts';
 export { possiblePrimaryKinds } from './graph/gaps.ts';
 export type { View } from './graph/view.ts';
 export { Inventory } from './inventory.ts';

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { Credentials } from '../src/access/credentials.ts';
@@ -113,4 +114,15 @@ test.each([
   write();
   writeFileSync(kubeconfig, saved(readFileSync(kubeconfig, 'utf8')));
   expect(new Credentials({ kubeconfig }).server).toBe('https://east.invalid');
+});
+
+test('overrides replace the server and the CA, also when the file is read again', async () => {
+  const caFile = join(directory, 'other-ca.crt');
+  writeFileSync(caFile, rootCertificates[0]);
+  write({ cluster: { 'certificate-authority': 'missing.crt' } });
+  const credentials = new Credentials({ kubeconfig, overrides: { server: 'north.invalid:6443', caFile } });
+  write({ login: { token: 'east-2' } });
+  const { headers, pool } = await credentials.material();
+  expect(credentials.server).toBe('https://north.invalid:6443');
+  expect([headers.Authorization, pool.options.ca]).toEqual(['Bearer east-2', rootCertificates[0]]);
 });

@@ -38,6 +38,8 @@ export interface ClusterFlags {
   agentNamespace: string;
   kubeconfig?: string;
   context?: string;
+  kubeconfigHostOverride?: string;
+  kubeconfigCaFileOverride?: string;
   sourceKubeconfig?: string;
   endpointSlice?: string;
 }
@@ -78,14 +80,26 @@ export interface RetentionFlags {
   natsReplicas: number;
 }
 
+export interface Address {
+  /** Empty for every interface. */
+  host: string;
+  port: number;
+}
+
 export interface ServiceFlags extends AgentFlags, ClusterFlags, BusFlags, RetentionFlags {
   logLevel: string;
   healthHost: string;
   healthPort?: number;
+  /** A second place for /metrics. */
+  metricsAt?: Address;
+  /** Takes each JSON line of the log. Default: standard output. */
+  logDestination?: { write(line: string): void };
   replica: string;
   maxInFlight: number;
   deletionBurst: number;
   concurrency: number;
+  publishedResourceSelector?: string;
+  disabledControllers?: ('apiexport' | 'apiresourceschema' | 'sync')[];
 }
 export const serviceFlags = () => [
   ...agentFlags(),

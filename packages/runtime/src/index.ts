@@ -1,6 +1,7 @@
 export type { Logger } from 'pino';
 export { Counter, Gauge, Histogram, Registry } from 'prom-client';
 export {
+  type Address,
   type AgentFlags,
   agentFlags,
   type BusFlags,

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { type Logger, pino } from 'pino';
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import type { ServiceFlags } from './flags.ts';
+import type { Address, ServiceFlags } from './flags.ts';
 import { type ReadinessCheck, serveHealth } from './health.ts';
 
 export interface ServiceContext {
@@ -20,9 +20,18 @@ export type Service = (context: ServiceContext) => Promise<void>;
 /** Within the 30 s that Kubernetes gives a pod. Work that is cut off is done again. */
 const STOP_TIMEOUT_MS = 25_000;
 
+/** Each serves health and metrics alike, so one port is opened once. */
+function addressesOf({ healthHost: host, healthPort: port, metricsAt }: ServiceFlags): Address[] {
+  const health = port ? [{ host, port }] : [];
+  return metricsAt && metricsAt.port !== port ? [...health, metricsAt] : health;
+}
+
 /** Runs services in this process until SIGTERM or SIGINT, or until one fails. */
 export async function runServices(services: Record<string, Service>, flags: ServiceFlags): Promise<void> {
-  const root = pino({ level: flags.logLevel, base: { agent: flags.agent }, timestamp: pino.stdTimeFunctions.isoTime });
+  const root = pino(
+    { level: flags.logLevel, base: { agent: flags.agent }, timestamp: pino.stdTimeFunctions.isoTime },
+    flags.logDestination,
+  );
   const registry = new Registry();
   registry.setDefaultLabels({ agent: flags.agent });
   collectDefaultMetrics({ register: registry });
@@ -37,7 +46,9 @@ export async function runServices(services: Record<string, Service>, flags: Serv
     Object.keys(services).map((name) => [name, () => `${name} is starting`]),
   );
   const check = () => (signal.aborted ? 'stopping' : [...checks.values()].map((it) => it()).find(Boolean));
-  const health = flags.healthPort ? await serveHealth(flags.healthHost, flags.healthPort, registry, check) : undefined;
+  const servers = await Promise.all(
+    addressesOf(flags).map(({ host, port }) => serveHealth(host, port, registry, check)),
+  );
 
   const results = await Promise.allSettled(
     Object.entries(services).map(async ([service, run]) => {
@@ -53,7 +64,6 @@ export async function runServices(services: Record<string, Service>, flags: Serv
       log.info('stopped');
     }),
   );
-  health?.close();
-  health?.closeAllConnections();
+  for (const server of servers) server.close().closeAllConnections();
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }

@@ -106,7 +106,9 @@ export class RequestReporter {
     const { spec, status } = request;
     const notes = this.#notesOn(request);
     const ageMs = Date.now() - notes.since;
-    const set = this.tracker.inventory.snapshot.catalog.get(spec.set);
+    const { catalog } = this.tracker.inventory.snapshot;
+    if (catalog.foreign.includes(spec.set)) return undefined;
+    const set = catalog.get(spec.set);
     const fail = (message: string): SyncRequestStatus => ({
       ...(status ?? blank),
       phase: 'Failed',

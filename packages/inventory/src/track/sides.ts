@@ -11,12 +11,15 @@ export interface Sides {
 export function connectSides(flags: {
   kubeconfig?: string;
   context?: string;
+  kubeconfigHostOverride?: string;
+  kubeconfigCaFileOverride?: string;
   sourceKubeconfig?: string;
   endpointSlice?: string;
 }): Sides {
   if (!flags.sourceKubeconfig) throw new Error('no source: pass --source-kubeconfig, or set KASCADE_SOURCE_KUBECONFIG');
   const source = Client.from({ kubeconfig: flags.sourceKubeconfig });
-  const service = Client.from({ kubeconfig: flags.kubeconfig, context: flags.context });
+  const overrides = { server: flags.kubeconfigHostOverride, caFile: flags.kubeconfigCaFileOverride };
+  const service = Client.from({ kubeconfig: flags.kubeconfig, context: flags.context, overrides });
   if (source.url === service.url) {
     throw new Error(`the source and the service cluster are both ${source.url}: each copy would be taken for a source`);
   }

@@ -71,9 +71,9 @@ export class Credentials {
   #current?: { material: Material; expires: number };
   #refreshing?: Promise<Material>;
 
-  constructor(choice: KubeconfigChoice) {
+  constructor(private readonly choice: KubeconfigChoice) {
     this.#paths = findKubeconfigs(choice);
-    const context = readContext(this.#paths, choice.context);
+    const context = readContext(this.#paths, choice.context, choice.overrides);
     this.server = context.server;
     this.#settings = inContext(context, () => settingsOf(context));
     const { connection, written } = this.#settings;
@@ -97,7 +97,7 @@ export class Credentials {
 
   /** After `kubectl config use-context` or `set-cluster`, another cluster's credentials must not go to this server. */
   #readAgain(): void {
-    const context = readContext(this.#paths, this.#settings.context.name);
+    const context = readContext(this.#paths, this.#settings.context.name, this.choice.overrides);
     if (new URL(context.server).origin !== new URL(this.server).origin) return;
     const settings = inContext(context, () => settingsOf(context));
     if (isDeepStrictEqual(settings, this.#settings)) return;

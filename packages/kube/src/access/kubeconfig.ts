@@ -11,6 +11,13 @@ export interface KubeconfigChoice {
   /** One path, or several as in `KUBECONFIG`. Default: `KUBECONFIG`, in-cluster, then `~/.kube/config`. */
   kubeconfig?: string;
   context?: string;
+  overrides?: Overrides;
+}
+
+/** These replace what the context's cluster has. */
+export interface Overrides {
+  server?: string;
+  caFile?: string;
 }
 
 /** An entry of a kubeconfig. Its relative paths start from the directory of `file`. */
@@ -100,8 +107,15 @@ function serverOf(cluster: Cluster): string | undefined {
 
 export const isSecure = (server: string): boolean => /^https:/i.test(server);
 
+function overridden(cluster: Entry<Cluster>, { server, caFile }: Overrides): Entry<Cluster> {
+  const ca = caFile && { 'certificate-authority': resolve(caFile), 'certificate-authority-data': undefined };
+  // Such a host never means plain HTTP.
+  const url = server && (server.includes('://') ? server : `https://${server}`);
+  return { ...cluster, ...ca, server: url || cluster.server };
+}
+
 /** Reads the named context, or else the current one. */
-export function readContext(paths: string[], chosen?: string): ChosenContext {
+export function readContext(paths: string[], chosen?: string, overrides: Overrides = {}): ChosenContext {
   const files = paths.length > 0 ? paths.map(readFile) : [serviceAccountFile()];
   const where = paths.join(delimiter) || SERVICE_ACCOUNT;
   const current = files.map((file) => file['current-context']).find(Boolean);
@@ -109,7 +123,8 @@ export function readContext(paths: string[], chosen?: string): ChosenContext {
   if (!name) throw new Error(`the kubeconfig ${where} has no current-context`);
 
   const context = findEntry(files, 'context', name, Context);
-  const cluster = findEntry(files, 'cluster', context?.cluster, Cluster);
+  const written = findEntry(files, 'cluster', context?.cluster, Cluster);
+  const cluster = written && overridden(written, overrides);
   if (!context || !cluster?.server) throw new Error(`the kubeconfig ${where} has no context "${name}" with a cluster`);
   const about = `the context "${name}" in ${where}`;
   const server = serverOf(cluster);

@@ -1,5 +1,5 @@
 import { CopySetStatus, copySetKind, formatObject, groupOf, type ObjectRef, SET_FINALIZER } from '@kascade/api';
-import { ownFinalizers, type Sides, type Snapshot } from '@kascade/inventory';
+import { isSetFor, ownFinalizers, type Sides, type Snapshot } from '@kascade/inventory';
 import { allWorkspaces, type Client, oneWorkspace } from '@kascade/kube';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
@@ -93,7 +93,7 @@ async function releaseSources(connection: Connection): Promise<Omit<DetachReport
 /** Suspends the sets, and takes the agent's finalizers off sources and sets. No copy is written. */
 export async function detach(connection: Connection): Promise<DetachReport> {
   const collection = { ...copySetKind, namespace: connection.agentNamespace };
-  const found = await connection.service.list(collection);
+  const found = (await connection.service.list(collection)).filter((set) => isSetFor(connection.agent, set));
   if (found.length === 0) {
     return { sets: [], released: 0, copies: 0, unreached: [] };
   }

@@ -1,0 +1,22 @@
+import { busFlags, flag } from '@kascade/runtime';
+import type { Command } from 'commander';
+import { command } from '../command.ts';
+import { type SyncagentFlags, syncagentFlags } from '../syncagent/flags.ts';
+
+const embeddedFlag = () =>
+  flag('--embedded-nats <dir>', 'the store of its own nats-server (default: a temporary directory)').conflicts(
+    busFlags().map((other) => other.attributeName()),
+  );
+
+export const syncagentCommand = () =>
+  command('syncagent', {
+    description: 'stand in for api-syncagent: take its flags, and run every service in one process',
+    flags: [...syncagentFlags(), embeddedFlag()],
+    examples: [
+      'syncagent --apiexportendpointslice-ref databases --kcp-kubeconfig kcp.kubeconfig --namespace kcp-system',
+    ],
+  }).action(async ({ embeddedNats, ...flags }: SyncagentFlags & { embeddedNats?: string }, parsed: Command) => {
+    const { startSyncagent } = await import('../syncagent/start.ts');
+    const named = parsed.getOptionValueSource('natsUrl') !== 'default';
+    await startSyncagent(flags, named ? { named } : { named, directory: embeddedNats });
+  });
