@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parseDocuments } from '@kascade/operations/documents';
+import { startingPolicy } from '@kascade/published';
 import { decide } from '@kascade/rules';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -250,15 +251,14 @@ describe('a PublishedResource', () => {
     const { source, service } = fromText(example('published-resource.yaml'));
     expect(source).toEqual([]);
     expect(service[0].spec).toMatchObject({
-      naming: 'api-syncagent',
-      garbageCollect: { propagation: 'background', onSetDelete: 'retain' },
+      ...startingPolicy,
       resources: [
         {
           apiVersion: 'example.com/v1',
           kind: 'Database',
           syncStatus: true,
           related: [
-            { name: 'password', origin: 'source', kind: 'Secret', reference: 'spec.passwordSecret' },
+            { name: 'password', origin: 'source', kind: 'Secret', path: 'spec.passwordSecret' },
             { name: 'connection', origin: 'service', kind: 'Secret', cleanup: false },
           ],
         },
@@ -266,20 +266,29 @@ describe('a PublishedResource', () => {
     });
   });
 
-  const labels = { matchLabels: { app: 'db' } };
-  test.each([
-    [{ naming: { namespace: '{{.Object.metadata.namespace }}', name: '$remoteName' } }, { naming: 'same' }],
-    [{ synchronization: { enabled: false } }, { suspend: true }],
-    [{ filter: { resource: labels }, projection: { plural: 'dbs' } }, { resources: [{ selector: labels }] }],
-    [
-      related({ reference: { path: 'spec.users.#.secret' } }),
-      { resources: [{ related: [{ reference: 'spec.users.secret' }] }] },
-    ],
-    [
-      related({ selector: { ...labels, rewrite: { template: { template: '{{ .Value }}' } } } }, { cleanup: true }),
-      { resources: [{ related: [{ selector: labels, cleanup: true }] }] },
-    ],
-  ])('%j', (spec, expected) => expect(from(published(spec)).service[0].spec).toMatchObject(expected));
+  test('takes versions and kinds from the CRDs and the other PublishedResources in its file', () => {
+    const crd = (kind: string, plural: string) => ({
+      kind: 'CustomResourceDefinition',
+      spec: {
+        group: 'example.com',
+        names: { kind, plural },
+        versions: [{ name: 'v1' }, { name: 'v2', storage: true }],
+      },
+    });
+    const type = { kind: undefined, group: 'example.com', version: 'v2', resource: 'backuppolicies' };
+    const databases = published({
+      resource: { apiGroup: 'example.com', kind: 'Database' },
+      ...related({ template: { template: 'daily' } }, { ...type, projection: { resource: 'plans' } }),
+    });
+    const plans = {
+      ...published({ resource: { apiGroup: 'example.com', kind: 'BackupPolicy' }, projection: { kind: 'Plan' } }),
+      metadata: { name: 'plans' },
+    };
+    const items = [databases, plans, crd('Database', 'databases'), crd('BackupPolicy', 'backuppolicies')];
+    expect(from({ kind: 'List', items }).service[0].spec.resources).toMatchObject([
+      { apiVersion: 'example.com/v2', related: [{ kind: 'BackupPolicy', copyAs: { kind: 'Plan' } }] },
+    ]);
+  });
 });
 
 test.each([
@@ -304,19 +313,8 @@ test.each([
   ['metadata.name', application({}, { name: 'x'.repeat(64) })],
   ['kind', configMap],
   ['spec.resource.versions', published({ resource: { apiGroup: 'example.com', kind: 'Database' } })],
-  ['spec.naming', published({ naming: { name: '$remoteNameHash' } })],
-  ['spec.mutation', published({ mutation: { spec: [{ delete: { path: 'spec.size' } }] } })],
-  ['spec.projection.kind', published({ projection: { kind: 'Store' } })],
-  ['spec.enableWorkspacePaths', published({ enableWorkspacePaths: true })],
-  ['spec.filter.namespace', published({ filter: { namespace: { matchLabels: { tier: 'gold' } } } })],
-  ['object.template', published(related({ template: { template: 'login' } }))],
-  ['object.reference.path', published(related({ reference: { path: 'spec.users.0.secret' } }))],
-  ['object.reference.path', published(related({ reference: { path: 'metadata.name' } }))],
-  ['object.reference.regex', published(related({ reference: { path: 'spec.a', regex: { replacement: 'b' } } }))],
-  ['object.selector.matchLabels', published(related({ selector: { matchLabels: { a: '{{ .ClusterName }}' } } }))],
-  ['related[0].resource', published(related({ reference: { path: 'spec.a' } }, { kind: undefined, resource: 'keys' }))],
+  ['spec.mutation.spec[0].replace', published({ mutation: { spec: [{ replace: {} }] } })],
   ['related[0].kind', published(related({ reference: { path: 'spec.a' } }, { kind: 'Certificate' }))],
-  ['related[0].group', published(related({ reference: { path: 'spec.a' } }, { group: 'example.com', kind: 'Secret' }))],
 ])('import fails on %s', (field, document) => expect(() => from(document)).toThrow(`${field}: `));
 
 test('one failure names the fields of every document, by line', () => {

@@ -35,7 +35,9 @@ function kindsOf(related: Related, kindOf: KindOf | undefined, refuse: Refuse) {
     const where = side === 'source' ? 'in kcp' : 'on the service cluster';
     const apiVersion = apiVersionOf(group, version);
     const kind = relatedKindOf(types, side, kindOf);
-    return kind ? { apiVersion, kind } : refuse(path, `no kind is known for ${resource} of ${apiVersion} ${where}`);
+    return kind
+      ? { apiVersion, kind }
+      : refuse(path, `no kind is known for ${resource} of ${apiVersion} ${where}: its CRD is needed`);
   };
   const [from, to] = related.origin === 'kcp' ? (['source', 'service'] as const) : (['service', 'source'] as const);
   const original = kindOn(from, ['resource']);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { fromApplication } from './application.ts';
 import { RenderedObject } from './application-schema.ts';
 import type { Conversion, Remark } from './conversion.ts';
-import { FromPublishedResource } from './published-resource.ts';
+import { fromPublishedResource } from './published-resource.ts';
 
 export interface Imported {
   source: object[];
@@ -38,13 +38,15 @@ export function convert(documents: FileDocument[], agentNamespace: string, rende
   const unused: Map<object, FileDocument> = readRendered(rendered ?? []);
   const origins = new Map<unknown, z.ZodType<Conversion>>([
     ['Application', fromApplication(rendered && ([...unused.keys()] as RenderedObject[]))],
-    ['PublishedResource', FromPublishedResource],
+    ['PublishedResource', fromPublishedResource(documents.map(({ value }) => value))],
   ]);
   const imported: Imported = { source: [], service: [], notes: [] };
   const problems: string[] = [];
+  const publishes = documents.some(({ value }) => value.kind === 'PublishedResource');
 
   for (const document of documents) {
     const { value, at } = document;
+    if (publishes && value.kind === 'CustomResourceDefinition') continue;
     const format = formatIn(document);
     const parsed = origins.get(value.kind)?.safeParse(value);
     if (!parsed) {
