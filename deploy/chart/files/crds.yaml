@@ -103,6 +103,51 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 63
+                      namespaceSelector:
+                        description: On the labels of the source's Namespace.
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 253
+                          matchExpressions:
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 253
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: self.operator.endsWith('In') == (has(self.values) && size(self.values) >
+                                    0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                        x-kubernetes-validations:
+                          - rule: (has(self.matchLabels) && size(self.matchLabels) > 0) ||
+                              (has(self.matchExpressions) &&
+                              size(self.matchExpressions) > 0)
+                            message: "an empty selector is refused: give matchLabels or matchExpressions, or
+                              leave it out"
                       workspaces:
                         minItems: 1
                         maxItems: 256

@@ -55,6 +55,7 @@ const IgnoreDifferences = z
 const Resource = z.strictObject({
   ...kindFields,
   namespaces: z.array(z.string().min(1).max(63)).min(1).max(1000).optional().describe('Default: all.'),
+  namespaceSelector: LabelSelector.optional().describe("On the labels of the source's Namespace."),
   workspaces: Workspaces.optional(),
   selector: LabelSelector.optional(),
   exclude: z

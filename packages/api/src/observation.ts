@@ -154,6 +154,8 @@ export const Facts = z.object({
   /** On kcp: the workspace's path, and the endpoint that serves it. */
   workspacePath: z.string().optional(),
   endpoint: z.string().optional(),
+  /** The labels of the source's Namespace that some set selects on. Absent if it is not seen. */
+  namespaceLabels: z.record(z.string(), z.string()).optional(),
   source: Source.optional(),
   /**
    * The source's controlling owner, if its kind is in a set. `copied`: a set selects it, or it has a copy.

@@ -94,3 +94,24 @@ test.concurrent('exclude takes objects out of an entry, and a copy that it takes
   await excluding({ resourceNames: ['scratch'] }, { matchLabels: { local: 'true' } });
   await counts(namespace, { synced: 1, stray: 1 });
 });
+
+test.concurrent("a namespace selector follows the Namespace's labels", async () => {
+  const namespace = await stage.namespace();
+  const label = (value: string | null) =>
+    stage.source.patch(
+      { apiVersion: 'v1', kind: 'Namespace', name: namespace },
+      { metadata: { labels: { [namespace]: value } } },
+    );
+  const source = database({ name: 'orders', namespace });
+  await stage.source.apply(source);
+  const resources = [{ ...databaseKind, namespaceSelector: { matchLabels: { [namespace]: 'gold' } } }];
+  await stage.applySet(namespace, { resources });
+  await label('gold');
+  await stage.service.until(source);
+  await counts(namespace, { synced: 1, failing: 0 });
+
+  await label('silver');
+  await counts(namespace, { synced: 0, stray: 1 });
+  expect(await stage.request({ set: namespace, prune: true })).toMatchObject({ phase: 'Succeeded', done: 1 });
+  await stage.service.gone(source);
+});

@@ -13,7 +13,7 @@ import {
 import { isMappedRelation, needsMapping } from '@kascade/api/mapping';
 import type { Fields, KubeObject } from '@kascade/kube';
 import { compileMapping, type Mapping } from '@kascade/mapping';
-import { kindsInSpec } from '@kascade/rules';
+import { kindsInSpec, namespaceLabelKeysOf } from '@kascade/rules';
 
 export interface AgentIdentity {
   agent: string;
@@ -107,6 +107,8 @@ export class Catalog {
   readonly sets: readonly SetEntry[];
   /** The names of the sets that other agents have in the same namespace. */
   readonly foreign: readonly string[];
+  /** The labels of source Namespaces that the sets select on. */
+  readonly namespaceLabelKeys: readonly string[];
   /** For objects that have no set. */
   readonly setless: Cited;
 
@@ -123,6 +125,7 @@ export class Catalog {
       .filter((set) => isSetFor(agent, set))
       .toSorted((a, b) => (age(a) < age(b) ? -1 : 1))
       .map((set) => entryOf(set, shared, compiled));
+    this.namespaceLabelKeys = this.sets.flatMap(({ spec }) => namespaceLabelKeysOf(spec));
     this.setless = cite({ ...shared, set: null });
   }
 

@@ -11,7 +11,15 @@ export interface Case {
 /** An object's own facts, without its neighbours. */
 export type Subject = Pick<
   Facts,
-  'object' | 'workspacePath' | 'source' | 'copy' | 'formerUses' | 'occupant' | 'hidden' | 'controller'
+  | 'object'
+  | 'workspacePath'
+  | 'namespaceLabels'
+  | 'source'
+  | 'copy'
+  | 'formerUses'
+  | 'occupant'
+  | 'hidden'
+  | 'controller'
 >;
 
 /** Whether a SyncRequest or `autoSync` asks for this. */

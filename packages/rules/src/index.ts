@@ -15,6 +15,7 @@ export { summarise } from './graph/summary.ts';
 export { referringSets } from './graph/users.ts';
 export { mayReferTo, usesFor } from './graph/uses.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
+export { namespaceKind, namespaceLabelKeysOf, pickLabels } from './namespace-selector.ts';
 export { placeOf, sharedOriginOf } from './naming.ts';
 export { type Dependency, dependenciesOf, isOrdered, parseDependsOn, shareTenant } from './order/depends-on.ts';
 export { type Rank, rankOf } from './order/rank.ts';

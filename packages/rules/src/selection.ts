@@ -10,6 +10,7 @@ import {
   type RuleSelector,
 } from '@kascade/api';
 import { belongingOf } from './belonging.ts';
+import { namespaceKind, namespaceLabelKeysOf, namespaceLabelsFor } from './namespace-selector.ts';
 
 /** An object, with its workspace's path on kcp. */
 export type Located = Pick<Facts, 'object' | 'workspacePath'>;
@@ -76,19 +77,26 @@ export const matchesFacts = (selector: RuleSelector, facts: Facts): boolean =>
 export const resourcesOfKind = (spec: CopySetSpec, kind: KindRef): Resource[] =>
   spec.resources.filter((resource) => resource.kind === kind.kind && kindKey(resource) === kindKey(kind));
 
-type Selectable = Located & Pick<Facts, 'source' | 'copy' | 'controller'>;
+type Selectable = Located & Pick<Facts, 'source' | 'copy' | 'controller' | 'namespaceLabels'>;
 
 const isPathUnknown = ({ object, workspacePath }: Located): boolean =>
   object.workspace !== '' && workspacePath === undefined;
 
-/** `namespaces` does not apply to a cluster-scoped source. */
-function includes({ namespaces, workspaces, selector }: Resource, subject: Selectable): boolean {
+/** Guarantee 3. Labels that are not known take no copy away, and give none. */
+function matchesNamespace(selector: LabelSelector, subject: Selectable): boolean {
+  const labels = namespaceLabelsFor(selector, subject);
+  return labels ? matchesLabels(selector, labels) : subject.copy !== undefined && !subject.copy.marks.state;
+}
+
+/** `namespaces` and `namespaceSelector` do not apply to a cluster-scoped source. */
+function includes({ namespaces, namespaceSelector, workspaces, selector }: Resource, subject: Selectable): boolean {
   const { object, source, copy } = subject;
   // Guarantee 3. A path that is not known deselects nothing.
   const keepsItsCopy = copy !== undefined && isPathUnknown(subject);
   return (
     source !== undefined &&
     (!namespaces || !object.namespace || namespaces.includes(object.namespace)) &&
+    (!namespaceSelector || !object.namespace || matchesNamespace(namespaceSelector, subject)) &&
     (!workspaces || keepsItsCopy || matchesWorkspace(workspaces, subject)) &&
     (!selector || matchesLabels(selector, source.policy.labels))
   );
@@ -112,11 +120,12 @@ export const selectingResource = (spec: CopySetSpec, subject: Selectable): Resou
 export const isExcluded = (spec: CopySetSpec, subject: Selectable): boolean =>
   resourcesOfKind(spec, subject.object).some((it) => includes(it, subject) && excludes(it, subject));
 
-/** The kinds that a spec names, related ones included. */
+/** The kinds that a spec names, related ones included, and Namespace if it selects on their labels. */
 export const kindsInSpec = (spec: CopySetSpec): KindRef[] =>
   spec.resources
     .flatMap((resource) => [resource, ...(resource.related ?? [])])
-    .map(({ apiVersion, kind }) => ({ apiVersion, kind }));
+    .map(({ apiVersion, kind }) => ({ apiVersion, kind }))
+    .concat(namespaceLabelKeysOf(spec).length > 0 ? [namespaceKind] : []);
 
 export const namesKind = (spec: CopySetSpec, kind: KindRef): boolean =>
   kindsInSpec(spec).some((it) => kindKey(it) === kindKey(kind));

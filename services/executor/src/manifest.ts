@@ -67,9 +67,10 @@ function provenanceOf(execution: Execution, content: Content): Partial<MarkEntri
 }
 
 function withMarks(execution: Execution, content: Content, place: Place, marks: Marks, earlier?: KubeObject): Manifest {
-  const { object } = execution.facts;
-  // api-syncagent wrote this on an adopted copy, and operators may read it.
-  const annotations = { [linkKeys.workspacePath]: earlier?.metadata.annotations?.[linkKeys.workspacePath] };
+  const { object, workspacePath } = execution.facts;
+  // Operators that were written for api-syncagent read this.
+  const path = (!marks.related && workspacePath) || earlier?.metadata.annotations?.[linkKeys.workspacePath];
+  const annotations = { [linkKeys.workspacePath]: path };
   const link = linkEntries(execution.agent, object, place);
   const entries = joinEntries(link, markEntries(marks), provenanceOf(execution, content), { annotations });
   return manifestOf(object, place, content, entries);

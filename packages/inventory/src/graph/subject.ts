@@ -7,7 +7,7 @@ import {
   type Source,
   type Visibility,
 } from '@kascade/api';
-import { matchingResource, owningSet, type Subject } from '@kascade/rules';
+import { matchingResource, namespaceKind, owningSet, pickLabels, type Subject } from '@kascade/rules';
 import { type Pair, type State, type Store, spaceOf, type WatchState, workspaceOf } from '../store/state.ts';
 
 /** A kind as bindings and CRDs name it: `plural.group`. */
@@ -32,9 +32,20 @@ export function visibilityOf(state: State, store: Store, name: string): Visibili
   return workspace.partial.includes(resourceOf(store)) ? 'partial' : 'unclaimed';
 }
 
+/** The source's Namespaces, if some set selects on their labels. */
+const selectedNamespaces = ({ catalog, stores }: State): Store | undefined =>
+  catalog.namespaceLabelKeys.length > 0 ? stores.get(namespaceKind.kind) : undefined;
+
+function namespaceLabelsOf(state: State, { workspace, namespace }: ObjectRef): Facts['namespaceLabels'] {
+  const source = selectedNamespaces(state)?.pairs.get(spaceOf({ workspace, namespace: '' }), namespace)?.source;
+  return source && pickLabels(source.policy.labels, state.catalog.namespaceLabelKeys);
+}
+
 /** Both sides of a kind are known well enough to act on, in this workspace. */
 export function isKnown(state: State, store: Store, workspace: string): boolean {
   const service = store.serviceWatch.state;
+  const namespaces = selectedNamespaces(state);
+  if (namespaces && sourceWatchOf(state, namespaces, workspace)?.state === 'pending') return false;
   return (service === 'listed' || service === 'missing') && visibilityOf(state, store, workspace) !== undefined;
 }
 
@@ -59,7 +70,11 @@ function controllerOf(state: State, object: ObjectRef, source: Source | undefine
   }
 
   // An owner that is left to its own owner is made on the service cluster all the same, so a match is enough.
-  const subject = { ...owner, workspacePath: workspaceOf(state, object.workspace)?.path };
+  const subject = {
+    ...owner,
+    workspacePath: workspaceOf(state, object.workspace)?.path,
+    namespaceLabels: namespaceLabelsOf(state, owner.object),
+  };
   return owner.copy || state.catalog.sets.some(({ spec }) => matchingResource(spec, subject)) ? 'copied' : undefined;
 }
 
@@ -73,6 +88,7 @@ export function subjectOf(state: State, store: Store, { object, source, copy, oc
   return {
     object,
     workspacePath,
+    namespaceLabels: namespaceLabelsOf(state, object),
     source,
     copy,
     formerUses: history.formerUses,

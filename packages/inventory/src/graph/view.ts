@@ -56,10 +56,8 @@ function viewUnder({ catalog }: State, set: SetEntry | undefined, facts: Facts):
 
 /** A pair under its set, with the edges that tell whether it should have a copy. */
 function firstViewOf(state: State, store: Store, pair: Pair): View {
-  const { object, workspacePath, source, copy, formerUses, occupant, hidden, controller } = withBoundedLabels(
-    subjectOf(state, store, pair),
-    state.catalog,
-  );
+  const { object, workspacePath, namespaceLabels, source, copy, formerUses, occupant, hidden, controller } =
+    withBoundedLabels(subjectOf(state, store, pair), state.catalog);
   const servedAs = {
     source: versionOf(sourceWatchOf(state, store, object.workspace)),
     service: versionOf(store.serviceWatch),
@@ -67,7 +65,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
   const edges = unlessEmpty(usedByEdges(state, pair));
   const set = owningSet(
     state.catalog.sets,
-    { object, workspacePath, source, copy, controller },
+    { object, workspacePath, namespaceLabels, source, copy, controller },
     referringSets({ edges, copy }),
   );
   // Spelled out, since a spread here is the costliest line of the watcher.
@@ -77,6 +75,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     servedAs: servedAs.source || servedAs.service ? servedAs : undefined,
     kindMissing: store.serviceWatch.state === 'missing' || undefined,
     workspacePath,
+    namespaceLabels,
     endpoint: workspaceOf(state, object.workspace)?.endpoint,
     source,
     controller,

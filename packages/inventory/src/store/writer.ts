@@ -1,5 +1,5 @@
 import { kindKey, type ObjectRef, objectKey, type Place, type Source, sameJson } from '@kascade/api';
-import { isContainer, tenantOf } from '@kascade/rules';
+import { isContainer, namespaceKind, tenantOf } from '@kascade/rules';
 import type { Catalog } from '../catalog.ts';
 import { containersAround, contentsOf } from '../graph/containers.ts';
 import { dependentsOf, reachedFrom } from '../graph/order.ts';
@@ -198,6 +198,9 @@ export class Writer {
       for (const pair of [before, after]) this.#markStale(relatedCandidates(state, pair));
     if (before.order || after.order) this.#spreadOrder(before, after, movedOn);
 
+    if (state.catalog.namespaceLabelKeys.length > 0 && kindKey(object) === namespaceKind.kind)
+      this.#spreadLabels(before, after);
+
     const owners = [before, after].flatMap(({ source }) => source?.uid ?? []);
     const controlled = [...new Set(owners)].flatMap((uid) => [...state.index.values(keys.controlledBy(uid))]);
     if (controlled.length > 0 && !sameJson(asOwner(before), asOwner(after))) this.#markStale(controlled);
@@ -212,6 +215,14 @@ export class Writer {
       const pairs = [...state.stores.values()].flatMap((store) => store.pairs.all());
       for (const other of objectsOf(pairs)) if (other.workspace === object.workspace) this.onChange(other);
     }
+  }
+
+  /** A Namespace's labels are among the facts of all that is in it. */
+  #spreadLabels(before: Pair, after: Pair): void {
+    const labelsOf = ({ source }: Pair) => source && (source.policy.labels ?? {});
+    if (sameJson(labelsOf(before), labelsOf(after))) return;
+    const space = spaceOf({ workspace: after.object.workspace, namespace: after.object.name });
+    for (const { pairs } of this.state.stores.values()) this.#markStale(objectsOf(pairs.values(space)));
   }
 
   #spreadOrder(before: Pair, after: Pair, movedOn: boolean): void {

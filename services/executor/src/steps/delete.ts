@@ -8,6 +8,7 @@ import { copiesIn } from '../guards/contents.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertDue } from '../guards/due.ts';
 import { assertNamespaceStays } from '../guards/namespace-deletion.ts';
+import { assertSameNamespaceLabels } from '../guards/namespace-labels.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { assertStillUnneeded } from '../guards/neighbours.ts';
 import { disownCopies } from '../guards/owned-copies.ts';
@@ -53,7 +54,12 @@ export async function remove(execution: Execution, step: StepOf<'delete'>): Prom
   await Promise.all([verify(execution), assertKindStays(execution)]);
   await assertAbsenceIsReal(execution);
   if (step.unlessLeaving) await assertNamespaceStays(execution);
-  const recheck = async () => void (await Promise.all([assertDue(execution), assertStillUnneeded(execution)]));
+  const recheck = async () =>
+    void (await Promise.all([
+      assertDue(execution),
+      assertStillUnneeded(execution),
+      assertSameNamespaceLabels(execution),
+    ]));
   await recheck();
 
   const contents = isContainer(execution.facts.object) ? await copiesIn(execution) : [];
