@@ -15,6 +15,7 @@ source:
   secrets:
     watcher: kascade-source-watcher
     executor: kascade-source-executor
+    publisher: kascade-source-publisher
   # For kcp: the APIExportEndpointSlice, and the APIExport if its name differs.
   endpointSlice: ""
   apiExport: ""
@@ -22,6 +23,7 @@ source:
   subjects:
     watcher: []
     executor: []
+    publisher: []
 
 image:
   repository: kascade
@@ -65,6 +67,15 @@ executor:
   maxUnavailable: 1
   autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 8, cpuPercent: 80 }
   env: {}
+# For kcp: publishes each PublishedResource's schema, and keeps a CopySet for it. It has one replica.
+publisher:
+  enabled: false
+  # A label selector, such as agent=eu. Default: every PublishedResource.
+  selector: ""
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 512Mi }
+  env: {}
 
 nats:
   # Your own servers, separated by commas. Empty: the release runs NATS itself.
@@ -88,10 +99,10 @@ nats:
 
 networkPolicy:
   enabled: true
-  # Egress rules by which the watcher and the executor reach both APIs.
+  # Egress rules by which the watcher, the executor and the publisher reach both APIs.
   apiEgress:
     - ports: [{ port: 443 }, { port: 6443 }]
-  # Egress rules by which all three reach `nats.url`.
+  # Egress rules by which the watcher, policy and the executor reach `nats.url`.
   natsEgress:
     - ports: [{ port: 4222 }]
   # Peers that may read /metrics, and peers that may connect to the bundled NATS.

@@ -19,6 +19,11 @@ metadata:
   labels: {{- include "kascade.labels" . | nindent 4 }}
 {{- end }}
 
+{{/* Empty unless it runs. An upgrade with --reuse-values may have no such value. */}}
+{{- define "kascade.publisher" -}}
+{{- if (.Values.publisher).enabled }}publisher{{ end }}
+{{- end }}
+
 {{/* Empty on any other cluster. */}}
 {{- define "kascade.onOpenShift" -}}
 {{- if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}

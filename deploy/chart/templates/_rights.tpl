@@ -64,3 +64,15 @@
   resourceNames: [{{ $values.source.apiExport | default $values.source.endpointSlice | quote }}]
   verbs: {{ $content | uniq | toJson }}
 {{- end }}
+
+{{/* It lists the export's content to tell whether a change of schema would cost tenants anything. */}}
+{{- define "kascade.publisherRules" -}}
+{{- $slice := .Values.source.endpointSlice | quote }}
+{{- $export := .Values.source.apiExport | default .Values.source.endpointSlice | quote }}
+- { nonResourceURLs: [/], verbs: [access] }
+- { apiGroups: [apis.kcp.io], resources: [apiexportendpointslices], resourceNames: [{{ $slice }}], verbs: [get, list, watch] }
+- { apiGroups: [apis.kcp.io], resources: [apiexports], resourceNames: [{{ $export }}], verbs: [get, list, watch, patch] }
+- { apiGroups: [apis.kcp.io], resources: [apiexports/content], resourceNames: [{{ $export }}], verbs: [get, list] }
+- { apiGroups: [apis.kcp.io], resources: [apiresourceschemas], verbs: [get, create] }
+- { apiGroups: [""], resources: [events], verbs: [create] }
+{{- end }}

@@ -11,18 +11,21 @@
 {{- if and .Values.source.apiExport (not .Values.source.endpointSlice) }}
 {{- fail "source.apiExport needs source.endpointSlice" }}
 {{- end }}
+{{- if and (include "kascade.publisher" .) (not .Values.source.endpointSlice) }}
+{{- fail "publisher.enabled needs source.endpointSlice: it publishes to an APIExport on kcp" }}
+{{- end }}
 {{- if and .Values.nats.credsSecret (not .Values.nats.url) }}
 {{- fail "nats.credsSecret needs nats.url: the bundled servers take passwords" }}
 {{- end }}
-{{- range $service := list "watcher" "policy" "executor" }}
+{{- range $service := list "watcher" "policy" "executor" (include "kascade.publisher" $) | compact }}
 {{- $values := index $.Values $service }}
-{{- if and $values.autoscaling.enabled (gt (int $values.autoscaling.minReplicas) (int $values.autoscaling.maxReplicas)) }}
+{{- if and ($values.autoscaling).enabled (gt (int $values.autoscaling.minReplicas) (int $values.autoscaling.maxReplicas)) }}
 {{- fail (printf "%s.autoscaling: minReplicas is above maxReplicas" $service) }}
 {{- end }}
-{{- range pick $values.env "KASCADE_AGENT" "KASCADE_AGENT_NAMESPACE" "KASCADE_ENDPOINT_SLICE" "KASCADE_REPLICA" | keys }}
+{{- range pick ($values.env | default dict) "KASCADE_AGENT" "KASCADE_AGENT_NAMESPACE" "KASCADE_ENDPOINT_SLICE" "KASCADE_REPLICA" | keys }}
 {{- fail (printf "%s.env cannot set %s: the chart sets it for all services" $service .) }}
 {{- end }}
-{{- if hasKey $values.env "KASCADE_HEALTH_PORT" }}
+{{- if hasKey ($values.env | default dict) "KASCADE_HEALTH_PORT" }}
 {{- fail (printf "%s.env cannot set KASCADE_HEALTH_PORT: the probes and the NetworkPolicies use 8080" $service) }}
 {{- end }}
 {{- end }}

@@ -7,7 +7,7 @@
 {{- end }}
 {{- $dns := printf "{ ports: [%s] }" $dnsPorts }}
 {{- $natsPods := dict "podSelector" (dict "matchLabels" (include "kascade.selector" (list $ "nats") | fromYaml)) | toJson }}
-{{- range $service := list "watcher" "policy" "executor" }}
+{{- range $service := list "watcher" "policy" "executor" (include "kascade.publisher" $) | compact }}
 {{- $it := list $ $service }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -24,12 +24,14 @@ spec:
   {{- end }}
   egress:
     - {{ $dns }}
+    {{- if ne $service "publisher" }}
     {{- if $.Values.nats.url }}
     {{- range $network.natsEgress }}
     - {{ toJson . }}
     {{- end }}
     {{- else }}
     - { to: [{{ $natsPods }}], ports: [{ port: 4222 }] }
+    {{- end }}
     {{- end }}
     {{- if ne $service "policy" }}
     {{- range $network.apiEgress }}

@@ -40,7 +40,25 @@ rules:
 - { apiGroups: [kascade.dev], resources: [syncrequests], verbs: [get] }
 - { apiGroups: [""], resources: [configmaps], resourceNames: [kascade-defaults], verbs: [get] }
 - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch] }
-{{- range $service := list "watcher" "executor" }}
+{{- if include "kascade.publisher" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kascade:{{ $namespace }}:publisher
+rules:
+- { apiGroups: [syncagent.kcp.io], resources: [publishedresources], verbs: [list, watch] }
+- { apiGroups: [syncagent.kcp.io], resources: [publishedresources/status], verbs: [patch] }
+- { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch] }
+- { apiGroups: [""], resources: [events], verbs: [create] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "kascade.metadata" (list $ "publisher") }}
+rules:
+- { apiGroups: [kascade.dev], resources: [copysets], verbs: [list, watch, create, patch] }
+{{- end }}
+{{- range $service := list "watcher" "executor" (include "kascade.publisher" $) | compact }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

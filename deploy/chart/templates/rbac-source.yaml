@@ -1,5 +1,5 @@
 {{- if eq .Values.target "source" }}
-{{- range $service := list "watcher" "executor" }}
+{{- range $service := list "watcher" "executor" (include "kascade.publisher" $) | compact }}
 {{- $it := list $ $service }}
 {{- $role := printf "kascade-source:%s:%s" $.Values.agent $service }}
 {{- $subjects := index $.Values.source.subjects $service }}
@@ -22,7 +22,11 @@ metadata:
   name: {{ $role }}
   labels: {{- include "kascade.labels" $it | nindent 4 }}
 rules:
+{{- if eq $service "publisher" }}
+{{- include "kascade.publisherRules" $ }}
+{{- else }}
 {{- include (ternary "kascade.sourceRules" "kascade.kcpRules" (empty $.Values.source.endpointSlice)) $it }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

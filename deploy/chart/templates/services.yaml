@@ -1,14 +1,16 @@
 {{- if eq .Values.target "service" }}
 {{- $nats := .Values.nats }}
-{{- range $service := list "watcher" "policy" "executor" }}
+{{- range $service := list "watcher" "policy" "executor" (include "kascade.publisher" $) | compact }}
 {{- $values := index $.Values $service }}
 {{- $it := list $ $service $values }}
 {{- $usesApis := ne $service "policy" }}
+{{- $usesBus := ne $service "publisher" }}
 
 {{- $env := dict "KASCADE_AGENT" $.Values.agent "KASCADE_AGENT_NAMESPACE" $.Release.Namespace }}
 {{- $_ := set $env "KASCADE_LOG_LEVEL" $.Values.logLevel }}
 {{- $_ := set $env "KASCADE_HEALTH_HOST" "0.0.0.0" }}
 {{- $_ := set $env "KASCADE_HEALTH_PORT" "8080" }}
+{{- if $usesBus }}
 {{- $_ := set $env "KASCADE_NATS_URL" (include "kascade.natsUrl" $) }}
 {{- if $nats.credsSecret }}
 {{- $_ := set $env "KASCADE_NATS_CREDS" (printf "/etc/kascade/nats-user/%s.creds" $service) }}
@@ -18,6 +20,9 @@
 {{- end }}
 {{- if $nats.tlsSecret }}
 {{- $_ := set $env "KASCADE_NATS_CA" "/etc/kascade/nats-ca/ca.crt" }}
+{{- end }}
+{{- else if $values.selector }}
+{{- $_ := set $env "KASCADE_PUBLISHED_RESOURCE_SELECTOR" $values.selector }}
 {{- end }}
 {{- if $usesApis }}
 {{- $_ := set $env "KASCADE_SOURCE_KUBECONFIG" "/etc/kascade/source/kubeconfig" }}
@@ -37,7 +42,11 @@ apiVersion: apps/v1
 kind: Deployment
 {{ include "kascade.metadata" $it }}
 spec:
-  {{- if not $values.autoscaling.enabled }}
+  {{- if not $usesBus }}
+  # Two with different selectors would undo each other's work.
+  strategy: { type: Recreate }
+  replicas: 1
+  {{- else if not $values.autoscaling.enabled }}
   replicas: {{ $values.replicas }}
   {{- end }}
   selector:
@@ -60,7 +69,7 @@ spec:
           env:
             - name: KASCADE_REPLICA
               valueFrom: { fieldRef: { fieldPath: metadata.name } }
-            {{- range $name, $value := mergeOverwrite $env $values.env }}
+            {{- range $name, $value := mergeOverwrite $env ($values.env | default dict) }}
             - { name: {{ $name | quote }}, value: {{ $value | quote }} }
             {{- end }}
           ports:
@@ -77,14 +86,17 @@ spec:
           {{- include "kascade.containerSecurity" $ | nindent 10 }}
           # Whole volumes: the kubelet does not update a subPath.
           volumeMounts:
+            {{- if $usesBus }}
             - { name: nats-user, mountPath: /etc/kascade/nats-user, readOnly: true }
             {{- if $nats.tlsSecret }}
             - { name: nats-ca, mountPath: /etc/kascade/nats-ca, readOnly: true }
+            {{- end }}
             {{- end }}
             {{- if $usesApis }}
             - { name: source, mountPath: /etc/kascade/source, readOnly: true }
             {{- end }}
       volumes:
+        {{- if $usesBus }}
         - name: nats-user
           secret:
             {{- if $nats.credsSecret }}
@@ -99,14 +111,17 @@ spec:
             secretName: {{ . | quote }}
             items: [{ key: ca.crt, path: ca.crt }]
         {{- end }}
+        {{- end }}
         {{- if $usesApis }}
         - name: source
           secret:
-            secretName: {{ index $.Values.source.secrets $service | quote }}
+            secretName: {{ index $.Values.source.secrets $service | default (print "kascade-source-" $service) | quote }}
         {{- end }}
+{{- if $usesBus }}
 ---
 {{ include "kascade.disruptionBudget" (list $ $service $values.maxUnavailable) }}
-{{- if $values.autoscaling.enabled }}
+{{- end }}
+{{- if ($values.autoscaling).enabled }}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

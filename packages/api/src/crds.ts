@@ -3,7 +3,7 @@ import { CopySetSpec, CopySetStatus, Counts } from './copy-set.ts';
 import { SyncRequestSpec, SyncRequestStatus } from './sync-request.ts';
 
 /** JSON Schema, less what a structural schema may not hold. */
-function structural(schema: z.ZodType): object {
+export function structural(schema: z.ZodType): object {
   const { $schema: _dialect, ...converted } = z.toJSONSchema(schema, {
     io: 'input',
     target: 'openapi-3.0',

@@ -12,7 +12,7 @@ export {
   type Resource,
   type Rule,
 } from './copy-set.ts';
-export { customResourceDefinitions } from './crds.ts';
+export { customResourceDefinitions, structural } from './crds.ts';
 export type {
   Action,
   Decision,
@@ -39,6 +39,7 @@ export {
   linkKeys,
   markKeys,
   orderKeys,
+  publisherKeys,
   SET_FINALIZER,
   SPENT_ANNOTATION,
   SYNCAGENT_FINALIZER,

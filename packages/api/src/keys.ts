@@ -57,6 +57,14 @@ export const tenantKeys = {
   workspacePath: 'kascade.dev/source-workspace-path',
 } as const;
 
+/** The publisher's annotations. The last is an operator's, on a PublishedResource; the others are on its set. */
+export const publisherKeys = {
+  publishedResource: 'kascade.dev/published-resource',
+  error: 'kascade.dev/publish-error',
+  parkedPolicy: 'kascade.dev/parked-policy',
+  acceptSchema: 'kascade.dev/accept-schema',
+} as const;
+
 /** On a set: the one agent that it is for, where several share a namespace. */
 export const AGENT_LABEL = 'kascade.dev/agent';
 /** On a watcher replica's Lease: its agent. */

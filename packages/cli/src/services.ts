@@ -4,6 +4,7 @@ export const services = {
   watcher: () => import('@kascade/watcher'),
   policy: () => import('@kascade/policy'),
   executor: () => import('@kascade/executor'),
+  publisher: () => import('@kascade/publisher'),
 };
 export type ServiceName = keyof typeof services;
 

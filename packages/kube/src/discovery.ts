@@ -3,6 +3,9 @@ import type { KindRef } from '@kascade/api';
 /** How a server serves a kind. */
 export interface ResourceType extends KindRef {
   plural: string;
+  singular?: string;
+  shortNames?: string[];
+  categories?: string[];
   namespaced: boolean;
   hasStatus: boolean;
   /** Every spelling that kubectl accepts, in lower case. */
@@ -17,6 +20,7 @@ interface ResourceList {
     namespaced: boolean;
     singularName?: string;
     shortNames?: string[];
+    categories?: string[];
     verbs?: string[];
   }[];
 }
@@ -29,10 +33,13 @@ export function resourceTypesOf(apiVersion: string, document: unknown): Resource
   const resources = (document as ResourceList | undefined)?.resources ?? [];
   return resources
     .filter(({ name }) => !name.includes('/'))
-    .map(({ name, kind, namespaced, singularName, shortNames = [], verbs = [] }) => ({
+    .map(({ name, kind, namespaced, singularName, shortNames = [], categories, verbs = [] }) => ({
       apiVersion,
       kind,
       plural: name,
+      singular: singularName,
+      shortNames,
+      categories,
       namespaced,
       hasStatus: resources.some((other) => other.name === `${name}/status`),
       aliases: [kind.toLowerCase(), name, ...(singularName ? [singularName] : []), ...shortNames],

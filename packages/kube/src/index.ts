@@ -14,4 +14,4 @@ export {
   type Metadata,
 } from './object.ts';
 export { mirror, named, type Reflector, runReflector } from './reflector.ts';
-export { type ServedTypes, servedTypes } from './served-types.ts';
+export { type ServedTypes, servedTypes, servedVersionsOf } from './served-types.ts';

@@ -1,8 +1,23 @@
 import type { Client } from './client.ts';
 import type { ResourceType } from './discovery.ts';
+import { hasCode } from './errors.ts';
 
-interface GroupList {
-  groups?: { versions: { groupVersion: string }[]; preferredVersion?: { groupVersion: string } }[];
+interface ApiGroup {
+  preferredVersion?: { groupVersion: string };
+  versions?: { groupVersion: string }[];
+}
+
+const apiVersionsIn = ({ preferredVersion, versions = [] }: ApiGroup): string[] => [
+  ...new Set([...(preferredVersion ? [preferredVersion] : []), ...versions].map(({ groupVersion }) => groupVersion)),
+];
+
+/** The apiVersions of one group, the preferred one first; none if the server lacks the group. */
+export async function servedVersionsOf(client: Client, group: string): Promise<string[]> {
+  if (!group) return ['v1'];
+  const found = await client.request('GET', `/apis/${encodeURIComponent(group)}`).catch((error) => {
+    if (!hasCode(error, 404)) throw error;
+  });
+  return apiVersionsIn(found ?? {});
 }
 
 export interface ServedTypes {
@@ -14,11 +29,8 @@ export interface ServedTypes {
 
 /** Every kind that a server serves. */
 export async function servedTypes(client: Client): Promise<ServedTypes> {
-  const { groups = [] } = ((await client.request('GET', '/apis')) ?? {}) as GroupList;
-  const versions = groups.flatMap(({ preferredVersion, versions }) =>
-    [...(preferredVersion ? [preferredVersion] : []), ...versions].map(({ groupVersion }) => groupVersion),
-  );
-  const answers = await Promise.allSettled([...new Set(['v1', ...versions])].map((it) => client.discover(it)));
+  const { groups = [] } = ((await client.request('GET', '/apis')) ?? {}) as { groups?: ApiGroup[] };
+  const answers = await Promise.allSettled(['v1', ...groups.flatMap(apiVersionsIn)].map((it) => client.discover(it)));
   return {
     types: answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : [])),
     problems: answers.flatMap((answer) => (answer.status === 'rejected' ? (answer.reason as Error).message : [])),

@@ -53,7 +53,7 @@ function schemaOf(object: <Shape extends z.ZodRawShape>(shape: Shape) => z.ZodOb
     syncStatus: z.boolean().default(false),
     cleanup: z.boolean().default(false),
     // Related objects are always watched.
-    watch: z.unknown().optional(),
+    watch: z.unknown().meta({ 'x-kubernetes-preserve-unknown-fields': true }).optional(),
   });
 
   return object({

@@ -116,6 +116,7 @@ export const serviceFlags = () => [
     integer(1, 2 ** 24),
   ).default(50),
   flag('--concurrency <count>', 'executor: Decisions carried out at once', integer(1, 1024)).default(64),
+  flag('--published-resource-selector <selector>', 'publisher: which to serve, by label (default: all)'),
   flag('--journal-max-age <duration>', 'policy: how long every event is kept', milliseconds).default(
     durationMs('7d'),
     '7d',

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import type { Registry } from 'prom-client';
+import { Registry } from 'prom-client';
 
 /** Says why a service is not ready, or nothing if it is. */
 export type ReadinessCheck = () => string | undefined;
@@ -9,7 +9,7 @@ export type ReadinessCheck = () => string | undefined;
 export async function serveHealth(
   host: string,
   port: number,
-  registry: Registry,
+  registries: Registry[],
   check: ReadinessCheck,
 ): Promise<Server> {
   const server = createServer(async (request, response) => {
@@ -23,8 +23,8 @@ export async function serveHealth(
         return answer(problem ? 503 : 200, `${problem ?? 'ok'}\n`);
       }
       case '/metrics':
-        return registry.metrics().then(
-          (text) => answer(200, text, registry.contentType),
+        return Promise.all(registries.map((registry) => registry.metrics())).then(
+          (texts) => answer(200, texts.filter((text) => text.trim()).join('\n'), Registry.PROMETHEUS_CONTENT_TYPE),
           (error) => answer(500, `${error}\n`),
         );
       default:

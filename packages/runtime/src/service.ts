@@ -7,7 +7,10 @@ import { type ReadinessCheck, serveHealth } from './health.ts';
 export interface ServiceContext {
   flags: ServiceFlags;
   log: Logger;
+  /** Its metrics get the label `agent`. */
   registry: Registry;
+  /** For a metric whose labels another program has fixed. */
+  unlabelled: Registry;
   /** Aborts when the process is asked to stop. */
   signal: AbortSignal;
   /** The service is not ready until it has given a check, and that passes. */
@@ -35,6 +38,7 @@ export async function runServices(services: Record<string, Service>, flags: Serv
   const registry = new Registry();
   registry.setDefaultLabels({ agent: flags.agent });
   collectDefaultMetrics({ register: registry });
+  const unlabelled = new Registry();
 
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -47,7 +51,7 @@ export async function runServices(services: Record<string, Service>, flags: Serv
   );
   const check = () => (signal.aborted ? 'stopping' : [...checks.values()].map((it) => it()).find(Boolean));
   const servers = await Promise.all(
-    addressesOf(flags).map(({ host, port }) => serveHealth(host, port, registry, check)),
+    addressesOf(flags).map(({ host, port }) => serveHealth(host, port, [registry, unlabelled], check)),
   );
 
   const results = await Promise.allSettled(
@@ -55,7 +59,7 @@ export async function runServices(services: Record<string, Service>, flags: Serv
       const log = root.child({ service });
       log.info('starting');
       try {
-        await run({ flags, log, registry, signal, readyWhen: (it) => checks.set(service, it) });
+        await run({ flags, log, registry, unlabelled, signal, readyWhen: (it) => checks.set(service, it) });
       } catch (error) {
         if (!signal.aborted) throw error;
       } finally {

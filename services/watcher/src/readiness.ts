@@ -1,3 +1,4 @@
+import { publisherKeys } from '@kascade/api';
 import type { KindStatus, SetEntry, Snapshot, Tracker } from '@kascade/inventory';
 import { namesKind } from '@kascade/rules';
 
@@ -14,6 +15,8 @@ function* problemsOf({ inventory: { snapshot }, troubles }: Tracker, set: SetEnt
   if (set.problem) yield ['Invalid', `the spec cannot be read, so nothing is written: ${set.problem}`];
   if (set.spec.suspend) yield ['Suspended', `the set is suspended${set.deleting ? ', so its deletion waits' : ''}`];
   if (set.deleting) yield ['Draining', 'the set is being deleted'];
+  const publishError = set.object.metadata.annotations?.[publisherKeys.error];
+  if (publishError) yield ['PublishFailed', `its PublishedResource is not applied: ${publishError}`];
   for (const trouble of troubles.values()) yield ['Unreachable', trouble];
 
   for (const [key, kind] of set.kinds) {

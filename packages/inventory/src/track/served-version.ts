@@ -1,27 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { groupOf, type KindRef } from '@kascade/api';
-import { type Client, hasCode, KindMissingError, type Reflector, type ResourceType, runReflector } from '@kascade/kube';
+import {
+  type Client,
+  KindMissingError,
+  type Reflector,
+  type ResourceType,
+  runReflector,
+  servedVersionsOf,
+} from '@kascade/kube';
 import type { WatchState } from '../store/state.ts';
 
 const FIRST_PAUSE_MS = 200;
 const MAX_PAUSE_MS = 3000;
 
-interface ApiGroup {
-  preferredVersion?: { groupVersion: string };
-  versions?: { groupVersion: string }[];
-}
-
 const typeIn = (client: Client, kind: KindRef): Promise<ResourceType | undefined> =>
   client.resolve(kind).catch((error) => (error instanceof KindMissingError ? undefined : Promise.reject(error)));
-
-async function versionsOf(client: Client, group: string): Promise<string[]> {
-  if (!group) return ['v1'];
-  const found = await client.request('GET', `/apis/${encodeURIComponent(group)}`).catch((error) => {
-    if (!hasCode(error, 404)) throw error;
-  });
-  const { preferredVersion, versions = [] } = (found ?? {}) as ApiGroup;
-  return [...(preferredVersion ? [preferredVersion] : []), ...versions].map(({ groupVersion }) => groupVersion);
-}
 
 /**
  * The kind in the version that is named, else in any that the server has: a version that is mistyped or no longer served
@@ -30,7 +23,7 @@ async function versionsOf(client: Client, group: string): Promise<string[]> {
 export async function servedTypeOf(client: Client, kind: KindRef): Promise<ResourceType | undefined> {
   const named = await typeIn(client, kind);
   if (named) return named;
-  for (const apiVersion of new Set(await versionsOf(client, groupOf(kind.apiVersion)))) {
+  for (const apiVersion of await servedVersionsOf(client, groupOf(kind.apiVersion))) {
     const other = await typeIn(client, { apiVersion, kind: kind.kind });
     if (other) return other;
   }
