@@ -352,13 +352,6 @@ spec:
                               required:
                                 - apiVersion
                                 - kind
-                              x-kubernetes-validations:
-                                - rule: "!(self.kind == 'Namespace' && self.apiVersion == 'v1') && !(self.kind ==
-                                    'CustomResourceDefinition' &&
-                                    self.apiVersion.startsWith('apiextensions.k\
-                                    8s.io/'))"
-                                  message: "nothing is copied as a Namespace or a CustomResourceDefinition:
-                                    deleting one takes others along"
                             mutation:
                               type: object
                               properties:
@@ -723,6 +716,17 @@ spec:
                               message: regex needs a path
                             - rule: "!has(self.rewrite) || !(has(self.path) || has(self.template))"
                               message: path and template give the names of both sides, and take no rewrite
+                            - rule: "!has(self.copyAs) || !(self.kind == 'Namespace' && self.apiVersion ==
+                                'v1' || self.kind == 'CustomResourceDefinition'
+                                &&
+                                self.apiVersion.startsWith('apiextensions.k8s.i\
+                                o/') || self.copyAs.kind == 'Namespace' &&
+                                self.copyAs.apiVersion == 'v1' ||
+                                self.copyAs.kind == 'CustomResourceDefinition'
+                                &&
+                                self.copyAs.apiVersion.startsWith('apiextension\
+                                s.k8s.io/'))"
+                              message: copyAs does not go from or to a Namespace or a CustomResourceDefinition
                       drift:
                         description: "Under keep, an edit of the copy stands until the source changes
                           that field. Default: repair."
@@ -766,13 +770,6 @@ spec:
                         required:
                           - apiVersion
                           - kind
-                        x-kubernetes-validations:
-                          - rule: "!(self.kind == 'Namespace' && self.apiVersion == 'v1') && !(self.kind ==
-                              'CustomResourceDefinition' &&
-                              self.apiVersion.startsWith('apiextensions.k8s.io/\
-                              '))"
-                            message: "nothing is copied as a Namespace or a CustomResourceDefinition:
-                              deleting one takes others along"
                       mutation:
                         type: object
                         properties:
@@ -929,6 +926,16 @@ spec:
                     required:
                       - apiVersion
                       - kind
+                    x-kubernetes-validations:
+                      - rule: "!has(self.copyAs) || !(self.kind == 'Namespace' && self.apiVersion ==
+                          'v1' || self.kind == 'CustomResourceDefinition' &&
+                          self.apiVersion.startsWith('apiextensions.k8s.io/') ||
+                          self.copyAs.kind == 'Namespace' &&
+                          self.copyAs.apiVersion == 'v1' || self.copyAs.kind ==
+                          'CustomResourceDefinition' &&
+                          self.copyAs.apiVersion.startsWith('apiextensions.k8s.\
+                          io/'))"
+                        message: copyAs does not go from or to a Namespace or a CustomResourceDefinition
                   description: What to copy.
                 syncOptions:
                   maxItems: 10
@@ -1222,6 +1229,11 @@ spec:
                     required:
                       - apiVersion
                       - kind
+                retainedKinds:
+                  description: Kinds that the set has let go of, leaving retained copies.
+                  type: array
+                  items:
+                    type: string
                 copyKinds:
                   description: "Under copyAs: the kinds that the copies of a kind have, or may
                     still have."

@@ -8,6 +8,11 @@ import type { KindRef } from './object-ref.ts';
  * A new such setting, or a new way of telling what an author wrote, must show here.
  */
 export function basisOf({ apiVersion }: KindRef, resource: Resource | undefined): string {
-  const settings = { ignoreDifferences: resource?.ignoreDifferences };
+  const steps = resource?.mutation?.spec;
+  const settings = {
+    ignoreDifferences: resource?.ignoreDifferences,
+    copyAs: resource?.copyAs,
+    mutation: steps?.length ? steps : undefined,
+  };
   return Object.values(settings).some(Boolean) ? `${apiVersion} ${digest(settings, 8)}` : apiVersion;
 }

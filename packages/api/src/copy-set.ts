@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Duration, GracePeriod } from './durations.ts';
-import { relatedMappingFields, resourceMappingFields, withLocatorRules } from './mapping.ts';
+import { containersStay, relatedMappingFields, resourceMappingFields, withLocatorRules, withRules } from './mapping.ts';
 import { KindRef, kindFields } from './object-ref.ts';
 import { conditionalValues, optionNames, optionPattern, parseOption, plainValues } from './options.ts';
 import { LabelSelector, RuleSelector, Workspaces } from './selectors.ts';
@@ -38,6 +38,7 @@ const Relation = withLocatorRules(
     ...relatedMappingFields,
   }),
   ['reference', 'path', 'template'],
+  [containersStay],
 );
 export type Relation = z.infer<typeof Relation>;
 
@@ -52,7 +53,7 @@ const IgnoreDifferences = z
   })
   .describe("Fields that are written when a copy is made, and are the service cluster's from then on.");
 
-const Resource = z.strictObject({
+const resourceFields = {
   ...kindFields,
   namespaces: z.array(z.string().min(1).max(63)).min(1).max(1000).optional().describe('Default: all.'),
   namespaceSelector: LabelSelector.optional().describe("On the labels of the source's Namespace."),
@@ -70,7 +71,8 @@ const Resource = z.strictObject({
     .describe('Under keep, an edit of the copy stands until the source changes that field. Default: repair.'),
   ignoreDifferences: IgnoreDifferences.optional(),
   ...resourceMappingFields,
-});
+};
+const Resource = withRules(z.strictObject(resourceFields), [containersStay]);
 export type Resource = z.infer<typeof Resource>;
 
 const Rule = z.strictObject({

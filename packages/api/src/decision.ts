@@ -42,7 +42,7 @@ export const Deletion = z.object({
   /** The id of the hold whose approval allows it. */
   approval: z.string().optional(),
   /** Other copies that the DELETE could take along. Each first loses this ownerReference, if it leads to the copy. */
-  disown: z.array(KindRef.extend({ ...Place.shape, owner: OwnerReference })).optional(),
+  disown: z.array(KindRef.extend({ ...Place.omit({ as: true }).shape, owner: OwnerReference })).optional(),
   /** There are more of those than a Decision holds, so the executor lists them itself. */
   moreToDisown: z.boolean().optional(),
 });
@@ -75,6 +75,8 @@ export const Step = z.discriminatedUnion('action', [
     marks: Marks,
     /** Replaces `marks.uses` once the content is written. */
     uses: z.array(Use).optional(),
+    /** For the re-create of a copy of another kind than its set now names: where the new one goes. */
+    place: Place.optional(),
   }),
   /** Brings the marks up to date and ends any hold. Without `marks` the object is an occupant. */
   step('mark', { marks: Marks.optional(), protect: z.boolean() }),

@@ -50,6 +50,7 @@ export {
 } from './keys.ts';
 export { Hold, type Marks, PolicyInput, ReturnMarks, Schedule, Use } from './marks.ts';
 export {
+  addressOf,
   formatObject,
   formatPlace,
   groupOf,
@@ -64,6 +65,8 @@ export {
   EVENT_FORMAT,
   type Facts,
   MAX_REFERENCES,
+  type Mapped,
+  type MappingFailure,
   type Observation,
   type Occupant,
   type Return,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { kindFields, kindKey } from './object-ref.ts';
+import { type KindRef, kindFields, kindKey } from './object-ref.ts';
 import { TemplatedSelector } from './selectors.ts';
 import { serverRule, word } from './validation.ts';
 
@@ -31,30 +31,40 @@ const MutationStep = oneOf({
 });
 export type MutationStep = z.infer<typeof MutationStep>;
 
-const CONTAINER_MESSAGE =
-  'nothing is copied as a Namespace or a CustomResourceDefinition: deleting one takes others along';
-const CopyAs = z
-  .strictObject(kindFields)
-  .refine(
-    (kind) => !['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io'].includes(kindKey(kind)),
-    CONTAINER_MESSAGE,
-  )
-  .meta(
-    serverRule(
-      "!(self.kind == 'Namespace' && self.apiVersion == 'v1') && !(self.kind == 'CustomResourceDefinition' && self.apiVersion.startsWith('apiextensions.k8s.io/'))",
-      CONTAINER_MESSAGE,
-    ),
-  );
-
 const steps = z.array(MutationStep).max(64).optional();
 const contentFields = {
-  copyAs: CopyAs.optional().describe("The copy's kind, if it is not the original's."),
+  copyAs: z.strictObject(kindFields).optional().describe("The copy's kind, if it is not the original's."),
   mutation: z
     .strictObject({
       spec: steps.describe('Steps that make the copy from its original.'),
       status: steps.describe('Steps that make the status that is sent on.'),
     })
     .optional(),
+};
+
+/** A rule for zod, and the same in CEL for the API server. */
+interface Rule<Value> {
+  holds: (value: Value) => boolean;
+  rule: string;
+  message: string;
+}
+
+export const withRules = <Schema extends z.ZodType>(schema: Schema, rules: Rule<z.output<Schema>>[]) =>
+  rules
+    .reduce((refined, { holds, message }) => refined.refine(holds, message), schema)
+    .meta({ 'x-kubernetes-validations': rules.map(({ rule, message }) => ({ rule, message })) });
+
+const isContainer = (kind: KindRef) =>
+  ['Namespace', 'CustomResourceDefinition.apiextensions.k8s.io'].includes(kindKey(kind));
+const isContainerInCel = (it: string) =>
+  `${it}.kind == 'Namespace' && ${it}.apiVersion == 'v1' || ` +
+  `${it}.kind == 'CustomResourceDefinition' && ${it}.apiVersion.startsWith('apiextensions.k8s.io/')`;
+
+/** Deleting one of these takes other objects along, and the guards for that go by the source's kind. */
+export const containersStay: Rule<KindRef & { copyAs?: KindRef }> = {
+  holds: (entry) => !entry.copyAs || !(isContainer(entry) || isContainer(entry.copyAs)),
+  rule: `!has(self.copyAs) || !(${isContainerInCel('self')} || ${isContainerInCel('self.copyAs')})`,
+  message: 'copyAs does not go from or to a Namespace or a CustomResourceDefinition',
 };
 
 /** The fields of an entry of `resources` that say what a source's copy is. */
@@ -82,11 +92,15 @@ export type Locator = z.infer<typeof LocatorFields> & { reference?: string };
  * Adds the rules for how the ways to find something combine. `namedBy` are the fields that yield names, of which
  * one may be given; a selector stands alone or narrows it.
  */
-export function withLocatorRules<Schema extends z.ZodType<Locator>>(schema: Schema, namedBy: (keyof Locator)[]) {
+export function withLocatorRules<Schema extends z.ZodType<Locator>>(
+  schema: Schema,
+  namedBy: (keyof Locator)[],
+  others: Rule<z.output<Schema>>[] = [],
+) {
   const ways = [...namedBy, 'selector' as const];
   const count = (locator: Locator, fields: (keyof Locator)[]) =>
     fields.filter((field) => locator[field] !== undefined).length;
-  const rules: { holds: (locator: Locator) => boolean; rule: string; message: string }[] = [
+  const rules: Rule<Locator>[] = [
     {
       holds: (locator) => count(locator, ways) > 0,
       rule: ways.map((field) => `has(self.${field})`).join(' || '),
@@ -108,9 +122,7 @@ export function withLocatorRules<Schema extends z.ZodType<Locator>>(schema: Sche
       message: 'path and template give the names of both sides, and take no rewrite',
     },
   ];
-  return rules
-    .reduce((refined, { holds, message }) => refined.refine(holds, message), schema)
-    .meta({ 'x-kubernetes-validations': rules.map(({ rule, message }) => ({ rule, message })) });
+  return withRules(schema, [...rules, ...others]);
 }
 
 /** The fields of an entry of `related` that say where its objects are and what their copies are. */

@@ -11,6 +11,11 @@ export type ObjectRef = z.infer<typeof ObjectRef>;
 export const Place = z.object({ namespace: z.string(), name: z.string(), as: KindRef.optional() });
 export type Place = z.infer<typeof Place>;
 
+/** The object on the service cluster that is at a place, for a source of this kind. */
+export function addressOf(source: KindRef, { namespace, name, as = source }: Place) {
+  return { apiVersion: as.apiVersion, kind: as.kind, namespace, name };
+}
+
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 
 /** A kind's identity, which leaves out the version: `Job.batch`, `Secret`. */

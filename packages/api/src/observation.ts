@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Edge, Gap, OwnerReference } from './edge.ts';
 import { Hold, Marks, PolicyInput, ReturnMarks, Use } from './marks.ts';
-import { ObjectRef, Place } from './object-ref.ts';
+import { KindRef, ObjectRef, Place } from './object-ref.ts';
 import { Requested } from './sync-request.ts';
 
 /** A reference is followed to this many names. */
@@ -65,6 +65,8 @@ export const Copy = z.object({
   contested: z.string().optional(),
   /** The source's `authored` when it was last written. Absent if a release before that field wrote it. */
   authored: z.string().optional(),
+  /** The `content` of what its mapping gave when it was last written. */
+  mapped: z.string().optional(),
   /** On which basis its digests were taken: see `basisOf`. */
   basis: z.string().optional(),
   /** The UID of the source that an operator retained it from. */
@@ -82,6 +84,8 @@ export const Occupant = z.object({
       agent: z.string(),
       /** Made by api-syncagent, not by Kascade. */
       legacy: z.boolean(),
+      /** By key: the kind of its source, if that is another than the observed object's. */
+      kind: z.string().optional(),
       workspace: z.string(),
       namespace: z.string(),
       name: z.string(),
@@ -89,6 +93,32 @@ export const Occupant = z.object({
     .optional(),
 });
 export type Occupant = z.infer<typeof Occupant>;
+
+export const MappingFailure = z.object({
+  /** Which expression failed, and in which way. */
+  summary: z.string(),
+  /** Also why. That may quote the object, so no Observation has it. */
+  detail: z.string().optional(),
+});
+export type MappingFailure = z.infer<typeof MappingFailure>;
+
+/** What the mapping of its entry makes of a source. */
+export const Mapped = z.object({
+  /** The kind that its copy should have, if not its own. */
+  as: KindRef.optional(),
+  /** Where a new copy goes. Absent while it has one of that kind. */
+  place: Place.optional(),
+  /** The entry itself names the namespace of that place, so that no tenant chose it. */
+  spelledOut: z.boolean().optional(),
+  /** The digest of what the copy should hold, where that need not be what the author wrote. */
+  content: z.string().optional(),
+  /** Stands in for the copy's `statusDigest`, where steps change the status. It is empty for no status. */
+  status: z.string().optional(),
+  /** Why it has no place, or no content. */
+  failure: MappingFailure.optional(),
+  statusFailure: MappingFailure.optional(),
+});
+export type Mapped = z.infer<typeof Mapped>;
 
 /** The primaries that refer to a source-origin related object. */
 export const Users = z.object({
@@ -178,6 +208,8 @@ export const Facts = z.object({
   /** While a source has no copy: what its last one used. */
   formerUses: z.array(Use).optional(),
   occupant: Occupant.optional(),
+  /** Absent where the source is copied as it is, under the set's `naming`. */
+  mapped: Mapped.optional(),
   edges: z.array(Edge).optional(),
   gaps: z.array(Gap).optional(),
   /** Under `order: dependency`: when it began to come or to go, and when the last other of its tenant did. */

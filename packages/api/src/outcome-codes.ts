@@ -111,10 +111,19 @@ const codes = {
     ({ problem }: Problem) =>
       `the copy is not re-created, since the source's author has changed nothing that it holds. The refusal: ${problem}`,
   ),
+  MappingFailed: code('refused', ({ problem }: Problem) => problem),
+  PlaceTaken: code(
+    'refused',
+    ({ place }: { place: string }) => `the copy is not re-created, since ${place} exists already`,
+  ),
+  OwnedByOther: code(
+    'refused',
+    ({ place }: { place: string }) => `${place} is not adopted: its owner may be the copy of another tenant's source`,
+  ),
   ScopeMismatch: code(
     'refused',
     ({ kind, scope, side }: { kind: string; scope: string; side: string }) =>
-      `${kind} is ${scope} on the ${side}, and not on the other side: give its CRD the same scope on both`,
+      `${kind} is ${scope} on the ${side}, and not on the other side: give its CRD the same scope on both, or name the kind in copyAs`,
   ),
 
   RequestFailed: code('failed', ({ problem }: Problem) => problem),

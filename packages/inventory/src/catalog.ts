@@ -1,6 +1,7 @@
 import {
   AGENT_LABEL,
   type Configuration,
+  type CopyKind,
   CopySetSpec,
   CopySetStatus,
   digest,
@@ -9,11 +10,12 @@ import {
   kindKey,
   type Resource,
   SET_FINALIZER,
+  sameJson,
 } from '@kascade/api';
 import { isMappedRelation, needsMapping } from '@kascade/api/mapping';
 import type { Fields, KubeObject } from '@kascade/kube';
-import { compileMapping, type Mapping } from '@kascade/mapping';
-import { kindsInSpec, namespaceLabelKeysOf } from '@kascade/rules';
+import { compileMapping, formatProblem, type Mapping } from '@kascade/mapping';
+import { copyKindsInSpec, kindsInSpec, namespaceLabelKeysOf, sourceKindOf } from '@kascade/rules';
 
 export interface AgentIdentity {
   agent: string;
@@ -38,13 +40,26 @@ export interface SetEntry extends Cited {
   problem?: string;
   /** By key: the kinds that its spec names, then those that its status still remembers. */
   kinds: Map<string, KindRef>;
+  /** Each of those with every kind that its counterparts have, or may still have, on the service cluster. */
+  copyKinds: CopyKind[];
+  /** By key: the kinds that its status has on record, with all that its spec copies them as. */
+  recordedKinds: ReadonlySet<string>;
   /** By the entries of `spec.resources`. One that copies objects as they are has none. */
   mappings: ReadonlyMap<Resource, Mapping>;
+}
+
+/** A kind to watch on the service cluster. */
+export interface ServiceKind {
+  kind: KindRef;
+  /** Some spec names it. Otherwise it is only remembered. */
+  named: boolean;
 }
 
 /** How one kind is watched. */
 export interface KindPlan {
   kind: KindRef;
+  /** The kinds that its objects' counterparts have on the service cluster. */
+  serviceKinds: ServiceKind[];
   /** The field paths that name related objects, on sources and on copies. */
   sourcePaths: string[];
   copyPaths: string[];
@@ -72,6 +87,30 @@ function mappingsOf(spec: CopySetSpec, compiled: Compiled): Map<Resource, Mappin
   );
 }
 
+export const copyKindKey = (pair: CopyKind): string => `${kindKey(pair)} ${kindKey(pair.copyAs)}`;
+
+/** The copy has the very kind and version of its source. */
+export const isPlain = ({ copyAs, ...kind }: CopyKind): boolean => sameJson(copyAs, kind);
+
+/** A kind that the status lists under `kinds` alone has only ever been copied as itself. */
+export function recordedCopyKinds({ kinds = [], copyKinds = [] }: CopySetStatus): CopyKind[] {
+  const plain = kinds.filter((kind) => !copyKinds.some((it) => kindKey(it) === kindKey(kind)));
+  return [...copyKinds, ...plain.map((kind) => ({ ...kind, copyAs: kind }))];
+}
+
+function copyKindsOf(spec: CopySetSpec, status: CopySetStatus): CopyKind[] {
+  const found = new Map<string, CopyKind>();
+  for (const pair of [...copyKindsInSpec(spec), ...recordedCopyKinds(status)])
+    if (!found.has(copyKindKey(pair))) found.set(copyKindKey(pair), pair);
+  return [...found.values()];
+}
+
+function recordedKindsOf(spec: CopySetSpec, status: CopySetStatus): Set<string> {
+  const recorded = new Set(recordedCopyKinds(status).map(copyKindKey));
+  const unrecorded = copyKindsInSpec(spec).flatMap((pair) => (recorded.has(copyKindKey(pair)) ? [] : kindKey(pair)));
+  return new Set(status.kinds?.map(kindKey).filter((key) => !unrecorded.includes(key)));
+}
+
 function entryOf(object: KubeObject, shared: Omit<Configuration, 'set'>, compiled: Compiled): SetEntry {
   const { name, deletionTimestamp, finalizers } = object.metadata;
   const parsed = CopySetSpec.safeParse(object.spec);
@@ -91,9 +130,15 @@ function entryOf(object: KubeObject, shared: Omit<Configuration, 'set'>, compile
     protected: finalizers?.includes(SET_FINALIZER) === true,
     problem: parsed.error && formatIssues(parsed.error),
     kinds,
+    copyKinds: copyKindsOf(spec, status),
+    recordedKinds: recordedKindsOf(spec, status),
     mappings: mappingsOf(spec, compiled),
   };
 }
+
+/** The expressions of a set that do not compile, each with its field and position. */
+export const brokenExpressionsOf = ({ mappings }: SetEntry): string[] =>
+  [...mappings.values()].flatMap(({ problems }) => problems.map(formatProblem));
 
 const age = ({ metadata }: KubeObject) => `${metadata.creationTimestamp ?? '9999'} ${metadata.name}`;
 
@@ -150,24 +195,44 @@ export class Catalog {
     return this.sets.find((set) => set.name === name);
   }
 
+  /** Each is watched in one version, and an entry without `copyAs` has the first say in which. */
+  serviceKindsOf(kind: KindRef): ServiceKind[] {
+    const isOfKind = (pair: CopyKind) => kindKey(pair) === kindKey(kind);
+    const named = this.sets.flatMap(({ spec }) => copyKindsInSpec(spec)).filter(isOfKind);
+    const remembered = this.sets.flatMap(({ copyKinds }) => copyKinds).filter(isOfKind);
+    const found = new Map<string, ServiceKind>();
+    for (const pair of [...named.filter(isPlain), ...named, ...remembered]) {
+      const key = kindKey(pair.copyAs);
+      if (!found.has(key)) found.set(key, { kind: isPlain(pair) ? kind : pair.copyAs, named: named.includes(pair) });
+    }
+    return [...found.values()];
+  }
+
   /** By key. A kind is watched in one version: that of the oldest set that names it. */
   plans(): Map<string, KindPlan> {
     const plans = new Map<string, KindPlan>();
     const named = this.sets.flatMap(({ spec }) => kindsInSpec(spec));
     for (const kind of [...named, ...this.sets.flatMap(({ kinds }) => [...kinds.values()])]) {
       if (!plans.has(kindKey(kind)))
-        plans.set(kindKey(kind), { kind, sourcePaths: [], copyPaths: [], returnable: false, keepsWhole: false });
+        plans.set(kindKey(kind), {
+          kind,
+          serviceKinds: this.serviceKindsOf(kind),
+          sourcePaths: [],
+          copyPaths: [],
+          returnable: false,
+          keepsWhole: false,
+        });
     }
     for (const resource of this.sets.flatMap(({ spec }) => spec.resources)) {
       const read = [
         ...(needsMapping(resource) ? [resource] : []),
         ...(resource.related ?? []).filter(isMappedRelation),
       ];
-      for (const plan of read.map((kind) => plans.get(kindKey(kind)))) if (plan) plan.keepsWhole = true;
+      for (const plan of read.map((kind) => plans.get(kindKey(sourceKindOf(kind))))) if (plan) plan.keepsWhole = true;
       for (const relation of resource.related ?? []) {
         const paths = plans.get(kindKey(resource))?.[relation.origin === 'source' ? 'sourcePaths' : 'copyPaths'];
         if (relation.reference && !paths?.includes(relation.reference)) paths?.push(relation.reference);
-        const related = plans.get(kindKey(relation));
+        const related = plans.get(kindKey(sourceKindOf(relation)));
         if (related && relation.origin === 'service') related.returnable = true;
       }
     }

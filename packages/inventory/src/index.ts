@@ -1,4 +1,12 @@
-export { Catalog, isSetFor, type SetEntry } from './catalog.ts';
+export {
+  brokenExpressionsOf,
+  Catalog,
+  copyKindKey,
+  isPlain,
+  isSetFor,
+  recordedCopyKinds,
+  type SetEntry,
+} from './catalog.ts';
 export { possiblePrimaryKinds } from './graph/gaps.ts';
 export type { View } from './graph/view.ts';
 export { Inventory } from './inventory.ts';
@@ -15,7 +23,8 @@ export { contentForPut, desiredContent } from './objects/desired.ts';
 export { changesOfUpdate, type Difference, differencesOf } from './objects/differences.ts';
 export { FieldRecord } from './objects/field-record.ts';
 export { allocationsOf } from './objects/generated.ts';
-export type { Pairing } from './objects/left-to-copy.ts';
+export { originalOf, type Pairing } from './objects/left-to-copy.ts';
+export { failureOf } from './objects/mapped.ts';
 export {
   asPatch,
   carries,
@@ -29,10 +38,18 @@ export {
 } from './objects/marks.ts';
 export { CONTENT_MANAGER, ownedPart } from './objects/ownership.ts';
 export { pointerOf, valueAt, withField } from './objects/paths.ts';
+export {
+  type Projection,
+  projectedContent,
+  projectedPlace,
+  projectedStatus,
+  projectionOf,
+} from './objects/projection.ts';
 export { recoveredContent } from './objects/recover.ts';
 export { nextRepairs } from './objects/repairs.ts';
 export { pendingResize } from './objects/resize.ts';
 export { statusForSource } from './objects/status.ts';
+export { unmutatedMark } from './objects/unmutated.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { readNamespace } from './track/read-namespace.ts';
 export { servedTypeOf } from './track/served-version.ts';

@@ -1,9 +1,17 @@
-import { formatPlace, type KindRef, kindKey, type ObjectRef, type Place, type Source, sameJson } from '@kascade/api';
+import { formatPlace, type KindRef, kindKey, type ObjectRef, type Source, sameJson } from '@kascade/api';
 import { type AgentIdentity, Catalog } from './catalog.ts';
 import type { View } from './graph/view.ts';
-import type { ServiceObject, SourceName } from './objects/describe-copy.ts';
+import { placeOf, type ServiceObject, type SourceName } from './objects/describe-copy.ts';
 import { Snapshot } from './snapshot.ts';
-import { type State, type Store, sourceKey, type WatchState, type Workspace } from './store/state.ts';
+import {
+  type State,
+  type Store,
+  sameKind,
+  setCounterparts,
+  sourceKey,
+  type WatchState,
+  type Workspace,
+} from './store/state.ts';
 import { Table } from './store/table.ts';
 import { TurnTable } from './store/turn-table.ts';
 import { Writer } from './store/writer.ts';
@@ -20,8 +28,6 @@ export interface ListedSource {
   name: SourceName;
   source: Source;
 }
-
-const placeOf = (object: ServiceObject): Place => (object.copy ?? object.occupant).place;
 
 /**
  * Both sides of every kind that the sets name, joined by link. It is told what the watches show, and is read through
@@ -68,13 +74,17 @@ export class Inventory {
     this.#writer.refreshAll();
   }
 
-  /** With `all`, these replace what the service cluster showed of the kind. */
-  setServiceWatch(kind: KindRef, watch: WatchState, all?: ServiceObject[]): void {
+  /** With `all`, these replace what the service cluster showed of the kind, or under `copyAs` of the kind `as`. */
+  setServiceWatch(kind: KindRef, watch: WatchState, all?: ServiceObject[], as = kind): void {
     const store = this.#storeOf(kind);
-    if (!store || (!all && sameJson(watch, store.serviceWatch))) return;
-    if (all) this.#replaceServiceObjects(store, all);
-    store.serviceWatch = watch;
-    if (watch.state === 'listed') store.plural ??= watch.plural;
+    const own = store?.counterparts.get(kindKey(as));
+    if (!store || !own || !sameKind(own.kind, as) || (!all && sameJson(watch, own.watch))) return;
+    if (all) this.#replaceServiceObjects(store, as, all);
+    setCounterparts(
+      store,
+      [...store.counterparts.values()].map((it) => (it === own ? { ...it, watch } : it)),
+    );
+    if (watch.state === 'listed' && kindKey(as) === kindKey(kind)) store.plural ??= watch.plural;
     this.#writer.refreshAll();
   }
 
@@ -147,10 +157,11 @@ export class Inventory {
     for (const { name, source } of all) this.#writer.putSource(store, endpoint, name, source);
   }
 
-  #replaceServiceObjects(store: Store, all: ServiceObject[]): void {
+  #replaceServiceObjects(store: Store, as: KindRef, all: ServiceObject[]): void {
     const listed = new Set(all.map((object) => formatPlace(placeOf(object))));
     for (const place of store.placed.all().map(placeOf)) {
-      if (!listed.has(formatPlace(place))) this.#writer.putServiceObject(store, place, undefined);
+      const isGone = sameKind(place.as ?? store.kind, as) && !listed.has(formatPlace(place));
+      if (isGone) this.#writer.putServiceObject(store, place, undefined);
     }
     for (const object of all) this.#writer.putServiceObject(store, placeOf(object), object);
   }

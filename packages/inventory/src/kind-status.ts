@@ -1,5 +1,5 @@
 import { type KindRef, kindKey } from '@kascade/api';
-import type { Store, WatchState } from './store/state.ts';
+import type { Counterpart, Store, WatchState } from './store/state.ts';
 
 /** Why a kind cannot be copied in full. With `other-version` it is seen, and no content is written. */
 export interface KindProblem {
@@ -12,7 +12,9 @@ export interface KindProblem {
 export interface KindStatus {
   kind: KindRef;
   plural: string | undefined;
+  /** Sums up the watches of its `counterparts`. */
   service: WatchState;
+  counterparts: Counterpart[];
   /** By endpoint, which is '' outside kcp. */
   sources: ReadonlyMap<string, WatchState>;
   /** Some list has neither come in nor failed. */
@@ -34,16 +36,27 @@ function problemOf(kind: KindRef, side: KindProblem['side'], watch: WatchState):
   }
 }
 
-export function statusOf({ kind, plural, serviceWatch: service, sourceWatches: sources }: Store): KindStatus {
+/** A kind that was once named in `copyAs` may be missing, since that leaves no copy unseen. */
+function serviceProblems(all: Counterpart[]): KindProblem[] {
+  const anyNamed = all.some(({ named }) => named);
+  return all
+    .filter(({ named, watch }) => named || !anyNamed || watch.state === 'failed')
+    .flatMap(({ kind, watch }) => problemOf(kind, 'service cluster', watch));
+}
+
+export function statusOf(store: Store): KindStatus {
+  const { kind, plural, serviceWatch: service, sourceWatches: sources } = store;
+  const counterparts = [...store.counterparts.values()];
   return {
     kind,
     plural,
     service,
+    counterparts,
     sources,
-    pending: [service, ...sources.values()].some(({ state }) => state === 'pending'),
+    pending: [...counterparts.map(({ watch }) => watch), ...sources.values()].some(({ state }) => state === 'pending'),
     problems: [
       ...[...sources.values()].flatMap((watch) => problemOf(kind, 'source', watch)),
-      ...problemOf(kind, 'service cluster', service),
+      ...serviceProblems(counterparts),
     ],
   };
 }

@@ -34,6 +34,8 @@ export interface Mapping {
   spellsOut(namespace: string): boolean;
   /** The mutated source under the copy's kind. Its metadata is whatever the steps left, so trust none of it. */
   content(subject: Subject): Mapped<MappedObject>;
+  /** Content, with another value wherever a `spec` step writes one, even the one that the source had. */
+  markWritten(content: MappedObject): Mapped<unknown>;
   /** The status that goes back, or `undefined` for none. */
   status(subject: Subject & { copy: MappedObject }): Mapped<unknown>;
   /** In the order of the entry's `related`. */
@@ -89,6 +91,7 @@ export async function compileMapping(spec: MappingSpec, field: string): Promise<
     place: (subject) => attempt((meter) => place(subject, meter)),
     spellsOut: (namespace) => spellsOut(spec.naming?.namespace, namespace),
     content: (subject) => attempt((meter) => ({ ...mutate(subject, meter), ...copyKind })),
+    markWritten: (content) => attempt((meter) => specSteps.markWritten(content, meter)),
     status: (subject) =>
       attempt((meter) => statusSteps.apply({ self: subject.copy, other: () => mutate(subject, meter) }, meter).status),
   };

@@ -11,11 +11,20 @@ export interface StepInput {
   other: Json;
 }
 
-type Step = Expression<Omit<StepInput, 'value'>, Json>;
+interface Step {
+  apply: Expression<Omit<StepInput, 'value'>, Json>;
+  /** Absent for a step that only removes. */
+  write?: Expression<{ document: Json; value: Json }, Json>;
+}
+
+/** No object has this value. */
+const WRITTEN = '\0written';
 
 export interface Mutation {
   /** `other` is asked for only if a step may read it. */
   apply: Expression<{ self: MappedObject; other: () => MappedObject | undefined }, MappedObject>;
+  /** An object with a mark in place of each value that a step writes, so that a comparison tells which those are. */
+  markWritten: Expression<MappedObject, unknown>;
   readsOther: boolean;
 }
 
@@ -23,8 +32,11 @@ async function compileStep(compiler: Compiler, field: string, step: MutationStep
   const writing = async (at: string, path: string, compute: Expression<StepInput, Json>): Promise<Step> => {
     const read = await compiler.reader(`${at}.path`, path);
     const write = await compiler.writer(`${at}.path`, path);
-    return ({ self, other }, meter) =>
-      write({ document: self, value: compute({ value: read(self, meter), self, other }, meter) }, meter);
+    return {
+      write,
+      apply: ({ self, other }, meter) =>
+        write({ document: self, value: compute({ value: read(self, meter), self, other }, meter) }, meter),
+    };
   };
   const { regex, template, cel } = step;
   if (regex) {
@@ -37,7 +49,7 @@ async function compileStep(compiler: Compiler, field: string, step: MutationStep
   }
   if (cel) return writing(`${field}.cel`, cel.path, await compiler.cel(`${field}.cel.expression`, cel.expression));
   const remove = await compiler.deleter(`${field}.delete.path`, step.delete?.path ?? '');
-  return ({ self }, meter) => remove(self, meter);
+  return { apply: ({ self }, meter) => remove(self, meter) };
 }
 
 /** A template reaches the other object by its name, or through the whole context: a bare `.` or `$`. */
@@ -59,9 +71,11 @@ export async function compileMutation(
   const readsOther = specs.some(mayReadOther);
   return {
     readsOther,
+    markWritten: (object, meter) =>
+      steps.reduce((document, { write }) => write?.({ document, value: WRITTEN }, meter) ?? document, asJson(object)),
     apply: (input, meter) => {
       const other = asJson(readsOther ? input.other() : undefined);
-      const result = steps.reduce((self, step) => step({ self, other }, meter), asJson(input.self));
+      const result = steps.reduce((self, step) => step.apply({ self, other }, meter), asJson(input.self));
       if (hasIdentity(result)) return result as MappedObject;
       const message = 'metadata.name and metadata.namespace must stay strings';
       throw new ProblemError({ code: 'BadResult', field, message });

@@ -19,6 +19,17 @@ export interface Problem {
 
 export type Mapped<T> = { outcome: 'mapped'; value: T } | { outcome: 'failed'; problem: Problem };
 
+const SUMMARIES: Record<Exclude<Problem['code'], 'Invalid'>, string> = {
+  Failed: 'an expression fails on this object',
+  TooCostly: 'an expression passes a limit on this object',
+  BadResult: 'an expression gives a result that cannot be used',
+  Unpaired: 'a path yields more names on one side than on the other',
+};
+
+/** The problem in words that quote nothing of any object. */
+export const summarised = (problem: Problem): Problem =>
+  problem.code === 'Invalid' ? problem : { ...problem, message: SUMMARIES[problem.code] };
+
 export const formatProblem = ({ field, position, message }: Problem): string =>
   `${message} (${field}${position ? `, line ${position.line}, column ${position.column}` : ''})`;
 

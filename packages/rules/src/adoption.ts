@@ -28,7 +28,7 @@ function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): strin
     return `is a copy made by ${link.legacy ? 'api-syncagent' : 'Kascade'} as agent ${link.agent}`;
   }
   const { workspace, namespace, name } = facts.object;
-  const isOwn = link.workspace === workspace && link.namespace === namespace && link.name === name;
+  const isOwn = !link.kind && link.workspace === workspace && link.namespace === namespace && link.name === name;
   return isOwn ? undefined : 'is the copy of another source';
 }
 

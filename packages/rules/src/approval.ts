@@ -6,8 +6,9 @@ import type { Permission } from './permission.ts';
 export type Clearance<Cleared> = { cleared: Cleared; hold?: undefined } | { hold: Hold };
 
 /** Any change of the copy's identity, the source's, the step, its propagation or its content gives another id. */
-function holdOf({ facts: { source } }: Case, target: Copy | Occupant, hold: Omit<Hold, 'id'>): Hold {
-  const content = hold.step === 'prune' || hold.step === 'delete' ? undefined : source?.digest;
+function holdOf({ facts: { source, mapped } }: Case, target: Copy | Occupant, hold: Omit<Hold, 'id'>): Hold {
+  const written = mapped?.content ? [source?.digest, mapped.content, mapped.as] : source?.digest;
+  const content = hold.step === 'prune' || hold.step === 'delete' ? undefined : written;
   return { id: digest([target.uid, source?.uid, hold.step, content, hold.propagation, hold.budget], 8), ...hold };
 }
 

@@ -1,5 +1,6 @@
 import type { Configuration, Facts, Marks, RemovalCause, Resource, Source } from '@kascade/api';
 import { belongingOf } from './belonging.ts';
+import { hasKind, wantedKindOf } from './content-state.ts';
 import { keptForOf } from './graph/users.ts';
 import { usesToRecord } from './graph/uses.ts';
 import { isExcluded, relatesKind, resourcesOfKind, selectingResource } from './selection.ts';
@@ -51,7 +52,10 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
 
 /** The set sends status back, and the source's is not the copy's. */
 export function isStatusBehind(facts: Facts, { set }: Configuration): boolean {
-  const { source, copy } = facts;
-  if (!set || !source || !copy || copy.marks.state || source.statusDigest === copy.statusDigest) return false;
-  return selectingResource(set.spec, facts)?.syncStatus === true;
+  const { object, source, copy, mapped } = facts;
+  if (!set || !source || !copy || copy.marks.state || mapped?.statusFailure) return false;
+  if ((source.statusDigest ?? '') === (mapped?.status ?? copy.statusDigest ?? '')) return false;
+  const resource = selectingResource(set.spec, facts);
+  // The entry's steps were not written for the status of another kind.
+  return resource?.syncStatus === true && hasKind(copy, object, wantedKindOf(object, resource, mapped));
 }

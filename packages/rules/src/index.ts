@@ -25,6 +25,7 @@ export { asksForOrder } from './order/warnings.ts';
 export { newPlaceOf } from './placement.ts';
 export type { SyncStatus } from './reasons.ts';
 export {
+  copyKindsInSpec,
   kindsInSpec,
   matchesFacts,
   matchesLabels,
@@ -37,6 +38,8 @@ export {
   primaryKindsOf,
   relatesKind,
   selectingResource,
+  serviceKindOf,
+  sourceKindOf,
 } from './selection.ts';
 export { formatOrigin } from './settings.ts';
 export { type Assessment, assess, isOutOfSync } from './sync-status.ts';

@@ -1,14 +1,14 @@
-import { type Copy, formatPlace, type Place, sameJson } from '@kascade/api';
+import { type Copy, formatPlace, kindKey, type MappingFailure, type Place, sameJson } from '@kascade/api';
 import { planAdoption, refuse } from './adoption.ts';
 import { type Case, none, type ReasonedStep, type Verdict } from './case.ts';
-import { contentStateOf } from './content-state.ts';
+import { contentStateOf, wantedKindOf } from './content-state.ts';
 import type { Wanted } from './fate.ts';
 import { isReserved, isSystemNamespace } from './naming.ts';
 import { awaitCreation } from './order/waits.ts';
 import { newPlaceOf } from './placement.ts';
-import { because } from './reasons.ts';
+import { because, type Reason } from './reasons.ts';
 import { awaitTermination } from './termination.ts';
-import { planUpdate } from './update.ts';
+import { planKindChange, planUpdate } from './update.ts';
 
 /** The step for an object that should have a copy. */
 export function planKeeping(given: Case, wanted: Wanted): Verdict {
@@ -30,8 +30,10 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
     return { step, warning: contest ? { reason: 'Contested', message: contest } : undefined };
   }
 
+  if (facts.mapped?.failure && !occupant)
+    return { step: refuse(given, 'MappingFailed', failed(facts.mapped.failure)).step };
   const place = occupant?.place ?? newPlaceOf(facts, configuration, marks.related === true);
-  if (isReserved(configuration, object, place)) return refuseReserved(given, wanted, place);
+  if (isReserved(configuration, facts, place)) return refuseReserved(given, wanted, place);
   if (occupant) return planAdoption(given, marks, occupant);
   const waiting = awaitCreation(facts);
   if (waiting) return waiting;
@@ -42,13 +44,46 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
 
 /** A set that takes all namespaces means no `kube-*` one, so nobody has to act on those. */
 function refuseReserved(given: Case, { resource }: Wanted, place: Place): Verdict {
-  const isIncidental = isSystemNamespace(given.facts.object, place) && !resource?.namespaces;
+  const { object, mapped } = given.facts;
+  const isChosen = mapped !== undefined && !isSystemNamespace(object, object);
+  const isIncidental = isSystemNamespace(object, place) && !resource?.namespaces && !isChosen;
   const code = isIncidental ? 'system-namespace' : 'reserved-namespace';
   return refuse(given, 'ReservedNamespace', because(code, undefined, formatPlace(place)));
 }
 
-function planSync(given: Case, { source, resource, marks }: Wanted, copy: Copy): ReasonedStep {
-  const state = contentStateOf(given.facts.object, resource, source, copy);
+const failed = ({ summary, detail = summary }: MappingFailure): Reason => because('mapping-failed', undefined, detail);
+
+/** The copy keeps its content, and so what it refers to. Its source's finalizer and its other marks are kept up. */
+function leaveContent({ source, marks }: Wanted, copy: Copy, reason: Reason): ReasonedStep {
+  const meanwhile = { ...marks, uses: copy.marks.uses };
+  return source.protected && !copy.hold && !copy.approved && sameJson(meanwhile, copy.marks)
+    ? none(reason)
+    : { action: 'mark', ...reason, marks: meanwhile, protect: true };
+}
+
+function planOtherKind(given: Case, wanted: Wanted, copy: Copy): ReasonedStep {
+  const { facts, configuration } = given;
+  const { source, resource, marks } = wanted;
+  const [from, to] = [copy.place.as ?? facts.object, wantedKindOf(facts.object, resource, facts.mapped)].map(kindKey);
+  const reason = (advice = '') => because('other-kind', undefined, ` (${to}, not ${from})${advice}`);
+  const place = newPlaceOf(facts, configuration, marks.related === true);
+  if (isReserved(configuration, facts, place))
+    return leaveContent(wanted, copy, reason(`, and no copy may go to ${formatPlace(place)}`));
+
+  const way = planKindChange(given, source, copy);
+  const meanwhile = { ...marks, uses: copy.marks.uses };
+  if (way.way === 'report') return leaveContent(wanted, copy, reason(`, so it is not updated: ${way.advice}`));
+  if (way.way === 'hold') return { action: 'hold', ...reason(), hold: way.hold, marks: meanwhile, protect: true };
+  const ways = { first: way, ifImmutable: way, ifRefused: way };
+  return { action: 'update', ...reason(), ...ways, place, marks: meanwhile, uses: marks.uses };
+}
+
+function planSync(given: Case, wanted: Wanted, copy: Copy): ReasonedStep {
+  const { source, resource, marks } = wanted;
+  const { object, mapped } = given.facts;
+  if (mapped?.failure) return leaveContent(wanted, copy, failed(mapped.failure));
+  const state = contentStateOf(object, resource, source, copy, mapped);
+  if (state === 'other-kind') return planOtherKind(given, wanted, copy);
   if (state === 'current') {
     return source.protected && !copy.hold && !copy.approved && sameJson(marks, copy.marks)
       ? none(because('in-sync', undefined, 'the copy'))
@@ -56,7 +91,7 @@ function planSync(given: Case, { source, resource, marks }: Wanted, copy: Copy):
   }
   // Until its content is written, the copy goes on referring to what it did.
   const meanwhile = { ...marks, uses: copy.marks.uses };
-  const reason = because(state === 'drifted' || state === 'rebased' ? state : 'content-changed');
+  const reason = because(state === 'changed' || state === 'unwritten' ? 'content-changed' : state);
   const ways = planUpdate(given, source, copy, state);
   return 'hold' in ways
     ? { action: 'hold', ...reason, hold: ways.hold, marks: meanwhile, protect: true }

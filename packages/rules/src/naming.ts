@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Configuration, digest, kindKey, type ObjectRef, type Place } from '@kascade/api';
+import { type Configuration, digest, type Facts, kindKey, type ObjectRef, type Place } from '@kascade/api';
 
 const MAX_NAME = 63;
 
@@ -9,18 +9,28 @@ const shorten = (name: string, length = MAX_NAME) => name.slice(0, length).repla
 const isolatedNamespace = (workspace: string, namespace: string) =>
   shorten(`k-${digest([workspace, namespace], 8)}-${namespace}`);
 
-/** Where a new copy goes. A related object keeps its name under every naming, so that references keep working. */
-export function placeOf({ set }: Configuration, { workspace, namespace, name }: ObjectRef, related: boolean): Place {
+/**
+ * Where a new copy goes. A related object keeps its name under every naming, so that references keep working.
+ * `namespaced` is the scope of the copy's kind, which under `copyAs` need not be its source's.
+ */
+export function placeOf(
+  { set }: Configuration,
+  object: ObjectRef,
+  related: boolean,
+  namespaced = object.namespace !== '',
+): Place {
+  const { workspace, namespace, name } = object;
   switch (set?.spec.naming ?? (workspace ? 'isolated' : 'same')) {
     case 'same':
-      return { namespace, name };
-    case 'isolated':
-      return namespace
-        ? { namespace: isolatedNamespace(workspace, namespace), name }
-        : { namespace, name: `${shorten(name, MAX_NAME - 17)}-${digest([workspace, name], 8)}` };
+      return { namespace: namespaced ? namespace : '', name };
+    case 'isolated': {
+      if (namespaced) return { namespace: isolatedNamespace(workspace, namespace), name };
+      const origin = namespace ? [workspace, namespace, name] : [workspace, name];
+      return { namespace: '', name: `${shorten(name, MAX_NAME - 17)}-${digest(origin, 8)}` };
+    }
     case 'api-syncagent':
       return {
-        namespace: namespace && (workspace || namespace),
+        namespace: namespaced ? workspace || namespace : '',
         name: related ? name : `${sha3Short(namespace)}-${sha3Short(name)}`,
       };
   }
@@ -48,6 +58,6 @@ const namespaceOf = (object: ObjectRef, place: Place) =>
 export const isSystemNamespace = (object: ObjectRef, place: Place): boolean =>
   namespaceOf(object, place).startsWith('kube-');
 
-/** No copy goes into a `kube-*` namespace or the agent's own, nor is one of them. */
-export const isReserved = ({ agentNamespace }: Configuration, object: ObjectRef, place: Place): boolean =>
-  isSystemNamespace(object, place) || namespaceOf(object, place) === agentNamespace;
+/** No copy goes into the agent's own namespace, nor into a `kube-*` one that its entry does not spell out. Nor is it one. */
+export const isReserved = ({ agentNamespace }: Configuration, { object, mapped }: Facts, place: Place): boolean =>
+  (isSystemNamespace(object, place) && !mapped?.spelledOut) || namespaceOf(object, place) === agentNamespace;

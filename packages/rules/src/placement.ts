@@ -9,6 +9,7 @@ import { relatesKind, resourcesOfKind } from './selection.ts';
  * related objects, if an earlier `naming` put those elsewhere.
  */
 export function newPlaceOf(facts: Facts, configuration: Configuration, related: boolean): Place {
+  if (facts.mapped?.place) return facts.mapped.place;
   const named = placeOf(configuration, facts.object, related);
   const beside = [...activeUsers(facts), ...edgesOf(facts, 'related')].flatMap(({ namespace }) => namespace ?? []);
   const [first] = beside;

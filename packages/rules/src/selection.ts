@@ -1,4 +1,5 @@
 import {
+  type CopyKind,
   type CopySetSpec,
   type Facts,
   type KindRef,
@@ -120,12 +121,25 @@ export const selectingResource = (spec: CopySetSpec, subject: Selectable): Resou
 export const isExcluded = (spec: CopySetSpec, subject: Selectable): boolean =>
   resourcesOfKind(spec, subject.object).some((it) => includes(it, subject) && excludes(it, subject));
 
-/** The kinds that a spec names, related ones included, and Namespace if it selects on their labels. */
-export const kindsInSpec = (spec: CopySetSpec): KindRef[] =>
-  spec.resources
-    .flatMap((resource) => [resource, ...(resource.related ?? [])])
-    .map(({ apiVersion, kind }) => ({ apiVersion, kind }))
-    .concat(namespaceLabelKeysOf(spec).length > 0 ? [namespaceKind] : []);
+type Entry = KindRef & Partial<Pick<Relation, 'origin' | 'copyAs'>>;
+
+const bare = ({ apiVersion, kind }: KindRef): KindRef => ({ apiVersion, kind });
+
+/** An entry names the kind of its origin, and `copyAs` that of the other side. Objects go by the source side's. */
+export const sourceKindOf = (entry: Entry): KindRef => bare((entry.origin === 'service' && entry.copyAs) || entry);
+export const serviceKindOf = (entry: Entry): KindRef => bare((entry.origin !== 'service' && entry.copyAs) || entry);
+
+const entriesIn = (spec: CopySetSpec): Entry[] => [
+  ...spec.resources.flatMap((resource) => [resource, ...(resource.related ?? [])]),
+  ...(namespaceLabelKeysOf(spec).length > 0 ? [namespaceKind] : []),
+];
+
+/** The kinds that a spec names on the source side, related ones included, and Namespace if it selects on their labels. */
+export const kindsInSpec = (spec: CopySetSpec): KindRef[] => entriesIn(spec).map(sourceKindOf);
+
+/** Each of those with its kind on the service cluster, which is mostly the same. */
+export const copyKindsInSpec = (spec: CopySetSpec): CopyKind[] =>
+  entriesIn(spec).map((entry) => ({ ...sourceKindOf(entry), copyAs: serviceKindOf(entry) }));
 
 export const namesKind = (spec: CopySetSpec, kind: KindRef): boolean =>
   kindsInSpec(spec).some((it) => kindKey(it) === kindKey(kind));

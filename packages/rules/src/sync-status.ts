@@ -73,10 +73,14 @@ function problemOf({ facts }: Case, { step, warning }: Verdict, status: SyncStat
   // An operator who retained a live source's copy meant the two to stay apart. A source that returns did not.
   const isReturned =
     status === 'retained' && step.code === 'place-taken' && facts.copy?.retainedFrom !== facts.source?.uid;
+  if (step.code === 'mapping-failed') return { reason: 'MappingFailed', message: step.reason };
+  if (step.code === 'other-kind' && step.action === 'update') return undefined;
   if (status === 'conflict' || isReturned) return { reason: 'NotCopied', message: step.reason };
   const reason = needPerson[step.code];
   if (reason) return { reason, message: step.reason };
   if (warning?.reason === 'Contested' || warning?.reason === STUCK_TERMINATING) return warning;
+  const failure = facts.mapped?.statusFailure;
+  if (failure) return { reason: 'MappingFailed', message: failure.detail ?? failure.summary };
   return problemsOf(facts)[0];
 }
 

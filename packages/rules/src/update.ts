@@ -1,7 +1,7 @@
 import type { Copy, Fallback, OptionValue, Source, StepOf } from '@kascade/api';
 import { clearDeletion, clearStep } from './approval.ts';
 import { type Case, isRequested } from './case.ts';
-import { type ContentState, isOutdated, isWrittenFrom } from './content-state.ts';
+import { type ContentState, isOutdated, isUnasked, isWrittenFrom } from './content-state.ts';
 import { isContainer } from './graph/containers.ts';
 import { isAllowed, type Occasion, type Permission, permit, strictest } from './permission.ts';
 import { because } from './reasons.ts';
@@ -39,9 +39,16 @@ export function planUpdate(given: Case, source: Source, copy: Copy, state: Conte
   return putWasRefused ? { first: { way: 'apply' }, ...fallbacks } : first;
 }
 
+/** No update changes a copy's kind. It stays as it is, until somebody asks for a re-create. */
+export function planKindChange(given: Case, source: Source, copy: Copy): Way<'recreate' | 'hold' | 'report'> {
+  const update: Update = { ...given, source, copy, state: 'other-kind' };
+  const force = permitRecreate(update);
+  return isAllowed(force) ? recreate(update, force) : report(force, 'kascade sync --force would re-create it');
+}
+
 function firstWay(update: Update): Ways['first'] | Way<'hold'> {
   // An edit of the set alone is no reason to drop what others have added, or to ask for approval.
-  if (update.state === 'rebased' && isWrittenFrom(update.source, update.copy)) return { way: 'apply' };
+  if (isUnasked(update.state) && isWrittenFrom(update.source, update.copy)) return { way: 'apply' };
   const replace = permitPut(update);
   const both = strictest(permitRecreate(update), replace);
   // After an adoption, or on another basis, nothing says that the source's content has changed.
@@ -89,10 +96,10 @@ function recreateLimit({ facts: { object, request }, source, state }: Update): P
   if (isContainer(object)) return { answer: 'never', because: `a ${object.kind} is never re-created` };
   if (!isOutdated(state))
     return { answer: 'never', because: "a copy is re-created only when its source's content changes" };
-  if (state === 'rebased' && !request?.force)
+  if (isUnasked(state) && !request?.force)
     return {
       answer: 'confirm',
-      because: because('rebased').reason,
+      because: because(state).reason,
     };
   if (source.pinned)
     return { answer: 'confirm', because: 'the Service pins an address or a port, which a dry run cannot check' };

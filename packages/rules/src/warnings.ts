@@ -2,10 +2,11 @@ import type { Configuration } from '@kascade/api';
 import { operatorStatements } from './layers.ts';
 import { isOrdered } from './order/depends-on.ts';
 
-/** Under `naming: same` a tenant chooses the copy's namespace and name, and so what an adoption would take. */
+/** Under `naming: same`, and under an entry's own, a tenant chooses the copy's namespace and name, and so what an adoption would take. */
 function adoptionWarnings({ set }: Configuration, onKcp: boolean): string[] {
   const naming = set?.spec.naming ?? (onKcp ? 'isolated' : 'same');
-  if (!set || naming !== 'same' || set.spec.locked?.includes('Adopt')) return [];
+  const tenantsChoose = naming === 'same' || set?.spec.resources.some((resource) => resource.naming);
+  if (!set || !tenantsChoose || set.spec.locked?.includes('Adopt')) return [];
   return [
     "a tenant's annotation Adopt=always can take over any object of these kinds on the service cluster: set locked: [Adopt]",
   ];

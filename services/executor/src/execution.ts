@@ -1,4 +1,5 @@
 import {
+  addressOf,
   type CodeAndData,
   type Coded,
   coded,
@@ -66,11 +67,10 @@ export class StepError extends Error {
 export const sourceTarget = ({ facts: { object, servedAs } }: Execution): Target =>
   servedAs?.source ? { ...object, apiVersion: servedAs.source } : object;
 
-export const copyTarget = ({ facts: { object, servedAs } }: Execution, place: Place): Target => ({
-  apiVersion: servedAs?.service ?? object.apiVersion,
-  kind: object.kind,
-  ...place,
-});
+export function copyTarget({ facts: { object, servedAs } }: Execution, place: Place): Target {
+  const address = addressOf(object, place);
+  return servedAs?.service ? { ...address, apiVersion: servedAs.service } : address;
+}
 
 /** For what the Decision's own step implies. Its absence means that the Decision is malformed. */
 export function required<Value>(value: Value | undefined, what: string): Value {

@@ -11,13 +11,16 @@ import {
   type MarkEntries,
   markEntries,
   nextRepairs,
+  originalOf,
   ownedPart,
   type Pairing,
+  unmutatedMark,
 } from '@kascade/inventory';
 import type { KubeObject, Manifest } from '@kascade/kube';
 import { isWrittenFrom, selectingResource } from '@kascade/rules';
 import { type Execution, required } from './execution.ts';
 import { verifiedSource } from './guards/stale-step.ts';
+import { mappedContent } from './mapping.ts';
 
 /** What is sent to make or to update a copy. */
 export interface Desired {
@@ -41,55 +44,72 @@ export function manifestOf(
   return { ...content, apiVersion: kind.apiVersion, kind: kind.kind, metadata };
 }
 
-/** The source as the guards read it, with the entry of its set that selects it. */
-export function originOf(execution: Execution) {
+/** The source as the guards read it, with the entry of its set that selects it, for a copy at that place. */
+export function originOf(execution: Execution, { as }: Place, copy?: KubeObject) {
   const { facts } = execution;
   const spec = execution.verified?.set?.spec;
   const resource = spec && selectingResource(spec, facts);
-  return { kind: facts.object, resource, source: verifiedSource(execution) };
+  return {
+    kind: as ?? facts.object,
+    sourceKind: facts.object,
+    resource,
+    source: verifiedSource(execution),
+    mapped: mappedContent(execution, copy),
+  };
 }
+type Origin = ReturnType<typeof originOf>;
 
 /** The marks that say what a copy was written from. The digests are the watcher's, since it is what compares them. */
-function provenanceOf(execution: Execution, content: Content): Partial<MarkEntries> {
-  const { kind, resource, source } = originOf(execution);
+function provenanceOf(execution: Execution, origin: Origin, content: Content): Partial<MarkEntries> {
+  const { resource, source, mapped } = origin;
+  const kind = execution.facts.object;
   const seen = required(execution.facts.source, 'source');
-  const authored = authoredContentOf(kind, source);
   const sent = digest(content);
   return {
     annotations: {
       [markKeys.digest]: seen.digest,
       [markKeys.storedDigest]: sent === seen.digest ? undefined : sent,
       [markKeys.authoredDigest]: seen.authored,
+      [markKeys.mappedDigest]: execution.facts.mapped?.content,
+      [markKeys.unmutated]: mapped && unmutatedMark(kind, authoredContentOf(kind, source), mapped),
       [markKeys.basis]: basisOf(kind, resource),
-      [markKeys.fields]: FieldRecord.of(authored).toString() || undefined,
+      [markKeys.fields]: FieldRecord.of(originalOf(origin)).toString() || undefined,
     },
   };
 }
 
-function withMarks(execution: Execution, content: Content, place: Place, marks: Marks, earlier?: KubeObject): Manifest {
+function withMarks(
+  execution: Execution,
+  origin: Origin,
+  content: Content,
+  place: Place,
+  marks: Marks,
+  earlier?: KubeObject,
+): Manifest {
   const { object, workspacePath } = execution.facts;
   // Operators that were written for api-syncagent read this.
   const path = (!marks.related && workspacePath) || earlier?.metadata.annotations?.[linkKeys.workspacePath];
   const annotations = { [linkKeys.workspacePath]: path };
   const link = linkEntries(execution.agent, object, place);
-  const entries = joinEntries(link, markEntries(marks), provenanceOf(execution, content), { annotations });
-  return manifestOf(object, place, content, entries);
+  const entries = joinEntries(link, markEntries(marks), provenanceOf(execution, origin, content), { annotations });
+  return manifestOf(origin.kind, place, content, entries);
 }
 
 /** A new copy. `replaced` is the one whose place it takes. */
 export function newCopy(execution: Execution, place: Place, marks: Marks, replaced?: KubeObject): Desired {
-  const content = desiredContent(originOf(execution));
-  return { content, manifest: withMarks(execution, content, place, marks, replaced) };
+  const origin = originOf(execution, place);
+  const content = desiredContent(origin);
+  return { content, manifest: withMarks(execution, origin, content, place, marks, replaced) };
 }
 
 export function revisionOf(execution: Execution, copy: KubeObject, marks: Marks): Revision {
   const seen = required(execution.facts.copy, 'copy');
-  const pairing = { ...originOf(execution), copy };
+  const pairing = { ...originOf(execution, seen.place, copy), copy };
   const content = desiredContent(pairing);
   const isRepair = seen.drifted && isWrittenFrom(required(execution.facts.source, 'source'), seen);
   const repairs = isRepair ? nextRepairs(content, copy, new Date()) : undefined;
 
-  const manifest = withMarks(execution, content, seen.place, marks, copy);
+  const manifest = withMarks(execution, pairing, content, seen.place, marks, copy);
   Object.assign(manifest.metadata.annotations ?? {}, { [markKeys.repairs]: repairs && JSON.stringify(repairs) });
   return { ...pairing, content, manifest };
 }

@@ -16,7 +16,8 @@ export function fingerprintOf({ facts, hash }: View): Fingerprint {
   const { source, copy, occupant } = facts;
   const sides = [source, copy, occupant];
   const steady = sides.map((side) => side && { ...side, resourceVersion: undefined, statusDigest: undefined });
-  const rest = { ...facts, now: undefined, source: undefined, copy: undefined, occupant: undefined };
+  const mapped = facts.mapped && { ...facts.mapped, status: undefined };
+  const rest = { ...facts, mapped, now: undefined, source: undefined, copy: undefined, occupant: undefined };
   const essence = digest([steady, rest, hash], 8);
   const whole = [essence, ...sides.map((side) => side?.resourceVersion)].join();
   return { whole, essence, sourceUid: source?.uid, copyUid: copy?.uid, copyStatus: copy?.statusDigest };

@@ -9,11 +9,7 @@ import type { StatusCache } from './status-cache.ts';
 /** Nothing is written for a set until its finalizer and its status guarantee that it will be cleaned up. */
 export function isAdmitted({ set, facts }: View): boolean {
   if (set?.spec.suspend) return false;
-  return (
-    !set ||
-    set.deleting ||
-    (set.protected && set.status.kinds?.some((kind) => kindKey(kind) === kindKey(facts.object)) === true)
-  );
+  return !set || set.deleting || (set.protected && set.recordedKinds.has(kindKey(facts.object)));
 }
 
 /** What this replica should observe of an object now, if anything. */

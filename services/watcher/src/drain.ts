@@ -16,10 +16,12 @@ export function hasDrained(snapshot: Snapshot, set: SetEntry, kind: KindRef): bo
   });
 }
 
-/** By key: the kinds in which a set leaves retained copies unwatched, once its status has only these `kinds`. */
+/** By key: the service cluster's kinds in which a set leaves retained copies unwatched, once its status has only these `kinds`. */
 export function retainedKindsOf(snapshot: Snapshot, set: SetEntry, kinds: KindRef[]): string[] {
-  const isLetGo = (key: string) => !kinds.some((kind) => kindKey(kind) === key);
-  const leavesCopies = (kind: KindRef) => snapshot.seen(kind).some(({ copy }) => copy?.marks.set === set.name);
-  const dropped = set.status.kinds?.filter((kind) => isLetGo(kindKey(kind)) && leavesCopies(kind)) ?? [];
-  return [...(set.status.retainedKinds?.filter(isLetGo) ?? []), ...dropped.map(kindKey)];
+  const isKept = (kind: KindRef) => kinds.some((it) => kindKey(it) === kindKey(kind));
+  const watched = set.copyKinds.filter(isKept).map(({ copyAs }) => kindKey(copyAs));
+  const kindsOfCopies = (kind: KindRef) =>
+    snapshot.seen(kind).flatMap(({ copy }) => (copy?.marks.set === set.name ? kindKey(copy.place.as ?? kind) : []));
+  const left = set.status.kinds?.filter((kind) => !isKept(kind)).flatMap(kindsOfCopies) ?? [];
+  return [...new Set([...(set.status.retainedKinds ?? []), ...left])].filter((key) => !watched.includes(key));
 }

@@ -1,7 +1,18 @@
-import { EVENT_FORMAT, formatObject } from '@kascade/api';
+import { EVENT_FORMAT, type Facts, formatObject, type MappingFailure } from '@kascade/api';
 import type { Bus } from '@kascade/bus';
 import type { View } from '@kascade/inventory';
 import { Counter, type Logger, type ServiceContext } from '@kascade/runtime';
+
+/** Events carry no content, and the cause of a mapping's failure may quote some. */
+function withoutDetails(facts: Facts): Facts {
+  const { failure, statusFailure } = facts.mapped ?? {};
+  if (!failure && !statusFailure) return facts;
+  const summarised = (it: MappingFailure | undefined) => it && { summary: it.summary };
+  return {
+    ...facts,
+    mapped: { ...facts.mapped, failure: summarised(failure), statusFailure: summarised(statusFailure) },
+  };
+}
 
 /** Publishes Observations, each after the configuration that it cites. */
 export class Publisher {
@@ -34,7 +45,7 @@ export class Publisher {
         attempt,
         set: set?.name,
         configuration: hash,
-        facts,
+        facts: withoutDetails(facts),
       });
       this.#published.inc();
       this.#log.debug({ correlationId: id, object: formatObject(facts.object), attempt }, 'observed');

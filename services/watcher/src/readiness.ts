@@ -1,5 +1,5 @@
 import { publisherKeys } from '@kascade/api';
-import type { KindStatus, SetEntry, Snapshot, Tracker } from '@kascade/inventory';
+import { brokenExpressionsOf, type KindStatus, type SetEntry, type Snapshot, type Tracker } from '@kascade/inventory';
 import { namesKind } from '@kascade/rules';
 
 const MAX_NAMED = 5;
@@ -13,6 +13,7 @@ export interface Readiness {
 /** What keeps one kind of a set from being served, with the reason of the condition. */
 function* problemsOf({ inventory: { snapshot }, troubles }: Tracker, set: SetEntry): Iterable<[string, string]> {
   if (set.problem) yield ['Invalid', `the spec cannot be read, so nothing is written: ${set.problem}`];
+  for (const problem of brokenExpressionsOf(set)) yield ['InvalidMapping', problem];
   if (set.spec.suspend) yield ['Suspended', `the set is suspended${set.deleting ? ', so its deletion waits' : ''}`];
   if (set.deleting) yield ['Draining', 'the set is being deleted'];
   const publishError = set.object.metadata.annotations?.[publisherKeys.error];

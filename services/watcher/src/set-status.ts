@@ -1,8 +1,17 @@
-import { type CopySetStatus, copySetKind, type KindRef, kindKey, SET_FINALIZER, sameJson } from '@kascade/api';
-import type { SetEntry, Tracker } from '@kascade/inventory';
+import {
+  type CopyKind,
+  type CopySetStatus,
+  copySetKind,
+  type KindRef,
+  kindKey,
+  SET_FINALIZER,
+  sameJson,
+} from '@kascade/api';
+import { copyKindKey, type SetEntry, type Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { configurationWarnings, kindsInSpec } from '@kascade/rules';
 import { renewalsOf } from './budget-renewal.ts';
+import { copyKindsToRecord } from './copy-kinds.ts';
 import { hasDrained, retainedKindsOf } from './drain.ts';
 import { countOf, type Failures, firstObjects } from './failures.ts';
 import { isListing } from './listing.ts';
@@ -51,14 +60,16 @@ export class SetReporter {
       return patch({ metadata: { finalizers: finalizers.filter((it) => it !== SET_FINALIZER) } });
     }
     if (!recount && sameJson(kinds, set.status.kinds) && set.status.observedGeneration === generation) return;
+    const copyKinds = this.#copyKindsOf(set, kinds);
 
     const { budget: _budget, exhaustedTenants: _tenants, ...current } = set.status;
     const { snapshot } = this.tracker.inventory;
     const retained = retainedKindsOf(snapshot, set, kinds);
     const retainedKinds = retained.length > 0 || current.retainedKinds ? retained : undefined;
-    const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds, retainedKinds };
+    const status = { ...this.#summaryOf(set), observedGeneration: generation, kinds, copyKinds, retainedKinds };
     const renewals = renewalsOf(snapshot, set);
-    if (renewals || !sameJson(status, current)) await patch({ status: { ...status, ...renewals } });
+    const forgotten = current.copyKinds && !copyKinds ? { copyKinds: null } : undefined;
+    if (renewals || !sameJson(status, current)) await patch({ status: { ...status, ...forgotten, ...renewals } });
   }
 
   #summaryOf(set: SetEntry): CopySetStatus {
@@ -87,14 +98,25 @@ export class SetReporter {
     return set.deleting && needed.length > 0 ? all : needed;
   }
 
+  #copyKindsOf(set: SetEntry, kinds: KindRef[]): CopyKind[] | undefined {
+    const isOver = (pair: CopyKind, seemsOver: boolean) => this.#hasLasted(set, copyKindKey(pair), seemsOver);
+    const all = kinds.flatMap((kind) => copyKindsToRecord(this.tracker.inventory.snapshot, set, kind, isOver));
+    return all.length > 0 ? all : undefined;
+  }
+
   #isServed(kind: KindRef): boolean {
     const status = this.tracker.inventory.snapshot.kind(kindKey(kind));
     return status?.service.state === 'listed' && [...status.sources.values()].some(({ state }) => state === 'listed');
   }
 
   #staysDrained(set: SetEntry, kind: KindRef, wanted: boolean): boolean {
-    const key = `${set.object.metadata.uid} ${kindKey(kind)}`;
-    if (wanted || set.problem || !hasDrained(this.tracker.inventory.snapshot, set, kind)) {
+    const isDrained = !wanted && !set.problem && hasDrained(this.tracker.inventory.snapshot, set, kind);
+    return this.#hasLasted(set, kindKey(kind), isDrained);
+  }
+
+  #hasLasted(set: SetEntry, what: string, isDrained: boolean): boolean {
+    const key = `${set.object.metadata.uid} ${what}`;
+    if (!isDrained) {
       this.#drainedSince.delete(key);
       return false;
     }

@@ -39,7 +39,8 @@ export function relatedGaps(state: State, { object, primary }: Pair): Gap[] {
 export function contentGaps(state: State, { object, copy }: Pair): Gap[] {
   if (!copy || !isContainer(object)) return [];
   return [...state.stores].flatMap(([kind, store]): Gap[] => {
-    const mayBeInside = kindKey(object) === NAMESPACE || copy.place.name.endsWith(`.${groupOf(store.kind.apiVersion)}`);
+    const groups = [...store.counterparts.values()].map((it) => groupOf(it.kind.apiVersion));
+    const mayBeInside = kindKey(object) === NAMESPACE || groups.some((group) => copy.place.name.endsWith(`.${group}`));
     return mayBeInside && !isKnown(state, store, object.workspace)
       ? [{ kind, holds: 'contents', state: 'unlisted' }]
       : [];

@@ -1,6 +1,6 @@
 import { type Copy, type EdgeOf, kindKey, type OwnerReference } from '@kascade/api';
 import { keys } from '../store/keys.ts';
-import { type Pair, pairsAt, type State } from '../store/state.ts';
+import { type Pair, pairsAt, placeAs, placedAt, type State } from '../store/state.ts';
 import { pairWithCopy } from './containers.ts';
 
 /** So that an Observation stays small. Where there are more, the executor lists them. */
@@ -8,9 +8,14 @@ const MAX_OWNED = 128;
 
 /** The pair whose copy an ownerReference names. An owner is in its dependent's namespace, or in none. */
 function ownerOf({ stores }: State, { place }: Copy, owner: OwnerReference): Pair | undefined {
-  const store = stores.get(kindKey(owner));
-  const pair = pairWithCopy(store, store?.placed.get(place.namespace, owner.name) ?? store?.placed.get('', owner.name));
-  return pair?.copy?.uid === owner.uid ? pair : undefined;
+  const key = kindKey(owner);
+  for (const store of stores.values()) {
+    if (!store.counterparts.has(key)) continue;
+    const at = (namespace: string) => placedAt(store, { namespace, name: owner.name, as: placeAs(store, owner) });
+    const pair = pairWithCopy(store, at(place.namespace) ?? at(''));
+    if (pair?.copy?.uid === owner.uid) return pair;
+  }
+  return undefined;
 }
 
 /** The copies that this copy owns, and those that it may own through objects that are no copies. */

@@ -20,6 +20,7 @@ import {
   type Pair,
   pairOf,
   pairsAt,
+  placedAt,
   refOf,
   type State,
   type Store,
@@ -54,13 +55,21 @@ function viewUnder({ catalog }: State, set: SetEntry | undefined, facts: Facts):
   return { set, configuration, hash, facts: summarise(facts, configuration) };
 }
 
+/** The watch of the kind that a pair's copy has, or is to get. */
+function serviceWatchOf(store: Store, { source, copy, mapped }: Pair): WatchState {
+  if (store.counterparts.size < 2 || (!copy && (!source || source.deletedAt))) return store.serviceWatch;
+  const kind = (copy ? copy.place.as : mapped?.facts.as) ?? store.kind;
+  return store.counterparts.get(kindKey(kind))?.watch ?? store.serviceWatch;
+}
+
 /** A pair under its set, with the edges that tell whether it should have a copy. */
 function firstViewOf(state: State, store: Store, pair: Pair): View {
   const { object, workspacePath, namespaceLabels, source, copy, formerUses, occupant, hidden, controller } =
     withBoundedLabels(subjectOf(state, store, pair), state.catalog);
+  const serviceWatch = serviceWatchOf(store, pair);
   const servedAs = {
     source: versionOf(sourceWatchOf(state, store, object.workspace)),
-    service: versionOf(store.serviceWatch),
+    service: versionOf(serviceWatch),
   };
   const edges = unlessEmpty(usedByEdges(state, pair));
   const set = owningSet(
@@ -73,7 +82,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     object,
     now: new Date(state.now()).toISOString(),
     servedAs: servedAs.source || servedAs.service ? servedAs : undefined,
-    kindMissing: store.serviceWatch.state === 'missing' || undefined,
+    kindMissing: serviceWatch.state === 'missing' || undefined,
     workspacePath,
     namespaceLabels,
     endpoint: workspaceOf(state, object.workspace)?.endpoint,
@@ -88,6 +97,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     copyLost: (!copy && pair.history.hadCopy) || undefined,
     formerUses,
     occupant: copy ? undefined : occupant,
+    mapped: pair.mapped?.facts,
     edges,
     gaps: copy || source?.returned ? unlessEmpty(primaryGaps(state, pair)) : undefined,
     budgetExhausted: (set?.spec.deletionBudget && isExhaustedFor(set.status, { object, copy })) || undefined,
@@ -114,7 +124,7 @@ export const wantedPlace = (state: State, store: Store, pair: Pair): Place | und
 
 /** What stands at a place, as a source that is not its own sees it. */
 function occupantAt({ identity }: State, store: Store, place: Place | undefined): Occupant | undefined {
-  const placed = place && store.placed.get(place.namespace, place.name);
+  const placed = place && placedAt(store, place);
   if (!placed?.copy) return placed?.occupant;
   const { workspace, namespace, name } = placed.of;
   const link = { agent: identity.agent, legacy: false, workspace, namespace, name };
@@ -219,7 +229,8 @@ export function viewOf(state: State, object: ObjectRef): View | undefined {
 
   const fate = fateOf(view.facts, view.configuration);
   if (fate.wanted) {
-    const mayRecreate = copy && isOutdated(contentStateOf(view.facts.object, fate.resource, fate.source, copy));
+    const { mapped } = view.facts;
+    const mayRecreate = copy && isOutdated(contentStateOf(pair.object, fate.resource, fate.source, copy, mapped));
     const edges = copy ? (mayRecreate ? ownsEdges(state, pair) : []) : placeEdges(state, pair);
     const facts = withEdges(view.facts, [...edges, ...dependsOnEdges(state, pair)]);
     return facts === view.facts && !pair.seat ? view : { ...view, facts: withTurn(state, pair, { ...view, facts }) };

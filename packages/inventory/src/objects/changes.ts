@@ -1,12 +1,11 @@
 import { kindKey, sameJson } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
-import { authoredContentOf } from './authored.ts';
 import { type Content, ownedContentOf } from './content.ts';
 import { controllersPaths } from './controllers.ts';
 import { clipped } from './depth.ts';
 import { desiredContent } from './desired.ts';
 import { FieldRecord, fieldsOf, rootField } from './field-record.ts';
-import { isUnchanged, originOfReplicas, type Pairing, pathsLeftToCopy, REPLICAS } from './left-to-copy.ts';
+import { isUnchanged, originalOf, originOfReplicas, type Pairing, pathsLeftToCopy, REPLICAS } from './left-to-copy.ts';
 import { CONTENT_MANAGER, entriesOf, ownedPaths } from './ownership.ts';
 import { counterpart, counterpartValue, graft, isWithin, type Path, pointerOf, valueAt } from './paths.ts';
 import { otherWritersOf } from './writers.ts';
@@ -18,14 +17,14 @@ import { otherWritersOf } from './writers.ts';
  */
 export function bringsAuthorsChange(given: Pairing): boolean {
   const pairing = { ...given, source: clipped(given.source), copy: clipped(given.copy) };
-  const { kind, source, copy } = pairing;
+  const { kind, sourceKind = kind, source, copy } = pairing;
   if (isUnchanged(pairing)) return false;
   const stored = FieldRecord.on(copy);
   const record = stored ?? FieldRecord.of(ownedContentOf(copy));
-  const content = stored ? authoredContentOf(kind, source) : desiredContent(pairing);
+  const content = stored ? originalOf(pairing) : desiredContent(pairing);
 
   const leftToCopy = [...pathsLeftToCopy(pairing), ...(originOfReplicas(source) === 'unknown' ? [REPLICAS] : [])];
-  const controllers = controllersPaths(kindKey(kind), source);
+  const controllers = controllersPaths(kindKey(sourceKind), source);
   const isAmong = (path: Path, object: KubeObject, paths: Path[]) =>
     paths.some((it) => isWithin(counterpart(content, path, object) ?? [], it));
   const isAuthors = (path: Path) => !isAmong(path, copy, leftToCopy) && !isAmong(path, source, controllers);

@@ -1,11 +1,10 @@
 import { markKeys, sameJson } from '@kascade/api';
 import { type Fields, isFields, type KubeObject, type ManagedFields } from '@kascade/kube';
-import { authoredContentOf } from './authored.ts';
 import { type Content, strip } from './content.ts';
 import { clipped } from './depth.ts';
 import { desiredContent } from './desired.ts';
 import { rootField } from './field-record.ts';
-import { type Pairing, pathsLeftToCopy, recordOf } from './left-to-copy.ts';
+import { originalOf, type Pairing, pathsLeftToCopy, recordOf } from './left-to-copy.ts';
 import {
   CONTENT_MANAGER,
   entriesOf,
@@ -95,8 +94,8 @@ const markPaths = ({ metadata }: KubeObject, content: Content): Path[] =>
 
 /** For each other writer of the copy, the paths that are Kascade's by right. */
 function claimsOn(pairing: Pairing): (entry: ManagedFields) => Path[] {
-  const { kind, source, copy, resource } = pairing;
-  const authored = authoredContentOf(kind, source);
+  const { copy, resource } = pairing;
+  const authored = originalOf(pairing);
   const record = recordOf(pairing, authored);
   if (!record) return () => [];
 

@@ -8,6 +8,7 @@ import {
   type Marks,
   markKeys,
   type Occupant,
+  type Place,
   PolicyInput,
   Schedule,
   Use,
@@ -43,7 +44,13 @@ export type ServiceObject =
   | { copy: Copy; of: SourceName; occupant?: undefined; original?: undefined }
   | { occupant: Occupant; of?: SourceName; original?: Original; copy?: undefined };
 
+export const placeOf = (object: ServiceObject): Place => (object.copy ?? object.occupant).place;
+
 export interface DescribeOptions {
+  /** The object's own kind, where that is not the source's. */
+  as?: KindRef;
+  /** `kind` is the object's own, and it counts as a copy whichever kind its source has. */
+  anySourceKind?: boolean;
   /** The field paths that name service-origin related objects. */
   paths?: readonly string[];
   /** Objects of this kind can be sent back. */
@@ -75,7 +82,11 @@ function isMadeByOperator(object: KubeObject): boolean {
 const basisOn = (copy: KubeObject): string =>
   copy.metadata.annotations?.[markKeys.basis] ?? entriesOf(copy, CONTENT_MANAGER)[0]?.apiVersion ?? 'unknown';
 
-function linkOf(kind: KindRef, object: KubeObject): Occupant['link'] {
+/** By key: the kind of a copy's source. */
+const sourceKindOn = (own: KindRef, { annotations }: Metadata): string =>
+  annotations?.[markKeys.sourceKind] ?? kindKey(own);
+
+function linkOf(source: KindRef, kind: KindRef, object: KubeObject): Occupant['link'] {
   const { metadata } = object;
   const { labels = {}, annotations = {}, namespace = '' } = metadata;
   const agent = labels[linkKeys.agentLabel];
@@ -83,9 +94,13 @@ function linkOf(kind: KindRef, object: KubeObject): Occupant['link'] {
   const self = annotations[markKeys.self];
   if (!agent || !name || (self && self !== selfOf(kind, { namespace, name: metadata.name }))) return undefined;
   if (isMadeByOperator(object)) return undefined;
+  const legacy = labels[markKeys.setLabel] === undefined;
+  // api-syncagent records no kind.
+  const isOfOtherKind = !legacy && sourceKindOn(kind, metadata) !== kindKey(source);
   return {
     agent,
-    legacy: labels[markKeys.setLabel] === undefined,
+    legacy,
+    ...(isOfOtherKind && { kind: sourceKindOn(kind, metadata) }),
     workspace: labels[linkKeys.workspaceLabel] ?? '',
     namespace: annotations[linkKeys.namespace] ?? '',
     name,
@@ -100,7 +115,7 @@ function stateOf({ uid, labels = {}, annotations = {} }: Metadata): Pick<Marks, 
   return schedule && schedule.uid === uid ? { state: 'scheduled', schedule } : { state: 'retained' };
 }
 
-/** Reduces an object on the service cluster to what policy may know of it. */
+/** Reduces an object on the service cluster to what policy may know of it, as the sources of `kind` see it. */
 export function describeServiceObject(
   agent: string,
   kind: KindRef,
@@ -110,23 +125,26 @@ export function describeServiceObject(
   const object = clipped(whole);
   const { metadata } = object;
   const { labels = {}, annotations = {} } = metadata;
-  const link = linkOf(kind, object);
+  const { as } = options;
+  const link = linkOf(kind, as ?? kind, object);
   const set = labels[markKeys.setLabel];
   const { uid, resourceVersion, finalizers, deletionTimestamp: deletedAt } = metadata;
-  const place = { namespace: metadata.namespace ?? '', name: metadata.name };
+  const place: Place = { namespace: metadata.namespace ?? '', name: metadata.name };
+  if (as) place.as = as;
   const hold = readMark(Hold, annotations[markKeys.hold]);
   const approved = annotations[markKeys.approved]?.trim();
   const holdsCopies = (kindKey(kind) === 'Namespace' && markKeys.holdsCopiesLabel in labels) || undefined;
 
-  if (link?.agent !== agent || set === undefined) {
-    const claimed = hold?.claimant?.agent === agent ? hold.claimant.object : undefined;
+  if (link?.agent !== agent || (link.kind && !options.anySourceKind) || set === undefined) {
+    const claimant = hold?.claimant?.agent === agent ? hold.claimant.object : undefined;
+    const claimed = claimant && kindKey(claimant) === kindKey(kind) ? claimant : undefined;
     const returnable = options.returnable && !link && !deletedAt;
     return {
       occupant: { uid, resourceVersion, deletedAt, place, hold, approved, holdsCopies, link },
       of: link?.legacy ? link : claimed,
       original: returnable
         ? {
-            digest: digest(contentOf(kindKey(kind), object)),
+            digest: digest(contentOf(kindKey(as ?? kind), object)),
             labels: metadata.labels,
             owners: (metadata.ownerReferences ?? []).map((it) => it.uid),
           }
@@ -165,6 +183,7 @@ export function describeServiceObject(
     copy.owners = metadata.ownerReferences.map(({ apiVersion, kind, name, uid }) => ({ apiVersion, kind, name, uid }));
   const order = orderOf(metadata);
   if (order) copy.order = order;
+  if (annotations[markKeys.mappedDigest]) copy.mapped = annotations[markKeys.mappedDigest];
   if (holdsCopies) copy.holdsCopies = true;
   if (annotations[markKeys.retainedFrom]) copy.retainedFrom = annotations[markKeys.retainedFrom];
   return { copy, of: link };

@@ -1,14 +1,14 @@
 import { kindKey, sameJson } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
-import { authoredContentOf, leftOutPaths } from './authored.ts';
+import { leftOutPaths } from './authored.ts';
 import { type Content, contentOf, ownedContentOf, strip } from './content.ts';
 import { clipped, whole } from './depth.ts';
 import { filledInPaths } from './filled-in.ts';
 import { allocationsOf } from './generated.ts';
 import { withEditsKept } from './keep-edits.ts';
-import { type Pairing, pathsLeftToCopy, recordOf } from './left-to-copy.ts';
+import { originalOf, type Pairing, pathsLeftToCopy, recordOf } from './left-to-copy.ts';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, ownedPaths, uncoveredPaths } from './ownership.ts';
-import { counterpart, graft, isWithin, overlaps, type Path, valueAt, withoutPaths } from './paths.ts';
+import { counterpart, counterpartValue, graft, isWithin, overlaps, type Path, valueAt, withoutPaths } from './paths.ts';
 import { otherWritersOf } from './writers.ts';
 
 /** Gives labels and annotations a place to be grafted on. */
@@ -27,9 +27,11 @@ const foreignPaths = (copy: KubeObject): Path[] =>
  * An apply removes what it stops naming. So a filled-in field that Kascade owns is named still: one that an earlier
  * release copied, for as long as the source has it, and one that the service cluster put inside a value of Kascade's.
  */
-function withFilledInButOwned(content: Content, { kind, source, copy }: Pairing): Content {
-  const [all, owned] = [contentOf(kindKey(kind), source), ownedContentOf(copy)];
-  const copied = leftOutPaths(kind, source).flatMap((path) => {
+function withFilledInButOwned(content: Content, { kind, sourceKind = kind, source, mapped, copy }: Pairing): Content {
+  const [all, owned] = [contentOf(kindKey(sourceKind), source), ownedContentOf(copy)];
+  const isMutated = (path: Path) => mapped && counterpartValue(all, path, mapped) !== undefined;
+  const copied = leftOutPaths(sourceKind, source).flatMap((path) => {
+    if (isMutated(path)) return [];
     const there = counterpart(all, path, owned);
     return there && sameJson(valueAt(all, path), valueAt(owned, there)) ? [there] : [];
   });
@@ -59,7 +61,7 @@ function leaveToCopy(content: Content, copy: KubeObject, paths: Path[]): Content
  */
 export function desiredContent({ copy: existing, ...given }: Omit<Pairing, 'copy'> & Partial<Pairing>): Content {
   const source = clipped(given.source);
-  const authored = whole(authoredContentOf(given.kind, source));
+  const authored = whole(originalOf({ ...given, source }));
   if (!existing) return authored;
 
   const copy = clipped(existing);

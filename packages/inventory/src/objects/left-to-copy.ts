@@ -2,7 +2,7 @@ import { digest, type KindRef, kindKey, markKeys, type Resource } from '@kascade
 import type { KubeObject, ManagedFields } from '@kascade/kube';
 import { isOwnedByKascade, possiblyAllocatedPaths } from './allocations.ts';
 import { authoredContentOf } from './authored.ts';
-import { contentOf } from './content.ts';
+import { type Content, contentOf } from './content.ts';
 import { FieldRecord, rootField } from './field-record.ts';
 import { isBoundByController } from './filled-in.ts';
 import { ownedPaths } from './ownership.ts';
@@ -11,15 +11,24 @@ import { askedFor, isControlPlane, isSecondary, isTool, otherWritersOf, writersO
 
 /** A source, the entry of its set that selects it, and its copy. A related object has no entry. */
 export interface Pairing {
+  /** The copy's. */
   kind: KindRef;
+  /** Default: the copy's. */
+  sourceKind?: KindRef;
   resource?: Pick<Resource, 'drift' | 'ignoreDifferences'>;
   source: KubeObject;
+  /** What a mapping makes of the source. */
+  mapped?: Content;
   copy: KubeObject;
 }
 
 /** No value of the source has changed since the copy was written, whoever owns it by now. */
-export const isUnchanged = ({ kind, source, copy }: Pairing): boolean =>
-  copy.metadata.annotations?.[markKeys.digest] === digest(contentOf(kindKey(kind), source));
+export const isUnchanged = ({ kind, sourceKind = kind, source, copy }: Pairing): boolean =>
+  copy.metadata.annotations?.[markKeys.digest] === digest(contentOf(kindKey(sourceKind), source));
+
+/** What a copy is written from: what the author wrote, as any mapping leaves it. */
+export const originalOf = ({ kind, source, mapped }: Omit<Pairing, 'copy'>): Content =>
+  mapped ?? authoredContentOf(kind, source);
 
 /** The record of what the copy was written from. One that has none is compared whole, by its digest. */
 export const recordOf = (pairing: Pairing, authored: unknown): FieldRecord | undefined =>
@@ -60,8 +69,8 @@ export function originOfReplicas(source: KubeObject): 'written' | 'autoscaled' |
 }
 
 function areReplicasLeft(pairing: Pairing): boolean {
-  const { source, copy } = pairing;
-  const value = valueAt(source, REPLICAS);
+  const { source, mapped, copy } = pairing;
+  const value = valueAt(mapped ?? source, REPLICAS);
   const scalers = otherWritersOf(copy).filter(({ fieldsV1 }) => hasReplicas(fieldsV1));
   switch (originOfReplicas(source)) {
     case 'autoscaled':
@@ -80,8 +89,9 @@ function areReplicasLeft(pairing: Pairing): boolean {
  * An address or a port that the copy got in place of the source's. A port can change, so a new one is tried, and an edit
  * of the copy's is drift.
  */
-function ownAllocations({ kind, source, copy }: Pairing): Path[] {
-  const changed = FieldRecord.on(copy)?.changedIn(rootField(authoredContentOf(kind, source)));
+function ownAllocations(pairing: Pairing): Path[] {
+  const { source, copy } = pairing;
+  const changed = FieldRecord.on(copy)?.changedIn(rootField(originalOf(pairing)));
   const isNew = (path: Path) => !changed || changed.some((it) => isWithin(path, it.path));
   const isEdited = (path: Path) => ownedPaths(copy, otherWritersOf(copy)).some((it) => isWithin(path, it));
   return possiblyAllocatedPaths(source).flatMap((path) => {

@@ -37,7 +37,8 @@ export const linkEntries = (agent: string, object: ObjectRef, place: Place): Mar
   annotations: {
     [linkKeys.namespace]: object.namespace || undefined,
     [linkKeys.name]: object.name,
-    [markKeys.self]: selfOf(object, place),
+    [markKeys.self]: selfOf(place.as ?? object, place),
+    [markKeys.sourceKind]: place.as && kindKey(object),
   },
 });
 

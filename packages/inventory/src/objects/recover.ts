@@ -7,6 +7,7 @@ import { filledInPaths } from './filled-in.ts';
 import { readMark } from './marks.ts';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, uncoveredPaths } from './ownership.ts';
 import { isWithin, overlaps, type Path, valueAt, withoutPaths } from './paths.ts';
+import { unmutated } from './unmutated.ts';
 
 /** The largest parts of a value that none of these paths reaches. */
 function pathsBeside(value: unknown, reached: Path[], parent: Path = []): Path[] {
@@ -28,7 +29,7 @@ function addedPaths(copy: KubeObject, content: Content): Path[] {
 
 /**
  * The inverse of `desiredContent`: what the source's author wrote, with the annotations that policy reads. A field
- * that was edited on the copy and not repaired has the copy's value, and a Job has no TTL.
+ * that was edited on the copy and not repaired has the copy's value, and a Job has no TTL. `kind` is the copy's.
  */
 export function recoveredContent(kind: KindRef, given: KubeObject): Content {
   const copy = clipped(given);
@@ -36,7 +37,8 @@ export function recoveredContent(kind: KindRef, given: KubeObject): Content {
   // Without a record or an owner, as on an old copy that was restored from a backup, nothing tells who wrote what.
   const isKnown = FieldRecord.on(copy) !== undefined || Object.keys(ownedContentOf(copy)).length > 0;
   const added = isKnown ? addedPaths(copy, all) : [];
-  const content = whole(withoutPaths(all, [...added, ...filledInPaths(kindKey(kind), copy)]));
+  const written = withoutPaths(all, [...added, ...filledInPaths(kindKey(kind), copy)]);
+  const content = whole(unmutated(written, copy));
 
   const policy = readMark(PolicyInput, copy.metadata.annotations?.[markKeys.policy]);
   const settings = (['propagation', 'syncOptions', 'gracePeriod'] as const).flatMap((name) =>

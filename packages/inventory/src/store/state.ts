@@ -5,14 +5,16 @@ import {
   type LifeCycle,
   type ObjectRef,
   type Occupant,
+  type Place,
   type Source,
 } from '@kascade/api';
 import type { Dependency, Rank, References } from '@kascade/rules';
-import type { AgentIdentity, Catalog } from '../catalog.ts';
+import type { AgentIdentity, Catalog, ServiceKind } from '../catalog.ts';
 import type { View } from '../graph/view.ts';
 import type { Binding } from '../objects/describe-binding.ts';
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
 import type { History } from './history.ts';
+import type { Evaluation } from './mapped.ts';
 import { Table } from './table.ts';
 import { type Seat, TurnTable } from './turn-table.ts';
 
@@ -45,6 +47,8 @@ export interface Pair {
   /** The first that is not: api-syncagent's copy, or an object that is held for adoption. */
   readonly occupant: Occupant | undefined;
   readonly history: History;
+  /** Set if the entry that selects its source has a mapping. */
+  readonly mapped: Evaluation | undefined;
   readonly primary: Primary | undefined;
   readonly order: Ordered | undefined;
   /** Set while it is coming or going in an order. */
@@ -57,15 +61,23 @@ export interface Pair {
 export type WatchState =
   | { state: 'pending' }
   /** `servedAs`: the side lacks the set's version of the kind, and shows it in this one. */
-  | { state: 'listed'; plural: string; servedAs?: string }
+  | { state: 'listed'; plural: string; namespaced?: boolean; servedAs?: string }
   | { state: 'missing' }
   | { state: 'failed'; problem: string };
 
-/** The objects of one kind, on both sides. */
+/** One kind on the service cluster that the copies of a store's sources have. */
+export interface Counterpart extends ServiceKind {
+  watch: WatchState;
+}
+
+/** The objects of one kind on the source side, and their counterparts. */
 export interface Store {
   readonly kind: KindRef;
   /** By endpoint, which is '' outside kcp. */
   readonly sourceWatches: Map<string, WatchState>;
+  /** By key. There is more than one only under `copyAs`. */
+  counterparts: ReadonlyMap<string, Counterpart>;
+  /** Sums those up: see {@link setCounterparts}. */
   serviceWatch: WatchState;
   /** The kind's name in URLs, once a side has told it. */
   plural: string | undefined;
@@ -73,7 +85,7 @@ export interface Store {
   terminating: boolean;
   /** By endpoint, then by {@link sourceKey}. A workspace that is on the move is shown by two endpoints. */
   readonly shown: Table<Source>;
-  /** The service cluster's objects by namespace, then by name. */
+  /** The service cluster's objects by {@link placeGroup}, then by name. */
   readonly placed: Table<ServiceObject>;
   /** By {@link spaceOf}, then by name. */
   readonly pairs: Table<Pair>;
@@ -113,6 +125,29 @@ export interface State {
 export const spaceOf = ({ workspace, namespace }: Omit<SourceName, 'name'>): string => `${workspace}/${namespace}`;
 export const sourceKey = (name: SourceName): string => `${spaceOf(name)}/${name.name}`;
 
+export const placeGroup = ({ namespace, as }: Omit<Place, 'name'>): string =>
+  as ? `${kindKey(as)}/${namespace}` : namespace;
+
+export const placedAt = ({ placed }: Store, place: Place): ServiceObject | undefined =>
+  placed.get(placeGroup(place), place.name);
+
+/** What a place has for `as`, if the object there is of this kind. */
+export function placeAs(store: Store, kind: KindRef): KindRef | undefined {
+  const watched = store.counterparts.get(kindKey(kind))?.kind ?? kind;
+  return sameKind(watched, store.kind) ? undefined : watched;
+}
+
+export const sameKind = (a: KindRef, b: KindRef): boolean => a.kind === b.kind && a.apiVersion === b.apiVersion;
+
+const GRAVEST_FIRST: WatchState['state'][] = ['failed', 'pending', 'listed', 'missing'];
+
+/** A copy may be of any of these kinds, so none is known to be absent unless all of them are known. */
+export function setCounterparts(store: Store, counterparts: Counterpart[]): void {
+  const gravity = ({ watch }: Counterpart) => GRAVEST_FIRST.indexOf(watch.state);
+  store.counterparts = new Map(counterparts.map((it) => [kindKey(it.kind), it]));
+  store.serviceWatch = counterparts.toSorted((a, b) => gravity(a) - gravity(b))[0]?.watch ?? { state: 'pending' };
+}
+
 export const refOf = ({ kind }: Store, { workspace, namespace, name }: SourceName): ObjectRef => ({
   apiVersion: kind.apiVersion,
   kind: kind.kind,
@@ -143,6 +178,7 @@ export const emptyPair = (object: ObjectRef): Pair => ({
   copy: undefined,
   occupant: undefined,
   history: {},
+  mapped: undefined,
   primary: undefined,
   order: undefined,
   seat: undefined,
@@ -152,6 +188,7 @@ export const emptyPair = (object: ObjectRef): Pair => ({
 export const emptyStore = (kind: KindRef): Store => ({
   kind,
   sourceWatches: new Map(),
+  counterparts: new Map(),
   serviceWatch: { state: 'pending' },
   plural: undefined,
   terminating: false,

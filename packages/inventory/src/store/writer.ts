@@ -1,22 +1,27 @@
-import { kindKey, type ObjectRef, objectKey, type Place, type Source, sameJson } from '@kascade/api';
+import { type KindRef, kindKey, type ObjectRef, objectKey, type Place, type Source, sameJson } from '@kascade/api';
 import { isContainer, namespaceKind, tenantOf } from '@kascade/rules';
-import type { Catalog } from '../catalog.ts';
+import type { Catalog, KindPlan } from '../catalog.ts';
 import { containersAround, contentsOf } from '../graph/containers.ts';
 import { dependentsOf, reachedFrom } from '../graph/order.ts';
 import { recordedPrimary, referrersOf, relatedCandidates } from '../graph/related.ts';
-import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
+import { placeOf, type ServiceObject, type SourceName } from '../objects/describe-copy.ts';
 import { keysOf, orderOf, primaryOf } from './derive.ts';
 import { afterCopy, afterSource } from './history.ts';
 import { keys, keysFor } from './keys.ts';
+import { evaluationOf } from './mapped.ts';
 import {
   emptyPair,
   emptyStore,
   NONE,
   type Pair,
   pairOf,
+  placedAt,
+  placeGroup,
   refOf,
   type State,
   type Store,
+  sameKind,
+  setCounterparts,
   sourceKey,
   spaceOf,
   workspaceOf,
@@ -33,7 +38,7 @@ const phaseOf = ({ source, copy }: Pair) => [
 /** All of a catalog that facts rest on. */
 const essenceOf = ({ sets, setless }: Catalog) => [
   setless.hash,
-  sets.map((set) => [set.hash, set.protected, set.status.kinds, set.status.budget?.exhausted]),
+  sets.map((set) => [set.hash, set.protected, set.status.kinds, set.status.copyKinds, set.status.budget?.exhausted]),
 ];
 
 /** All of a pair that the sources which it controls rest on. */
@@ -75,7 +80,21 @@ export class Writer {
       for (const pair of store.pairs.all()) this.#forget(pair);
     }
     for (const [key, { kind }] of plans) if (!state.stores.has(key)) state.stores.set(key, emptyStore(kind));
+    for (const [key, store] of state.stores) this.#followCounterparts(store, plans.get(key) as KindPlan);
     this.refreshAll();
+  }
+
+  #followCounterparts(store: Store, { serviceKinds }: KindPlan): void {
+    const watched = [...store.counterparts.values()];
+    const wanted = serviceKinds.map((it) => ({
+      ...it,
+      watch: watched.find(({ kind }) => sameKind(kind, it.kind))?.watch ?? ({ state: 'pending' } as const),
+    }));
+    setCounterparts(store, wanted);
+    const isWanted = (kind: KindRef) => wanted.some((it) => sameKind(it.kind, kind));
+    if (watched.every(({ kind }) => isWanted(kind))) return;
+    for (const place of store.placed.all().map(placeOf))
+      if (!isWanted(place.as ?? store.kind)) this.putServiceObject(store, place, undefined);
   }
 
   /** Undefined takes the source away. */
@@ -86,8 +105,8 @@ export class Writer {
 
   /** Undefined empties the place. */
   putServiceObject(store: Store, place: Place, object: ServiceObject | undefined): void {
-    const previous = store.placed.get(place.namespace, place.name);
-    store.placed.set(place.namespace, place.name, object);
+    const previous = placedAt(store, place);
+    store.placed.set(placeGroup(place), place.name, object);
 
     const staysTied = previous?.of && object?.of && sourceKey(previous.of) === sourceKey(object.of);
     if (previous?.of) {
@@ -147,6 +166,7 @@ export class Writer {
     const history = afterCopy({ ...before, history: afterSource(before, source, state.now()) }, copy);
 
     const pair = { ...before, source, tied, copy, occupant, history };
+    pair.mapped = evaluationOf(state, store, pair);
     pair.primary = primaryOf(state, store, pair);
     Object.assign(pair, orderOf(state, pair));
     const pointsAt = [...keysOf(state, store, pair)];

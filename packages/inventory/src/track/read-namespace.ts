@@ -1,10 +1,11 @@
-import { linkKeys } from '@kascade/api';
+import { type KindRef, linkKeys } from '@kascade/api';
 import { type Client, hasCode } from '@kascade/kube';
 import type { AgentIdentity, Catalog, KindPlan } from '../catalog.ts';
 import { Inventory } from '../inventory.ts';
 import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
 import { describeServiceObject } from '../objects/describe-copy.ts';
 import type { Snapshot } from '../snapshot.ts';
+import { sameKind } from '../store/state.ts';
 import { listedSource } from './reflect.ts';
 import { listedAs, servedTypeOf } from './served-version.ts';
 
@@ -39,13 +40,19 @@ async function readSources(inventory: Inventory, { identity, source, onKcp }: Na
   inventory.setSourceWatch(plan.kind, endpoint, type && all ? listedAs(plan.kind, type) : { state: 'missing' }, all);
 }
 
-async function readCopies(inventory: Inventory, { identity, service }: NamespaceRead, { kind }: KindPlan) {
+async function readCopies(
+  inventory: Inventory,
+  { identity, service }: NamespaceRead,
+  { kind }: KindPlan,
+  own: KindRef,
+) {
   const { client, namespace } = service;
-  const type = await servedTypeOf(client, kind);
+  const type = await servedTypeOf(client, own);
   const options = { labelSelector: `${linkKeys.agentLabel}=${identity.agent}`, metadataOnly: true };
   const objects = type ? await client.list({ ...type, namespace }, options) : [];
-  const all = objects.map((object) => describeServiceObject(identity.agent, kind, object));
-  inventory.setServiceWatch(kind, type ? listedAs(kind, type) : { state: 'missing' }, all);
+  const as = sameKind(own, kind) ? undefined : own;
+  const all = objects.map((object) => describeServiceObject(identity.agent, kind, object, { as }));
+  inventory.setServiceWatch(kind, type ? listedAs(own, type) : { state: 'missing' }, all, own);
 }
 
 /** Lists some kinds afresh, in one namespace on each side. Of copies it reads the metadata alone, so only their marks count. */
@@ -57,7 +64,9 @@ export async function readNamespace(read: NamespaceRead): Promise<Snapshot> {
     read.onKcp && readWorkspace(inventory, read.source),
     ...read.kinds.flatMap((key) => {
       const plan = plans.get(key);
-      return plan ? [readSources(inventory, read, plan), readCopies(inventory, read, plan)] : [];
+      if (!plan) return [];
+      const copies = plan.serviceKinds.map(({ kind }) => readCopies(inventory, read, plan, kind));
+      return [readSources(inventory, read, plan), ...copies];
     }),
   ]);
   return inventory.snapshot;

@@ -1,10 +1,11 @@
-import { formatPlace, WORKSPACE_ANNOTATION } from '@kascade/api';
+import { formatPlace, type KindRef, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { type Client, type KubeObject, mirror, named, type ResourceType } from '@kascade/kube';
 import type { KindPlan } from '../catalog.ts';
 import type { Inventory, ListedSource } from '../inventory.ts';
 import { describeServiceObject, type ServiceObject } from '../objects/describe-copy.ts';
 import { describeSource } from '../objects/describe-source.ts';
 import { keepWhole } from '../objects/whole.ts';
+import { sameKind, type WatchState } from '../store/state.ts';
 import { listedAs, reflectKind } from './served-version.ts';
 import { definitionOf } from './sides.ts';
 
@@ -39,9 +40,10 @@ export function listedSource(agent: string, plan: KindPlan, endpoint: string, ob
   return { name: { workspace, namespace, name }, source };
 }
 
-export function listedServiceObject(agent: string, plan: KindPlan, object: KubeObject): ServiceObject {
+export function listedServiceObject(agent: string, plan: KindPlan, object: KubeObject, own = plan.kind): ServiceObject {
   const { kind, copyPaths: paths, returnable, keepsWhole } = plan;
-  const described = describeServiceObject(agent, kind, object, { paths, returnable });
+  const as = sameKind(own, kind) ? undefined : own;
+  const described = describeServiceObject(agent, kind, object, { as, paths, returnable });
   if (keepsWhole && (described.copy || described.original)) keepWhole(described.copy ?? described.occupant, object);
   return described;
 }
@@ -91,29 +93,31 @@ export async function reflectSources(reflection: Reflection, endpoint: string): 
 }
 
 /** Keeps a kind's view of the service cluster up to date: copies, and whatever else could be in their way. */
-export async function reflectServiceObjects(reflection: Reflection): Promise<void> {
+export async function reflectServiceObjects(reflection: Reflection, own: KindRef): Promise<void> {
   const { inventory, plan, client, signal } = reflection;
   const { kind } = plan;
   const noteTrouble = troubleLog(reflection, 'service cluster');
 
-  inventory.setServiceWatch(kind, { state: 'pending' });
+  const setWatch = (watch: WatchState, all?: ServiceObject[]) => inventory.setServiceWatch(kind, watch, all, own);
+
+  setWatch({ state: 'pending' });
   await reflectKind({
     client,
-    collection: kind,
+    collection: own,
     signal,
-    reduce: (object) => listedServiceObject(inventory.snapshot.identity.agent, plan, object),
+    reduce: (object) => listedServiceObject(inventory.snapshot.identity.agent, plan, object, own),
     onUnreadable: (object, error) => reflection.onTrouble(`service cluster: ${passedOver(plan, object, error)}`),
     onList(all, type) {
       noteTrouble(undefined);
-      inventory.setServiceWatch(kind, listedAs(kind, type), all);
+      setWatch(listedAs(own, type), all);
     },
     onPut: (object) => inventory.putServiceObject(kind, object),
     onRemove: (object) => inventory.removeServiceObject(kind, object),
     onMissing() {
-      if (noteTrouble(`${kind.kind} is not served`)) inventory.setServiceWatch(kind, { state: 'missing' }, []);
+      if (noteTrouble(`${own.kind} is not served`)) setWatch({ state: 'missing' }, []);
     },
     onTrouble({ message: problem }) {
-      if (noteTrouble(problem)) inventory.setServiceWatch(kind, { state: 'failed', problem });
+      if (noteTrouble(problem)) setWatch({ state: 'failed', problem });
     },
   });
 }

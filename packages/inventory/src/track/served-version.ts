@@ -30,9 +30,10 @@ export async function servedTypeOf(client: Client, kind: KindRef): Promise<Resou
   return undefined;
 }
 
-export const listedAs = (kind: KindRef, { apiVersion, plural }: ResourceType): WatchState => ({
+export const listedAs = (kind: KindRef, { apiVersion, plural, namespaced }: ResourceType): WatchState => ({
   state: 'listed',
   plural,
+  namespaced,
   servedAs: apiVersion === kind.apiVersion ? undefined : apiVersion,
 });
 

@@ -110,9 +110,11 @@ export class Tracker {
     const wanted = new Map<string, (signal: AbortSignal) => Promise<void>>();
     for (const plan of this.#plans().values()) {
       const shared = { inventory, plan, onTrouble: (problem: string) => options.onTrouble?.(problem) };
-      wanted.set(digest([plan.kind, plan.copyPaths, plan.returnable, plan.keepsWhole]), (signal) =>
-        reflectServiceObjects({ ...shared, client: sides.service, signal }),
-      );
+      for (const { kind } of plan.serviceKinds) {
+        wanted.set(digest([plan.kind, kind, plan.copyPaths, plan.returnable, plan.keepsWhole]), (signal) =>
+          reflectServiceObjects({ ...shared, client: sides.service, signal }, kind),
+        );
+      }
       for (const endpoint of this.#endpoints) {
         wanted.set(digest([plan.kind, plan.sourcePaths, plan.keepsWhole, endpoint]), (signal) =>
           reflectSources(

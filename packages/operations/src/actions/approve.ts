@@ -1,4 +1,4 @@
-import { formatObject, markKeys } from '@kascade/api';
+import { addressOf, formatObject, markKeys } from '@kascade/api';
 import type { Snapshot } from '@kascade/inventory';
 import { describeServiceObject } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
@@ -21,8 +21,8 @@ export function previewApprove(snapshot: Snapshot, target: Target): Held[] {
 /** Approves this hold on this object, and neither another hold nor another object of that name. */
 async function approveHold({ service, agent }: Connection, held: Held): Promise<Held> {
   const { object, target, id } = held;
-  const approved = await amend(service, { ...object, ...target }, (found) => {
-    const { copy, occupant } = describeServiceObject(agent, object, found);
+  const approved = await amend(service, addressOf(object, target), (found) => {
+    const { copy, occupant } = describeServiceObject(agent, object, found, { as: target.as });
     const same = found.metadata.uid === target.uid && (copy ?? occupant)?.hold?.id === id;
     return same ? { annotations: { [markKeys.approved]: id } } : undefined;
   });

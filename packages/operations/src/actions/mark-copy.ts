@@ -1,4 +1,4 @@
-import { markKeys, Place } from '@kascade/api';
+import { addressOf, markKeys, Place } from '@kascade/api';
 import { asPatch, holdEntries, joinEntries, type MarkEntries } from '@kascade/inventory';
 import type { Metadata } from '@kascade/kube';
 import { z } from 'zod';
@@ -18,7 +18,7 @@ export async function markCopy(
   { object, copy, copyUid }: ShownCopy,
   marksFor: (metadata: Metadata) => Partial<MarkEntries>,
 ): Promise<void> {
-  const written = await amend(service, { ...object, ...copy }, ({ metadata }) =>
+  const written = await amend(service, addressOf(object, copy), ({ metadata }) =>
     metadata.uid === copyUid && !metadata.deletionTimestamp ? asPatch(joinEntries(marksFor(metadata))) : undefined,
   );
   if (!written) throw new Error(TOO_LATE);

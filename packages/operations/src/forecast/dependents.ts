@@ -19,7 +19,7 @@ export interface Dependent extends KindRef, Place {
 }
 export const Dependent: z.ZodType<Dependent> = z.object({
   ...KindRef.shape,
-  ...Place.shape,
+  ...Place.omit({ as: true }).shape,
   goes: z.boolean(),
   because: z.string().optional(),
   finalizers: z.array(z.string()),

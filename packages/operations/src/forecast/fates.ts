@@ -1,4 +1,4 @@
-import type { ObjectRef } from '@kascade/api';
+import { addressOf, type ObjectRef } from '@kascade/api';
 import type { Snapshot } from '@kascade/inventory';
 import { isContainer } from '@kascade/rules';
 import type { Connection } from '../connection.ts';
@@ -55,13 +55,15 @@ export function fateOfExplained(snapshot: Snapshot, explanation: Explanation): F
     ...orderedWith(snapshot, object, after),
   ];
   const branches = [...fatesBelow(explanation), ...neighbours.map((it) => fateOfNeighbour(it))];
-  return { kind: object.kind, namespace: copy.namespace, name: copy.name, relation: 'copy', goes: copy.goes, branches };
+  const { kind, namespace, name } = addressOf(object, copy);
+  return { kind, namespace, name, relation: 'copy', goes: copy.goes, branches };
 }
 
 const flatten = (it: Foreseen): Foreseen[] => [it, ...it.neighbours.flatMap(flatten)];
 
 const cascades = ({ object, copy, propagation }: Foreseen) =>
-  propagation !== undefined && effectivePropagation(propagation, object, copy?.finalizers) !== 'orphan';
+  propagation !== undefined &&
+  effectivePropagation(propagation, copy?.place.as ?? object, copy?.finalizers) !== 'orphan';
 
 /**
  * What goes along if these copies are all deleted, which can be more than goes with each alone: a Secret that two of
@@ -90,10 +92,11 @@ export async function fatesOf(
     ...(copy && propagation ? fatesBelow(branchesOf(copy.uid, contents.get(copy.uid), going, below)) : []),
     ...neighbours.map((it) => fateOfNeighbour(it, branches(it))),
   ];
-  const fates = foreseen.map(
-    (it): Fate | undefined =>
-      it.copy && { kind: it.object.kind, ...it.copy.place, relation: 'copy', goes: true, branches: branches(it) },
-  );
+  const fates = foreseen.map((it): Fate | undefined => {
+    if (!it.copy) return undefined;
+    const { kind, namespace, name } = addressOf(it.object, it.copy.place);
+    return { kind, namespace, name, relation: 'copy', goes: true, branches: branches(it) };
+  });
   const warnings = unlisted.length > 0 ? [`More may go, since not every kind could be searched: ${unlisted[0]}`] : [];
   return { fates, warnings };
 }

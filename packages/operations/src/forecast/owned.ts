@@ -9,7 +9,7 @@ import { Multimap } from './multimap.ts';
 
 function describe(agent: string, { apiVersion, kind }: ResourceType, object: KubeObject): Content {
   const { namespace = '', name, uid, ownerReferences: owners = [], finalizers = [] } = object.metadata;
-  const { copy } = describeServiceObject(agent, { apiVersion, kind }, object);
+  const { copy } = describeServiceObject(agent, { apiVersion, kind }, object, { anySourceKind: true });
   const asCopy = copy && (copy.hold || copy.marks.state ? 'protected' : 'live');
   return { apiVersion, kind, namespace, name, uid, owners, finalizers, copy: asCopy, protection: protectionOf(copy) };
 }

@@ -62,7 +62,7 @@ function propagationOf(object: ObjectRef, copy: Copy | undefined, forecast: Fore
     const foreground = copy.finalizers?.includes('foregroundDeletion');
     return copy.finalizers?.includes('orphan') ? 'orphan' : foreground ? 'foreground' : 'background';
   }
-  return forecast.propagation && effectivePropagation(forecast.propagation, object, copy?.finalizers);
+  return forecast.propagation && effectivePropagation(forecast.propagation, copy?.place.as ?? object, copy?.finalizers);
 }
 
 /** What deleting a source would do, as far as a snapshot tells. */

@@ -1,5 +1,5 @@
 import { CopySet, kindKey, objectKey, type Settings, sameJson } from '@kascade/api';
-import { Catalog, definitionOf, type SetEntry, type Snapshot } from '@kascade/inventory';
+import { brokenExpressionsOf, Catalog, definitionOf, type SetEntry, type Snapshot } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
 import { assess, configurationWarnings, fateOf, kindsInSpec } from '@kascade/rules';
 import { z } from 'zod';
@@ -35,7 +35,7 @@ function applied(live: KubeObject[], drafts: CopySet[], connection: Connection):
   const revised = drafts.map(({ metadata: { name }, spec }): KubeObject => {
     const old = catalog.get(name);
     if (!old) return { metadata: { name, uid: '', resourceVersion: '' }, spec };
-    return { ...old.object, spec, status: { ...old.status, kinds: [...old.kinds.values()] } };
+    return { ...old.object, spec, status: { ...old.status, kinds: [...old.kinds.values()], copyKinds: old.copyKinds } };
   });
   return [...live.filter(({ metadata }) => !drafts.some((it) => it.metadata.name === metadata.name)), ...revised];
 }
@@ -78,6 +78,8 @@ function forecastAll(snapshot: Snapshot) {
 function warningsOn(snapshot: Snapshot, set: SetEntry): string[] {
   const coming = kindsOnTheirWay(snapshot);
   const kinds = kindsInSpec(set.spec).map(kindKey);
+  const broken = brokenExpressionsOf(set);
+  if (broken.length > 0) throw new Error(`the set ${set.name} cannot be planned: ${broken.join('; ')}`);
   const [missing] = missingKinds(
     snapshot,
     kinds.filter((kind) => !coming.includes(kind)),

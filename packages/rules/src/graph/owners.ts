@@ -1,4 +1,4 @@
-import type { Deletion, Facts, Propagation, RemovalCause } from '@kascade/api';
+import { addressOf, type Deletion, type Facts, type Propagation, type RemovalCause } from '@kascade/api';
 import { edgesOf } from '../case.ts';
 
 /** Guarantee 8. No copy goes with its owner: each goes by its own policy, or stays. */
@@ -6,7 +6,7 @@ export function disowning(facts: Facts, propagation: Propagation): Pick<Deletion
   const owned = propagation === 'orphan' ? [] : edgesOf(facts, 'owns');
   if (owned.length === 0) return {};
   return {
-    disown: owned.map(({ object: { apiVersion, kind }, place, owner }) => ({ apiVersion, kind, ...place, owner })),
+    disown: owned.map(({ object, place, owner }) => ({ ...addressOf(object, place), owner })),
     moreToDisown: owned.some(({ count }) => count) || undefined,
   };
 }

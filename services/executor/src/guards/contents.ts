@@ -32,7 +32,10 @@ export async function copiesIn({ service, agent, facts, verified }: Execution): 
   const { place } = required(facts.copy, 'copy');
   const namespace = kindKey(facts.object) === NAMESPACE ? place.name : undefined;
   const { sets } = required(verified, 'configuration').catalog;
-  const copied = new Set(sets.flatMap(({ kinds, status }) => [...kinds.keys(), ...(status.retainedKinds ?? [])]));
+  const copied = new Set([
+    ...sets.flatMap(({ copyKinds }) => copyKinds.map(({ copyAs }) => kindKey(copyAs))),
+    ...sets.flatMap(({ status }) => status.retainedKinds ?? []),
+  ]);
   const listIn = async (type: ResourceType) => {
     const objects = await service
       .list({ ...type, namespace }, { labelSelector: markKeys.setLabel, metadataOnly: true })

@@ -1,4 +1,4 @@
-import { type Deletion, linkKeys, type OwnerReference } from '@kascade/api';
+import { type Deletion, kindKey, linkKeys, type OwnerReference } from '@kascade/api';
 import { MARKS_MANAGER, servedTypeOf } from '@kascade/inventory';
 import { type Client, hasCode, KindMissingError, type Target } from '@kascade/kube';
 import { retryOnConflict } from '../contention.ts';
@@ -28,7 +28,9 @@ async function leadsTo(service: Client, { owner, namespace }: Owned, uid: string
 async function listOwned({ service, agent, facts, verified }: Execution): Promise<Owned[]> {
   const { uid, place } = required(facts.copy, 'copy');
   const options = { labelSelector: `${linkKeys.agentLabel}=${agent}`, metadataOnly: true };
-  const lists = [...required(verified, 'configuration').catalog.plans().values()].map(async ({ kind }) => {
+  const plans = [...required(verified, 'configuration').catalog.plans().values()];
+  const kinds = new Map(plans.flatMap(({ serviceKinds }) => serviceKinds.map(({ kind }) => [kindKey(kind), kind])));
+  const lists = [...kinds.values()].map(async (kind) => {
     const type = await servedTypeOf(service, kind);
     const listed = type ? await service.list({ ...type, namespace: place.namespace }, options) : [];
     return listed.map(({ metadata }) => ({ ...kind, apiVersion: type?.apiVersion ?? kind.apiVersion, metadata }));

@@ -126,7 +126,7 @@ export async function readSameCopy(execution: Execution): Promise<KubeObject> {
   const object = await service.get(copyTarget(execution, seen.place));
   if (!object) throw new StepError('CopyGone');
   if (isSameVersion(object, seen)) return object;
-  const { copy, occupant } = describeServiceObject(agent, facts.object, object);
+  const { copy, occupant } = describeServiceObject(agent, facts.object, object, { as: seen.place.as });
   if (copy) copy.marks.policy = cutLike(facts.copy?.marks.policy, copy.marks.policy);
   const decisive = (it: Partial<Copy & Occupant> | undefined) => DECISIVE.map((field) => it?.[field]);
   if (!sameJson(decisive(copy ?? occupant), decisive(seen))) throw new StepError('CopyChanged');

@@ -1,4 +1,4 @@
-import { coded, digest, formatPlace, markKeys, type StepOf, type Warning } from '@kascade/api';
+import { coded, digest, formatPlace, markKeys, type Place, type StepOf, type Warning } from '@kascade/api';
 import {
   asPatch,
   carries,
@@ -11,7 +11,8 @@ import {
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import { sendAllocating } from '../allocations.ts';
 import type { Execution, StepResult } from '../execution.ts';
-import { type Desired, newCopy, originOf } from '../manifest.ts';
+import { verifiedSource } from '../guards/stale-step.ts';
+import { type Desired, newCopy } from '../manifest.ts';
 import { namespaceFor } from '../namespace.ts';
 import { refusedAs } from '../results.ts';
 import { sendCreate } from '../writes.ts';
@@ -38,16 +39,18 @@ export async function settle(execution: Execution, { manifest, content }: Desire
   execution.left.copy = settled.metadata.resourceVersion;
 }
 
+export async function makeNamespace({ service, facts }: Execution, place: Place): Promise<void> {
+  await service.create(namespaceFor(facts, place), { fieldManager: MARKS_MANAGER }).catch((failure) => {
+    if (!hasCode(failure, 409)) throw failure;
+  });
+}
+
 /** Makes the object, and its namespace if need be. */
 function createWithNamespace(execution: Execution, manifest: Manifest): Promise<KubeObject> {
   return sendCreate(execution, manifest).catch(async (error) => {
     const { namespace, name } = manifest.metadata;
     if (!namespace || !hasCode(error, 404) || error.status?.details?.kind !== 'namespaces') throw error;
-    await execution.service
-      .create(namespaceFor(execution.facts, { namespace, name }), { fieldManager: MARKS_MANAGER })
-      .catch((failure) => {
-        if (!hasCode(failure, 409)) throw failure;
-      });
+    await makeNamespace(execution, { namespace, name });
     return sendCreate(execution, manifest);
   });
 }
@@ -55,7 +58,8 @@ function createWithNamespace(execution: Execution, manifest: Manifest): Promise<
 /** Returns an Event for the tenant, if there is something to tell. */
 export async function makeCopy(execution: Execution, desired: Desired): Promise<Warning | undefined> {
   const send = ({ manifest }: Desired) => createWithNamespace(execution, manifest);
-  const { reply, event } = await sendAllocating(desired, originOf(execution), send);
+  const origin = { kind: desired.manifest, source: verifiedSource(execution) };
+  const { reply, event } = await sendAllocating(desired, origin, send);
   await settle(execution, desired, reply);
   return event;
 }

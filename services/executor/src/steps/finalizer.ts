@@ -1,4 +1,12 @@
-import { finalizerOf, inheritanceKeyOf, type Place, type Source, SYNCAGENT_FINALIZER, sameJson } from '@kascade/api';
+import {
+  finalizerOf,
+  inheritanceKeyOf,
+  kindKey,
+  type Place,
+  type Source,
+  SYNCAGENT_FINALIZER,
+  sameJson,
+} from '@kascade/api';
 import { describeServiceObject, MARKS_MANAGER, ownFinalizers } from '@kascade/inventory';
 import { KindMissingError, type KubeObject, type Metadata } from '@kascade/kube';
 import { isContended, setOnSameSource } from '../contention.ts';
@@ -68,12 +76,15 @@ export async function removeFinalizer(execution: Execution): Promise<void> {
 export async function assertNoCopy(execution: Execution, place: Place): Promise<void> {
   const { object } = execution.facts;
   const target = copyTarget(execution, place);
+  // The agent need have no rights for a kind that its sets copy only as another.
+  const kinds = execution.verified?.catalog.serviceKindsOf(object) ?? [];
+  if (kinds.length > 0 && !kinds.some(({ kind }) => kindKey(kind) === kindKey(target))) return;
   // No copy can be at a place that does not fit its kind's scope.
   const read = async () => ((await execution.service.fitsScope(target)) ? execution.service.get(target) : undefined);
   const found = await read().catch((error) => {
     if (!(error instanceof KindMissingError)) throw error;
   });
-  const { copy, of } = found ? describeServiceObject(execution.agent, object, found) : {};
+  const { copy, of } = found ? describeServiceObject(execution.agent, object, found, { as: place.as }) : {};
   if (copy && of?.workspace === object.workspace && of.namespace === object.namespace && of.name === object.name) {
     throw new StepError('CopyExists');
   }

@@ -23,6 +23,7 @@ import { copyTarget, type Execution, required, type StepResult } from '../execut
 import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { removeOwners } from '../guards/owned-copies.ts';
+import { assertAdoptable } from '../guards/owned-occupant.ts';
 import { readSameCopy, verifiedSource } from '../guards/stale-step.ts';
 import { type Explanation, resultOfError, withEvent } from '../results.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
@@ -122,6 +123,7 @@ export async function schedule(execution: Execution, step: StepOf<'schedule'>): 
 export async function adopt(execution: Execution, step: StepOf<'adopt'>): Promise<StepResult> {
   const { object, occupant } = execution.facts;
   const { place } = targetOf(execution);
+  if (occupant) await assertAdoptable(execution, occupant);
   // api-syncagent does not link the copies of related objects.
   const legacy = occupant?.link?.legacy ?? (occupant && step.marks.related);
   await addFinalizer(execution, {

@@ -5,6 +5,7 @@ import { assess } from '@kascade/rules';
 import { isContended, setOnSameSource } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, type StepResult } from '../execution.ts';
 import { verifiedSource } from '../guards/stale-step.ts';
+import { withMappedStatus } from '../mapping.ts';
 import { writeWhatIsTaken } from '../partial-status.ts';
 import { withEvent } from '../results.ts';
 
@@ -21,8 +22,9 @@ async function readCopy(execution: Execution): Promise<{ copy: KubeObject; inSyn
   const seen = required(facts.copy, 'copy');
   const copy = await service.get(copyTarget(execution, seen.place));
   if (!copy || copy.metadata.uid !== seen.uid) throw new StepError('CopyGone');
-  const now = { ...facts, copy: describeServiceObject(agent, facts.object, copy).copy };
-  return { copy, inSync: assess(now, required(verified?.set, 'set').configuration).status === 'synced' };
+  const now = { ...facts, copy: describeServiceObject(agent, facts.object, copy, { as: seen.place.as }).copy };
+  const inSync = assess(now, required(verified?.set, 'set').configuration).status === 'synced';
+  return { copy: withMappedStatus(execution, copy), inSync };
 }
 
 /** Replaces the whole status: a merge patch would leave fields that the copy has dropped. */

@@ -1,38 +1,52 @@
-import { type Coded, coded, type Deletion, type Fallback, type StepOf, type Warning } from '@kascade/api';
+import {
+  type Coded,
+  coded,
+  type Deletion,
+  type Fallback,
+  formatPlace,
+  type Place,
+  type StepOf,
+  type Warning,
+} from '@kascade/api';
 import { bringsAuthorsChange, changesOfUpdate, claimedOwnership, MARKS_MANAGER } from '@kascade/inventory';
 import type { ApiError, KubeObject } from '@kascade/kube';
 import { sendAllocating } from '../allocations.ts';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
+import { assertScopeFits } from '../guards/scope-mismatch.ts';
 import { readSameCopy } from '../guards/stale-step.ts';
 import { type Desired, newCopy, originOf, type Revision, revisionOf } from '../manifest.ts';
 import { assertAuthorized, diagnose, isRefusal, objectionToCreating } from '../refusal.ts';
 import { type Explanation, refusedAs, resultOfError, withEvent } from '../results.ts';
 import { sendResize, sendUpdate, type Way } from '../writes.ts';
-import { makeCopy, settle } from './create.ts';
+import { makeCopy, makeNamespace, settle } from './create.ts';
 import { deleteCopy } from './delete.ts';
 import { addFinalizer } from './finalizer.ts';
 import { hold, placeHold, writeMarks } from './mark.ts';
 
-interface Update {
+interface Recreation {
   execution: Execution;
   step: StepOf<'update'>;
-  revision: Revision;
+  revision: Pick<Revision, 'copy'>;
   /** The copy as a re-create would make it. */
   replacement(): Desired;
 }
 
+interface Update extends Recreation {
+  revision: Revision;
+}
+
 /** Takes over the fields that the update must be able to remove. It changes only managedFields. */
-async function claimFields(execution: Execution, copy: KubeObject): Promise<KubeObject> {
-  const managedFields = claimedOwnership({ ...originOf(execution), copy });
+async function claimFields(execution: Execution, place: Place, copy: KubeObject): Promise<KubeObject> {
+  const managedFields = claimedOwnership({ ...originOf(execution, place, copy), copy });
   if (!managedFields) return copy;
-  const { resourceVersion, namespace = '', name } = copy.metadata;
+  const { resourceVersion } = copy.metadata;
   const patch = { metadata: { resourceVersion, managedFields } };
-  return execution.service.patch(copyTarget(execution, { namespace, name }), patch, { fieldManager: MARKS_MANAGER });
+  return execution.service.patch(copyTarget(execution, place), patch, { fieldManager: MARKS_MANAGER });
 }
 
 async function report(
-  { execution, step, revision }: Update,
+  { execution, step, revision }: Recreation,
   refusal: ApiError,
   resultWith: (problem: string) => Coded,
 ): Promise<StepResult> {
@@ -46,7 +60,7 @@ function mayRecreate({ execution: { facts }, revision }: Update, deletion: Delet
   return isAsked || bringsAuthorsChange(revision);
 }
 
-async function recreate(update: Update, deletion: Deletion, cause: Explanation): Promise<StepResult> {
+async function recreate(update: Recreation, deletion: Deletion, cause: Explanation): Promise<StepResult> {
   const { execution } = update;
   const { copy } = update.revision;
   const replacement = update.replacement();
@@ -121,16 +135,36 @@ async function write(update: Update, way: Way): Promise<StepResult> {
     : { ...coded('Applied', { reason: step.reason }), ...told };
 }
 
+/** The new copy has a place of its own, which must be free before the old one goes. */
+async function changeKind(
+  execution: Execution,
+  step: StepOf<'update'>,
+  place: Place,
+  copy: KubeObject,
+): Promise<StepResult> {
+  const { deletion } = required(step.first.way === 'recreate' ? step.first : undefined, 'deletion');
+  const target = copyTarget(execution, place);
+  await assertScopeFits(execution.service, target, 'service cluster');
+  if (await execution.service.get(target, { metadataOnly: true }))
+    return coded('PlaceTaken', { place: `${target.kind} ${formatPlace(place)}` });
+  // A dry run needs it.
+  if (place.namespace && place.namespace !== copy.metadata.namespace) await makeNamespace(execution, place);
+  const replacement = () => newCopy(execution, place, { ...step.marks, uses: step.uses }, copy);
+  return recreate({ execution, step, revision: { copy }, replacement }, deletion, step.reason);
+}
+
 async function readAndUpdate(execution: Execution, step: StepOf<'update'>): Promise<StepResult> {
   const read = await readSameCopy(execution);
+  if (step.place) return changeKind(execution, step, step.place, read);
+  const { place } = required(execution.facts.copy, 'copy');
   let copy: KubeObject;
   try {
-    copy = await claimFields(execution, read);
-    if (step.first.way !== 'recreate') copy = await sendResize(execution, { ...originOf(execution), copy });
+    copy = await claimFields(execution, place, read);
+    if (step.first.way !== 'recreate')
+      copy = await sendResize(execution, { ...originOf(execution, place, copy), copy });
   } catch (error) {
     return refusedAs('UpdateRefused', error);
   }
-  const { place } = required(execution.facts.copy, 'copy');
   const marks = { ...step.marks, uses: step.uses };
   const revision = revisionOf(execution, copy, marks);
   const begun = { execution, step, revision, replacement: () => newCopy(execution, place, marks, copy) };
@@ -152,7 +186,7 @@ export async function update(execution: Execution, step: StepOf<'update'>): Prom
 export async function holdUnlessSame(execution: Execution, step: StepOf<'hold'>): Promise<StepResult> {
   const { marks, reason } = step;
   const holdsUpdate = marks && execution.facts.copy?.digest && ['replace', 'recreate'].includes(step.hold.step);
-  if (!holdsUpdate) return hold(execution, step);
+  if (!holdsUpdate || step.code === 'other-kind') return hold(execution, step);
   const revision = revisionOf(execution, await readSameCopy(execution), marks);
   if (changesOfUpdate(revision.content, revision).length > 0) return hold(execution, step);
 

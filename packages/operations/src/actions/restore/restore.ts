@@ -1,4 +1,4 @@
-import { kindKey, markKeys, sourceKeys } from '@kascade/api';
+import { addressOf, kindKey, markKeys, sourceKeys } from '@kascade/api';
 import {
   authoredContentOf,
   type Content,
@@ -44,9 +44,9 @@ async function prepare(
   });
   if (source && (source.metadata.uid !== sourceUid || !source.metadata.deletionTimestamp))
     throw new Error('it has a source again, which was not shown');
-  const copy = await connection.service.get({ ...object, ...shown.copy });
+  const copy = await connection.service.get(addressOf(object, shown.copy));
   if (copy?.metadata.uid !== copyUid) throw new Error(TOO_LATE);
-  const content = source ? contentOfTerminating(shown, source) : recoveredContent(object, copy);
+  const content = source ? contentOfTerminating(shown, source) : recoveredContent(shown.copy.as ?? object, copy);
 
   await markCopy(connection, shown, () => stateEntries('retained'));
   if (source) {
