@@ -91,6 +91,9 @@ export const CopySetSpec = z.strictObject({
   naming: word(['same', 'isolated', 'api-syncagent'])
     .optional()
     .describe('Where new copies go. Default: same, and isolated on kcp.'),
+  replaces: word(['api-syncagent'])
+    .optional()
+    .describe("The agent that served these sources before. Its finalizer on them becomes this agent's to remove."),
   resources: z.array(Resource).max(64).describe('What to copy.'),
   syncOptions: SyncOptions.optional(),
   autoSync: z

@@ -71,6 +71,7 @@ export const ReasonCode = z.enum([
   'terminating',
   'release',
   'hold-ended',
+  'inheritance',
   'nothing-to-remove',
 
   'send-back',

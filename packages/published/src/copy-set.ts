@@ -25,6 +25,7 @@ const MAX_NAME = 63;
  * annotation.
  */
 export const startingPolicy: Omit<CopySetSpec, 'resources'> = {
+  replaces: 'api-syncagent',
   naming: 'api-syncagent',
   syncOptions: ['Prune=if-requested', 'Delete=always', 'Replace=if-requested', 'Force=if-requested', 'Adopt=always'],
   locked: [...optionNames, 'Propagation', 'GracePeriod'],

@@ -14,6 +14,7 @@ test("api-syncagent's habits are spelt out", () => {
     name: 'databases',
     notes: [],
     spec: {
+      replaces: 'api-syncagent',
       naming: 'api-syncagent',
       resources: [{ apiVersion: 'example.com/v1', kind: 'Database', syncStatus: true, drift: 'keep' }],
       syncOptions: [

@@ -14,6 +14,7 @@ export { goesFirst } from './graph/release-order.ts';
 export { summarise } from './graph/summary.ts';
 export { referringSets } from './graph/users.ts';
 export { mayReferTo, usesFor } from './graph/uses.ts';
+export { inheritsFinalizer } from './inheritance.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { namespaceKind, namespaceLabelKeysOf, pickLabels } from './namespace-selector.ts';
 export { placeOf, sharedOriginOf } from './naming.ts';

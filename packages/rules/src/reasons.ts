@@ -90,6 +90,7 @@ const reasons: Record<ReasonCode, [SyncStatus, string]> = {
   terminating: ['deleting', 'CAUSE, and the copy is terminating'],
   release: ['deleting', 'CAUSE, and it has no copy'],
   'hold-ended': ['deleting', 'CAUSE'],
+  inheritance: ['deleting', "CAUSE, and api-syncagent's finalizer on it becomes this agent's"],
   'nothing-to-remove': ['unmanaged', 'CAUSE, and it has no copy'],
 
   'send-back': ['pending', 'a primary refers to it'],

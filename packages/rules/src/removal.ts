@@ -11,6 +11,7 @@ import { cycleLimit, protectDependents } from './guards/dependents.ts';
 import { awaitLists } from './guards/lists.ts';
 import { protectPrimaries } from './guards/primaries.ts';
 import { awaitFinalizers } from './guards/source-finalizers.ts';
+import { planInheritance } from './inheritance.ts';
 import { awaitsTakeover, isHalfAdopted, isHeldFor } from './occupant.ts';
 import { type Permission, strictest } from './permission.ts';
 import { because } from './reasons.ts';
@@ -21,6 +22,8 @@ import { awaitTermination } from './termination.ts';
 
 /** The step for an object that should have no copy. */
 export function planRemoval(given: Case, cause: RemovalCause): Verdict {
+  const inheritance = planInheritance(given);
+  if (inheritance) return inheritance;
   const { copy } = given.facts;
   if (!copy) return planWithoutCopy(given, cause);
   const removal = { ...given, copy, cause };

@@ -1,6 +1,15 @@
-import { CopySetStatus, copySetKind, formatObject, groupOf, type ObjectRef, SET_FINALIZER } from '@kascade/api';
+import {
+  CopySetStatus,
+  copySetKind,
+  formatObject,
+  groupOf,
+  inheritanceKeyOf,
+  type ObjectRef,
+  SET_FINALIZER,
+  SYNCAGENT_FINALIZER,
+} from '@kascade/api';
 import { isSetFor, ownFinalizers, type Sides, type Snapshot } from '@kascade/inventory';
-import { allWorkspaces, type Client, oneWorkspace } from '@kascade/kube';
+import { allWorkspaces, type Client, type KubeObject, oneWorkspace } from '@kascade/kube';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { inParallel } from '../in-parallel.ts';
@@ -18,6 +27,11 @@ export const DetachReport = z.object({
 });
 export type DetachReport = z.infer<typeof DetachReport>;
 
+export interface DetachRequest {
+  /** api-syncagent is to go on with the copies. */
+  handBack?: boolean;
+}
+
 interface Protected {
   object: ObjectRef;
   client: Client;
@@ -25,6 +39,8 @@ interface Protected {
   round: number;
   /** Its workspace is being deleted, and waits only for such objects. */
   holdsAccess: boolean;
+  /** It is a primary, and its copy is to go when it does. */
+  guardsCopy: boolean;
 }
 
 /** A Decision that was under way when its set was suspended can still add a finalizer, so one pass is not enough. */
@@ -49,6 +65,7 @@ function takeStock(snapshot: Snapshot, { source: api }: Sides) {
           client,
           round,
           holdsAccess: Boolean(deletedAt) && round > 0,
+          guardsCopy: copy !== undefined && !copy.marks.state && !copy.marks.related,
         });
       } else if (!source && copy && !copy.marks.state && visibility !== 'whole') {
         unseen.push(`${formatObject(object)} cannot be seen: its kind, its workspace or the claim on it is missing`);
@@ -58,8 +75,22 @@ function takeStock(snapshot: Snapshot, { source: api }: Sides) {
   return { sources, unseen, copies };
 }
 
+/** api-syncagent's finalizer takes the place of the agent's in one write, so no deletion slips through in between. */
+function handedBack(agent: string, found: KubeObject) {
+  const own = ownFinalizers(agent, found.metadata);
+  if (own.length === 0) return undefined;
+  const { finalizers = [], deletionTimestamp } = found.metadata;
+  const others = finalizers.filter((it) => it === SYNCAGENT_FINALIZER || !own.includes(it));
+  // A terminating source accepts no new finalizer.
+  if (deletionTimestamp) return { finalizers: others, annotations: { [inheritanceKeyOf(agent)]: null } };
+  return { finalizers: [...new Set([...others, SYNCAGENT_FINALIZER])] };
+}
+
 /** Lists afresh and releases, until a pass finds nothing more that it can release. */
-async function releaseSources(connection: Connection): Promise<Omit<DetachReport, 'sets'>> {
+async function releaseSources(
+  connection: Connection,
+  { handBack }: DetachRequest,
+): Promise<Omit<DetachReport, 'sets'>> {
   let released = 0;
   for (let pass = 1; ; pass++) {
     const unreached: string[] = [];
@@ -69,14 +100,16 @@ async function releaseSources(connection: Connection): Promise<Omit<DetachReport
     for (const round of [0, 1, 2]) {
       const due = sources.filter((it) => it.round === round);
       const behind = unreached.length > 0;
-      await inParallel(due, async ({ object, client, holdsAccess }) => {
+      await inParallel(due, async ({ object, client, holdsAccess, guardsCopy }) => {
         if (behind && holdsAccess) {
           unreached.push(`${formatObject(object)} is left for last: access to its workspace would end with it`);
           return;
         }
         connection.onProgress?.(`releasing sources: ${released - earlier} of ${sources.length}`);
         await amend(client, object, (found) =>
-          withoutFinalizers(found, ownFinalizers(connection.agent, found.metadata)),
+          handBack && guardsCopy
+            ? handedBack(connection.agent, found)
+            : withoutFinalizers(found, ownFinalizers(connection.agent, found.metadata)),
         ).then(
           (written) => written && released++,
           (error: Error) => unreached.push(`${formatObject(object)} keeps its finalizer: ${error.message}`),
@@ -91,7 +124,7 @@ async function releaseSources(connection: Connection): Promise<Omit<DetachReport
 }
 
 /** Suspends the sets, and takes the agent's finalizers off sources and sets. No copy is written. */
-export async function detach(connection: Connection): Promise<DetachReport> {
+export async function detach(connection: Connection, request: DetachRequest = {}): Promise<DetachReport> {
   const collection = { ...copySetKind, namespace: connection.agentNamespace };
   const found = (await connection.service.list(collection)).filter((set) => isSetFor(connection.agent, set));
   if (found.length === 0) {
@@ -105,7 +138,7 @@ export async function detach(connection: Connection): Promise<DetachReport> {
     connection.service.patch({ ...collection, name }, { spec: { suspend: true } }),
   );
 
-  const { unreached, ...counts } = await releaseSources(connection);
+  const { unreached, ...counts } = await releaseSources(connection, request);
   const hadCopies = found.some(({ status }) => CopySetStatus.safeParse(status).data?.synced);
   if (hadCopies && counts.copies === 0 && unreached.length === 0)
     unreached.push(`the sets count copies, and none is linked to the agent ${connection.agent}: check --agent`);

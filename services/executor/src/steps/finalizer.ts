@@ -9,6 +9,7 @@ import {
 } from '@kascade/api';
 import { describeServiceObject, MARKS_MANAGER, ownFinalizers } from '@kascade/inventory';
 import { KindMissingError, type KubeObject, type Metadata } from '@kascade/kube';
+import { inheritsFinalizer } from '@kascade/rules';
 import { isContended, setOnSameSource } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
 import { assertSameSource, verifiedSource, verifyConfiguration } from '../guards/stale-step.ts';
@@ -31,9 +32,17 @@ async function writeFinalizers(execution: Execution, finalizers: string[]): Prom
   noteWritten(execution, source, finalizers);
 }
 
-/** Guarantee 2: the finalizer is on before there is a copy. With `inherit`, api-syncagent's goes in the same write. */
-export async function addFinalizer(execution: Execution, { inherit = false } = {}): Promise<void> {
-  const { uid, finalizers = [], deletionTimestamp } = verifiedSource(execution).metadata;
+const inherits = ({ verified }: Execution): boolean => inheritsFinalizer(verified?.set?.spec);
+
+/**
+ * Guarantee 2: the finalizer is on before there is a copy. With `adopts`, or in a set that replaces api-syncagent, that
+ * one's goes in the same write. If it comes back, an api-syncagent is running, and it is left until the release.
+ */
+export async function addFinalizer(execution: Execution, { adopts = false } = {}): Promise<void> {
+  const { metadata } = verifiedSource(execution);
+  const { uid, finalizers = [], deletionTimestamp } = metadata;
+  const isFirst = ownFinalizers(execution.agent, metadata).length === 0;
+  const inherit = finalizers.includes(SYNCAGENT_FINALIZER) && (adopts || (isFirst && inherits(execution)));
   if (deletionTimestamp) {
     const annotations = { [inheritanceKeyOf(execution.agent)]: 'true' };
     if (inherit) noteWritten(execution, await patchSource(execution, { uid, annotations }));
@@ -57,15 +66,17 @@ export async function verifyByAddingFinalizer(
   { uid, resourceVersion, finalizers = [] }: Source,
 ): Promise<void> {
   execution.verified = { at: Date.now(), ...(await verifyConfiguration(execution)), source: undefined };
-  const metadata = { uid, resourceVersion, finalizers: [...finalizers, finalizerOf(execution.agent)] };
+  const others = finalizers.filter((it) => it !== SYNCAGENT_FINALIZER || !inherits(execution));
+  const metadata = { uid, resourceVersion, finalizers: [...others, finalizerOf(execution.agent)] };
   noteWritten(execution, await patchSource(execution, metadata));
 }
 
-/** Takes this agent's finalizer off, and no other. */
+/** Takes this agent's finalizer off, with one that it has inherited, and no other. */
 export async function removeFinalizer(execution: Execution): Promise<void> {
   const { metadata } = verifiedSource(execution);
   const own = ownFinalizers(execution.agent, metadata);
   if (own.length === 0) throw new StepError('SourceReleased');
+  if (inherits(execution)) own.push(SYNCAGENT_FINALIZER);
   await writeFinalizers(
     execution,
     (metadata.finalizers ?? []).filter((it) => !own.includes(it)),

@@ -1,13 +1,4 @@
-import {
-  coded,
-  formatPlace,
-  type Hold,
-  type Marks,
-  markKeys,
-  type StepOf,
-  SYNCAGENT_FINALIZER,
-  sameJson,
-} from '@kascade/api';
+import { coded, formatPlace, type Hold, type Marks, markKeys, type StepOf, sameJson } from '@kascade/api';
 import {
   asPatch,
   holdEntries,
@@ -24,7 +15,7 @@ import { assertKindStays } from '../guards/crd-deletion.ts';
 import { assertAbsenceIsReal } from '../guards/narrowed-claim.ts';
 import { removeOwners } from '../guards/owned-copies.ts';
 import { assertAdoptable } from '../guards/owned-occupant.ts';
-import { readSameCopy, verifiedSource } from '../guards/stale-step.ts';
+import { readSameCopy } from '../guards/stale-step.ts';
 import { type Explanation, resultOfError, withEvent } from '../results.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
 
@@ -71,7 +62,7 @@ export async function writeMarks(
 
 export async function mark(execution: Execution, step: StepOf<'mark'>): Promise<StepResult> {
   if (step.protect) await addFinalizer(execution);
-  await writeMarks(execution, step.marks);
+  if (step.code !== 'inheritance') await writeMarks(execution, step.marks);
   const event = step.code === 'returned' ? { reason: 'Restored', message: step.reason, normal: true } : undefined;
   return { ...coded('Marked', { reason: step.reason }), event };
 }
@@ -126,9 +117,7 @@ export async function adopt(execution: Execution, step: StepOf<'adopt'>): Promis
   if (occupant) await assertAdoptable(execution, occupant);
   // api-syncagent does not link the copies of related objects.
   const legacy = occupant?.link?.legacy ?? (occupant && step.marks.related);
-  await addFinalizer(execution, {
-    inherit: legacy && verifiedSource(execution).metadata.finalizers?.includes(SYNCAGENT_FINALIZER),
-  });
+  await addFinalizer(execution, { adopts: legacy });
   const unwritten = occupant && { annotations: { [markKeys.digest]: undefined, [markKeys.storedDigest]: undefined } };
   await writeEntries(
     execution,
