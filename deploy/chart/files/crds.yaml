@@ -80,6 +80,15 @@ spec:
                         '').replace('\r', '') in
                         ["same","isolated","api-syncagent"]
                       message: "must be one of: same, isolated, api-syncagent"
+                replaces:
+                  description: The agent that served these sources before. Its finalizer on them
+                    becomes this agent's to remove.
+                  type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.lowerAscii().replace(' ', '').replace('\t', '').replace('\n',
+                        '').replace('\r', '') in ["api-syncagent"]
+                      message: "must be one of: api-syncagent"
                 resources:
                   maxItems: 64
                   type: array

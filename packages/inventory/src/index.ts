@@ -15,7 +15,7 @@ export { dispensablePaths, FIRST_DYNAMIC_PORT } from './objects/allocations.ts';
 export { authoredContentOf } from './objects/authored.ts';
 export { bringsAuthorsChange, emptiesMapOrList, missingFields } from './objects/changes.ts';
 export { claimedOwnership } from './objects/claims.ts';
-export { type Content, contentToWrite, ownedDigestOf } from './objects/content.ts';
+export { type Content, contentToWrite, ownedDigestOf, strip } from './objects/content.ts';
 export { bindingKind, describeBinding } from './objects/describe-binding.ts';
 export { describeServiceObject } from './objects/describe-copy.ts';
 export { describeSource, ownFinalizers } from './objects/describe-source.ts';

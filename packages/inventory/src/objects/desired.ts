@@ -1,11 +1,11 @@
-import { kindKey, sameJson } from '@kascade/api';
+import { kindKey, markKeys, sameJson } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
 import { leftOutPaths } from './authored.ts';
 import { type Content, contentOf, ownedContentOf, strip } from './content.ts';
 import { clipped, whole } from './depth.ts';
 import { filledInPaths } from './filled-in.ts';
 import { allocationsOf } from './generated.ts';
-import { withEditsKept } from './keep-edits.ts';
+import { withAdoptedValuesKept, withEditsKept } from './keep-edits.ts';
 import { originalOf, type Pairing, pathsLeftToCopy, recordOf } from './left-to-copy.ts';
 import { CONTENT_MANAGER, entriesOf, fieldSetOf, ownedPaths, uncoveredPaths } from './ownership.ts';
 import { counterpart, counterpartValue, graft, isWithin, overlaps, type Path, valueAt, withoutPaths } from './paths.ts';
@@ -55,6 +55,14 @@ function leaveToCopy(content: Content, copy: KubeObject, paths: Path[]): Content
   return graft(left, withoutPaths(copy, foreignWithin), owned);
 }
 
+function withEdits(authored: Content, pairing: Pairing): Content {
+  const { copy } = pairing;
+  const record = recordOf(pairing, authored);
+  if (record) return withEditsKept(authored, copy, record);
+  const isUnwritten = copy.metadata.annotations?.[markKeys.digest] === undefined;
+  return isUnwritten ? withAdoptedValuesKept(authored, copy) : authored;
+}
+
 /**
  * What a copy should hold, as the content of an apply: what the source's author wrote, less what is left to the copy.
  * Without `copy`, what a new one is made from. It throws if the content is nested too deep to be written.
@@ -66,8 +74,7 @@ export function desiredContent({ copy: existing, ...given }: Omit<Pairing, 'copy
 
   const copy = clipped(existing);
   const pairing = { ...given, source, copy };
-  const record = given.resource?.drift === 'keep' && recordOf(pairing, authored);
-  const edited = record ? withEditsKept(authored, copy, record) : authored;
+  const edited = given.resource?.drift === 'keep' ? withEdits(authored, pairing) : authored;
   const carried = withFilledInButOwned(edited, pairing);
   return strip(leaveToCopy(carried, copy, pathsLeftToCopy(pairing)));
 }

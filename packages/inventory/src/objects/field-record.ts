@@ -52,10 +52,10 @@ export class FieldRecord {
     return new FieldRecord(new Map(fieldsOf(content, MAX_FIELDS).map((it) => [hashOf(it.route), hashOf(it.value)])));
   }
 
-  /** Undefined for a copy that was adopted and not written yet, or that an earlier release wrote. */
+  /** Undefined for a copy that an earlier release wrote, or that was adopted without a record and not written yet. */
   static on({ metadata: { annotations = {} } }: KubeObject): FieldRecord | undefined {
     const text = annotations[markKeys.fields];
-    if (text === undefined || !annotations[markKeys.digest]) return undefined;
+    if (text === undefined) return undefined;
     const pairs = text.match(new RegExp(`.{${2 * HASH_LENGTH}}`, 'g')) ?? [];
     return new FieldRecord(new Map(pairs.map((pair) => [pair.slice(0, HASH_LENGTH), pair.slice(HASH_LENGTH)])));
   }

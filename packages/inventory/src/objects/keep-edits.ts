@@ -1,9 +1,10 @@
-import type { KubeObject } from '@kascade/kube';
+import { linkKeys } from '@kascade/api';
+import type { KubeObject, ManagedFields } from '@kascade/kube';
 import type { Content } from './content.ts';
 import { type Field, type FieldRecord, partsOf, rootField } from './field-record.ts';
-import { ownedPaths } from './ownership.ts';
-import { pointerOf } from './paths.ts';
-import { otherWritersOf } from './writers.ts';
+import { CONTENT_MANAGER, ownedPaths } from './ownership.ts';
+import { counterpartValue, graft, pointerOf } from './paths.ts';
+import { otherWritersOf, ownsMetadata, writersOf } from './writers.ts';
 
 const stepOf = ({ route }: Field) => route.at(-1) as string;
 
@@ -28,4 +29,21 @@ export function withEditsKept(content: Content, copy: KubeObject, record: FieldR
     return Array.isArray(wanted.value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
   }
   return merge(rootField(content), rootField(copy)) as Content;
+}
+
+/** Whoever linked a copy wrote it from its source, as api-syncagent does under any name. */
+const isAgent = (entry: ManagedFields) =>
+  entry.manager === CONTENT_MANAGER || ownsMetadata(entry, 'labels', linkKeys.agentLabel);
+
+/**
+ * The same for an adopted object that has no record. What others wrote there counts as an edit. The source decides
+ * the fields that the object lacks, and those that an agent wrote.
+ */
+export function withAdoptedValuesKept(content: Content, copy: KubeObject): Content {
+  const writers = writersOf(copy);
+  const fromSource = new Set(ownedPaths(copy, writers.filter(isAgent)).map(pointerOf));
+  const edited = ownedPaths(copy, writers).filter(
+    (path) => !fromSource.has(pointerOf(path)) && counterpartValue(copy, path, content) !== undefined,
+  );
+  return graft(content, copy, edited);
 }

@@ -81,9 +81,11 @@ function handedBack(agent: string, found: KubeObject) {
   if (own.length === 0) return undefined;
   const { finalizers = [], deletionTimestamp } = found.metadata;
   const others = finalizers.filter((it) => it === SYNCAGENT_FINALIZER || !own.includes(it));
-  // A terminating source accepts no new finalizer.
-  if (deletionTimestamp) return { finalizers: others, annotations: { [inheritanceKeyOf(agent)]: null } };
-  return { finalizers: [...new Set([...others, SYNCAGENT_FINALIZER])] };
+  return {
+    // A terminating source accepts no new finalizer.
+    finalizers: deletionTimestamp ? others : [...new Set([...others, SYNCAGENT_FINALIZER])],
+    annotations: { [inheritanceKeyOf(agent)]: null },
+  };
 }
 
 /** Lists afresh and releases, until a pass finds nothing more that it can release. */

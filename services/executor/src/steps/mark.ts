@@ -9,6 +9,7 @@ import {
   markEntries,
 } from '@kascade/inventory';
 import { hasCode, type KubeObject } from '@kascade/kube';
+import { selectingResource } from '@kascade/rules';
 import { retryOnConflict } from '../contention.ts';
 import { copyTarget, type Execution, required, type StepResult } from '../execution.ts';
 import { assertKindStays } from '../guards/crd-deletion.ts';
@@ -17,6 +18,7 @@ import { removeOwners } from '../guards/owned-copies.ts';
 import { assertAdoptable } from '../guards/owned-occupant.ts';
 import { readSameCopy } from '../guards/stale-step.ts';
 import { type Explanation, resultOfError, withEvent } from '../results.ts';
+import { readSyncagentRecord } from '../syncagent-state.ts';
 import { addFinalizer, removeFinalizer } from './finalizer.ts';
 
 const targetOf = ({ facts }: Execution) => required(facts.copy ?? facts.occupant, 'copy');
@@ -110,6 +112,20 @@ export async function schedule(execution: Execution, step: StepOf<'schedule'>): 
   );
 }
 
+/** Kascade has not written an occupant's content, whatever marks it bears. api-syncagent may have, and kept a record. */
+async function provenanceOfOccupant(execution: Execution): Promise<Partial<MarkEntries>> {
+  const { facts, verified } = execution;
+  const keepsEdits = verified?.set && selectingResource(verified.set.spec, facts)?.drift === 'keep';
+  const record = keepsEdits && facts.occupant?.link?.legacy ? await readSyncagentRecord(execution) : undefined;
+  return {
+    annotations: {
+      [markKeys.digest]: undefined,
+      [markKeys.storedDigest]: undefined,
+      [markKeys.fields]: record?.toString(),
+    },
+  };
+}
+
 /** Only links the object. Its content is brought in line by the update that follows, under that step's own policy. */
 export async function adopt(execution: Execution, step: StepOf<'adopt'>): Promise<StepResult> {
   const { object, occupant } = execution.facts;
@@ -117,8 +133,8 @@ export async function adopt(execution: Execution, step: StepOf<'adopt'>): Promis
   if (occupant) await assertAdoptable(execution, occupant);
   // api-syncagent does not link the copies of related objects.
   const legacy = occupant?.link?.legacy ?? (occupant && step.marks.related);
+  const unwritten = occupant && (await provenanceOfOccupant(execution));
   await addFinalizer(execution, { adopts: legacy });
-  const unwritten = occupant && { annotations: { [markKeys.digest]: undefined, [markKeys.storedDigest]: undefined } };
   await writeEntries(
     execution,
     joinEntries(linkEntries(execution.agent, object, place), markEntries(step.marks), holdEntries(), unwritten),
