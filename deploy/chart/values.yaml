@@ -4,6 +4,7 @@ agent: ""
 # Required. The kinds that the agent's sets may name, related ones too. It gets rights on these and no others.
 kinds: []
 #  - { group: example.com, resource: databases, syncStatus: true }
+#  - { group: example.com, resource: caches, copyAs: { group: redis.example.com, resource: clusters } }
 #  - { group: "", resource: secrets }                    # a related kind with origin: source
 #  - { group: "", resource: secrets, origin: service }   # and one that is sent back
 

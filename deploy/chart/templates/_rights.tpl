@@ -1,7 +1,20 @@
-{{/* One rule for each kind. Takes (list $ VERBS_FOR_ORIGIN_SOURCE VERBS_FOR_ORIGIN_SERVICE). */}}
+{{/* The kinds as one side has them, as JSON: copyAs names the side that is not the origin. Takes (list $ SIDE). */}}
+{{- define "kascade.kindsOn" -}}
+{{- $side := index . 1 }}
+{{- $kinds := list }}
+{{- range $kind := (index . 0).Values.kinds }}
+{{- if and .copyAs (ne $side (.origin | default "source")) }}
+{{- $kind = merge (pick $kind "origin" "syncStatus") .copyAs }}
+{{- end }}
+{{- $kinds = append $kinds $kind }}
+{{- end }}
+{{- toJson $kinds }}
+{{- end }}
+
+{{/* One rule for each kind. Takes (list $ SIDE VERBS_FOR_ORIGIN_SOURCE VERBS_FOR_ORIGIN_SERVICE). */}}
 {{- define "kascade.kindRules" -}}
-{{- $verbs := dict "source" (index . 1) "service" (index . 2) }}
-{{- range (index . 0).Values.kinds }}
+{{- $verbs := dict "source" (index . 2) "service" (index . 3) }}
+{{- range include "kascade.kindsOn" . | fromJsonArray }}
 - { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}], verbs: [{{ get $verbs (.origin | default "source") }}] }
 {{- end }}
 {{- end }}
@@ -9,7 +22,7 @@
 {{/* Reads the CRDs of the kinds, to tell a CRD's deletion from its objects'. Takes (list $ VERBS). */}}
 {{- define "kascade.definitionRule" -}}
 {{- $names := list }}
-{{- range (index . 0).Values.kinds }}
+{{- range include "kascade.kindsOn" (list (index . 0) "source") | fromJsonArray }}
 {{- if contains "." .group }}
 {{- $names = append $names (printf "%s.%s" .resource .group) }}
 {{- end }}
@@ -27,11 +40,11 @@
 {{- define "kascade.sourceRules" -}}
 {{- $root := index . 0 }}
 {{- if eq (index . 1) "watcher" }}
-{{- include "kascade.kindRules" (list $root "list, watch" "list, watch") }}
+{{- include "kascade.kindRules" (list $root "source" "list, watch" "list, watch") }}
 {{- include "kascade.definitionRule" (list $root "get, list, watch") }}
 {{- else }}
-{{- include "kascade.kindRules" (list $root "get, list, patch" "get, list, create, update, delete") }}
-{{- range $root.Values.kinds }}
+{{- include "kascade.kindRules" (list $root "source" "get, list, patch" "get, list, create, update, delete") }}
+{{- range include "kascade.kindsOn" (list $root "source") | fromJsonArray }}
 {{- if .syncStatus }}
 - { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update, patch] }
 {{- end }}

@@ -21,5 +21,5 @@ kind: ClusterRole
 metadata:
   name: kascade:{{ .Release.Namespace }}:approve
 rules:
-{{- include "kascade.kindRules" (list $ "get, list, watch, patch" "get, list, watch") }}
+{{- include "kascade.kindRules" (list $ "service" "get, list, watch, patch" "get, list, watch") }}
 {{- end }}

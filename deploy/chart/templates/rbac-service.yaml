@@ -5,7 +5,7 @@ kind: ClusterRole
 metadata:
   name: kascade:{{ $namespace }}:watcher
 rules:
-{{- include "kascade.kindRules" (list $ "list, watch" "list, watch") }}
+{{- include "kascade.kindRules" (list $ "service" "list, watch" "list, watch") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -23,8 +23,8 @@ kind: ClusterRole
 metadata:
   name: kascade:{{ $namespace }}:executor
 rules:
-{{- include "kascade.kindRules" (list $ "get, list, create, patch, update, delete" "get, list") }}
-{{- range .Values.kinds }}
+{{- include "kascade.kindRules" (list $ "service" "get, list, create, patch, update, delete" "get, list") }}
+{{- range include "kascade.kindsOn" (list $ "service") | fromJsonArray }}
 {{- if and (not .group) (eq .resource "pods") }}
 - { apiGroups: [""], resources: [pods/resize], verbs: [patch] }
 {{- end }}

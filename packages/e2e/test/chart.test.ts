@@ -115,6 +115,26 @@ describe.concurrent('the chart', () => {
     expect(readFileSync(`${CHART}/../Dockerfile`, 'utf8')).toContain(`--from=${image} `);
   });
 
+  test("grants each side its own kind under copyAs, and not the other side's", async () => {
+    const kinds = [
+      { group: 'example.com', resource: 'caches', syncStatus: true, copyAs: { group: '', resource: 'pods' } },
+      { group: '', resource: 'configmaps', origin: 'service', copyAs: { group: '', resource: 'secrets' } },
+    ];
+    const [service, source] = await Promise.all(
+      ['service', 'source'].map((target) => render({ ...base, kinds, target })),
+    );
+    const granted = (manifests, role, verb) =>
+      find(manifests, 'ClusterRole', role).rules.flatMap(({ apiGroups, resources, verbs }) =>
+        verbs.includes(verb) ? resources.map((it) => `${it}.${apiGroups}`) : [],
+      );
+    for (const role of ['watcher', 'executor', 'approve'])
+      expect(granted(service, `kascade:kascade-system:${role}`, 'list')).toEqual(['pods.', 'configmaps.']);
+    expect(granted(service, 'kascade:kascade-system:executor', 'patch')).toEqual(['pods.', 'pods/resize.']);
+    expect(granted(source, 'kascade-source:eu:executor', 'list')).toEqual(['caches.example.com', 'secrets.']);
+    expect(granted(source, 'kascade-source:eu:executor', 'delete')).toEqual(['secrets.']);
+    expect(granted(source, 'kascade-source:eu:executor', 'update')).toContain('caches/status.example.com');
+  });
+
   test('grants nothing on CRDs for built-in kinds', async () => {
     const manifests = await render({ ...base, target: 'source' });
     expect(find(manifests, 'ClusterRole', 'kascade-source:eu:watcher').rules).toEqual([
