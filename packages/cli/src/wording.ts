@@ -1,4 +1,4 @@
-import { formatObject, type ObjectRef } from '@kascade/api';
+import { formatObject, formatPlace, type ObjectRef, type Place } from '@kascade/api';
 import { printable } from './output.ts';
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
@@ -12,3 +12,6 @@ export const oneLine = (text: string): string => printable(text.replace(/\s*\n\s
 /** A workspace goes by its path where that is known. */
 export const nameOf = ({ object, workspacePath }: { object: ObjectRef; workspacePath?: string }): string =>
   oneLine(formatObject({ ...object, workspace: workspacePath ?? object.workspace }));
+
+/** A place on the service cluster, with its kind if that is not the source's. */
+export const formatCopy = (place: Place): string => `${place.as ? `${place.as.kind} ` : ''}${formatPlace(place)}`;

@@ -1,11 +1,11 @@
-import { formatPlace } from '@kascade/api';
 import type { DiffReport, FieldDiff, ObjectDiff } from '@kascade/operations';
 import { colour } from '../output.ts';
-import { nameOf, oneLine } from '../wording.ts';
+import { formatCopy, nameOf, oneLine } from '../wording.ts';
 import { paragraphs } from './layout.ts';
 
-function headingOf({ state, comparedWith }: ObjectDiff): string {
-  const place = comparedWith && oneLine(formatPlace(comparedWith));
+function headingOf({ state, comparedWith, problem }: ObjectDiff): string {
+  if (problem) return `its mapping fails: ${oneLine(problem)}`;
+  const place = comparedWith && oneLine(formatCopy(comparedWith));
   if (state === 'changed') return `its copy ${place} differs`;
   if (state === 'extra') return `its copy ${place} is not wanted any more`;
   return place ? `it has no copy, and ${place} is in that place` : 'it has no copy';
@@ -16,7 +16,7 @@ const linesOf = ({ pointer, copy, source }: FieldDiff): string[] => [
   ...(source === undefined ? [] : [colour.green(`+ ${oneLine(`${pointer}: ${source}`)}`)]),
 ];
 
-export const renderDiff = ({ objects }: DiffReport): string =>
+export const renderDiff = ({ objects }: Pick<DiffReport, 'objects'>): string =>
   paragraphs(
     ...objects.map((it) => [`${colour.bold(nameOf(it))}: ${headingOf(it)}`, ...it.fields.flatMap(linesOf)].join('\n')),
   );

@@ -1,8 +1,8 @@
-import { formatPlace, kindKey } from '@kascade/api';
+import { kindKey } from '@kascade/api';
 import type { Dependent, Effect, Explanation } from '@kascade/operations';
 import { formatOrigin, NAMESPACE } from '@kascade/rules';
 import { colour, table } from '../output.ts';
-import { nameOf } from '../wording.ts';
+import { formatCopy, nameOf } from '../wording.ts';
 import { argumentsOf, commandLine } from './hints.ts';
 import { line, paragraphs, section, shortName, timeLeft, warningLines } from './layout.ts';
 
@@ -57,7 +57,7 @@ export function renderExplanation(it: Explanation): string {
     colour.bold(nameOf(it)),
     `  Set:     ${it.set && it.standing !== 'unmanaged' ? line(it.set) : 'none selects it'}`,
     `  Source:  ${it.source}`,
-    `  Copy:    ${copy ? line(formatPlace(copy)) : 'none'} (${it.standing})`,
+    `  Copy:    ${copy ? line(formatCopy(copy)) : 'none'} (${it.standing})`,
     ...(it.source === 'present' && it.standing !== 'synced' ? [`  Now:     ${line(now.reason)}`] : []),
   ];
   const settings = table(

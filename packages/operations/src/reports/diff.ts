@@ -1,13 +1,16 @@
-import { kindKey, ObjectRef, Place } from '@kascade/api';
+import { addressOf, kindKey, ObjectRef, Place } from '@kascade/api';
 import {
   changesOfUpdate,
   type Difference,
   desiredContent,
   differencesOf,
+  failureOf,
   pointerOf,
+  projectedContent,
+  projectionOf,
   type View,
 } from '@kascade/inventory';
-import { allWorkspaces, oneWorkspace, stringifyJson } from '@kascade/kube';
+import { allWorkspaces, type KubeObject, oneWorkspace, stringifyJson } from '@kascade/kube';
 import { assess, contentStateOf, fateOf } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
@@ -38,6 +41,8 @@ export const ObjectDiff = About.extend({
   /** The copy; for a missing one, an object in its place that could be adopted. */
   comparedWith: Place.optional(),
   fields: z.array(FieldDiff),
+  /** Why its mapping fails. Then no field is compared. */
+  problem: z.string().optional(),
 });
 export type ObjectDiff = z.infer<typeof ObjectDiff>;
 
@@ -52,7 +57,7 @@ const MASK = '***';
 
 /** A Secret's annotations are masked too, since tools keep whole manifests in them. */
 const isPublicInSecret = ([field, below]: Difference['path']) =>
-  field === 'type' || field === 'immutable' || (field === 'metadata' && below === 'labels');
+  ['apiVersion', 'kind', 'type', 'immutable'].includes(String(field)) || (field === 'metadata' && below === 'labels');
 
 function fieldDiffOf({ path, actual, wanted }: Difference, isSecret: boolean): FieldDiff {
   const masked = isSecret && !isPublicInSecret(path);
@@ -67,33 +72,79 @@ function stateOf({ facts, configuration }: View): ObjectDiff['state'] | undefine
   const fate = fateOf(facts, configuration);
   if (!fate.wanted) return facts.copy && status !== 'retained' ? 'extra' : undefined;
   if (!facts.copy) return 'missing';
-  return contentStateOf(facts.object, fate.resource, fate.source, facts.copy) === 'current' ? undefined : 'changed';
+  const content = contentStateOf(facts.object, fate.resource, fate.source, facts.copy, facts.mapped);
+  return content === 'current' && !facts.mapped?.failure ? undefined : 'changed';
+}
+
+/** How the object in the copy's place, if any, differs from what a wanted source says. */
+function compare(
+  { set, facts, configuration }: View,
+  source: KubeObject,
+  existing: KubeObject | undefined,
+): { differences: Difference[]; problem?: string } {
+  const { object, copy, mapped } = facts;
+  if (mapped?.failure) return { differences: [], problem: mapped.failure.detail ?? mapped.failure.summary };
+  const projection = projectionOf(set, facts, source, existing);
+  const mutated = projection && projectedContent(projection);
+  if (mutated?.outcome === 'failed') return { differences: [], problem: failureOf(mutated.problem).detail };
+
+  const fate = fateOf(facts, configuration);
+  const kind = mapped?.as ?? object;
+  const origin = {
+    kind,
+    sourceKind: object,
+    resource: fate.wanted ? fate.resource : undefined,
+    source,
+    mapped: mutated?.value,
+  };
+  const present = copy ? (copy.place.as ?? object) : kind;
+  if (kindKey(present) !== kindKey(kind)) {
+    const ofKind = ['apiVersion', 'kind'] as const;
+    const changed = ofKind.map((field) => ({ path: [field], actual: present[field], wanted: kind[field] }));
+    const differences = [
+      ...changed.filter((it) => it.actual !== it.wanted),
+      ...differencesOf(desiredContent(origin), existing),
+    ];
+    return { differences };
+  }
+  const content = desiredContent({ ...origin, copy: existing });
+  return {
+    differences: existing ? changesOfUpdate(content, { ...origin, copy: existing }) : differencesOf(content, undefined),
+  };
 }
 
 async function diffOf(connection: Connection, view: View, state: ObjectDiff['state']): Promise<ObjectDiff | undefined> {
-  const { object, endpoint, copy, occupant, servedAs } = view.facts;
+  const { object, endpoint, copy, occupant, servedAs, mapped } = view.facts;
   const fate = fateOf(view.facts, view.configuration);
   const isAdoptable = occupant && (!occupant.link || occupant.link.legacy);
   const place = copy?.place ?? (isAdoptable ? occupant.place : undefined);
+  const address = place && addressOf(object, place);
   const client = endpoint
     ? oneWorkspace(allWorkspaces(connection.source, endpoint), object.workspace)
     : connection.source;
   const [source, existing] = await Promise.all([
     fate.wanted ? client.get({ ...object, apiVersion: servedAs?.source ?? object.apiVersion }) : undefined,
-    place &&
-      connection.service.get({ apiVersion: servedAs?.service ?? object.apiVersion, kind: object.kind, ...place }),
+    address && connection.service.get({ ...address, apiVersion: servedAs?.service ?? address.apiVersion }),
   ]);
 
-  const resource = fate.wanted ? fate.resource : undefined;
-  const content = source ? desiredContent({ kind: object, resource, source, copy: existing }) : {};
-  const differences =
-    source && existing
-      ? changesOfUpdate(content, { kind: object, resource, source, copy: existing })
-      : differencesOf(content, existing);
-  const fields = differences.map((it) => fieldDiffOf(it, kindKey(object) === 'Secret'));
+  const { differences, problem } = source
+    ? compare(view, source, existing)
+    : { differences: differencesOf({}, existing) };
+  const isSecret = [object, address, mapped?.as].some((kind) => kind && kindKey(kind) === 'Secret');
+  const fields = differences.map((it) => fieldDiffOf(it, isSecret));
   // The agent may have caught up since the lists were read, or only an ignored field has changed.
-  if (state === 'changed' && fields.length === 0) return undefined;
-  return { ...about(view.facts), set: view.set?.name, state, comparedWith: place, fields };
+  if (state === 'changed' && fields.length === 0 && !problem) return undefined;
+  return { ...about(view.facts), set: view.set?.name, state, comparedWith: place, fields, problem };
+}
+
+/** In the order of the views. One that is as it should be has none. */
+export async function diffsOf(connection: Connection, views: View[]): Promise<ObjectDiff[]> {
+  const found = new Map<View, ObjectDiff | undefined>();
+  await inParallel(views, async (view) => {
+    const state = stateOf(view);
+    if (state) found.set(view, await diffOf(connection, view, state));
+  });
+  return views.flatMap((view) => found.get(view) ?? []);
 }
 
 function viewsFor(connection: Connection, request: DiffRequest): Promise<{ views: View[]; warnings: string[] }> {
@@ -116,10 +167,5 @@ function viewsFor(connection: Connection, request: DiffRequest): Promise<{ views
 /** How copies differ from what their sources say, field by field. It only reads. */
 export async function diff(connection: Connection, request: DiffRequest): Promise<DiffReport> {
   const { views, warnings } = await viewsFor(connection, request);
-  const found = new Map<View, ObjectDiff | undefined>();
-  await inParallel(views, async (view) => {
-    const state = stateOf(view);
-    if (state) found.set(view, await diffOf(connection, view, state));
-  });
-  return { objects: views.flatMap((view) => found.get(view) ?? []), warnings };
+  return { objects: await diffsOf(connection, views), warnings };
 }

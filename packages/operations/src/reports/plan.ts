@@ -5,9 +5,11 @@ import { assess, configurationWarnings, fateOf, kindsInSpec } from '@kascade/rul
 import { z } from 'zod';
 import type { Connection } from '../connection.ts';
 import { type Effect, Forecast, gravestFirst } from '../forecast/forecast.ts';
+import { hasMappedCopy, isRenamed, type Revised, withMapping } from '../forecast/remapping.ts';
 import { forecastWithRelated } from '../forecast/what-if.ts';
 import { About, about } from '../names/about.ts';
 import { missingKinds, survey } from '../survey.ts';
+import { diffsOf, ObjectDiff } from './diff.ts';
 import { describeIdleRule, idleRules } from './idle-rules.ts';
 
 export const PlanRequest = z.strictObject({ sets: z.array(CopySet).min(1) });
@@ -22,6 +24,8 @@ export const PlanReport = z.object({
   unchanged: z.int(),
   /** Settings that would differ for copies that exist, and so govern their later steps. */
   settings: z.array(SettingChange),
+  /** Where a mapping is involved: what would change on the copies that exist. */
+  differences: z.array(ObjectDiff).optional(),
   warnings: z.array(z.string()),
 });
 export type PlanReport = z.infer<typeof PlanReport>;
@@ -50,8 +54,10 @@ function kindsOnTheirWay(snapshot: Snapshot): string[] {
 }
 
 /** The snapshot under other sets, if it has all that their watches would list. */
-function underSets(snapshot: Snapshot, sets: KubeObject[]): Snapshot | undefined {
-  const catalog = new Catalog(snapshot.identity, sets, { data: snapshot.catalog.setless.configuration.defaults });
+function underSets(snapshot: Snapshot, sets: KubeObject[], drafted: Catalog): Snapshot | undefined {
+  const { setless, compiled } = snapshot.catalog;
+  const defaults = { data: setless.configuration.defaults };
+  const catalog = new Catalog(snapshot.identity, sets, defaults, new Map([...compiled, ...drafted.compiled]));
   const watched = snapshot.catalog.plans();
   const isListed = (key: string) => {
     const kind = snapshot.kind(key);
@@ -72,14 +78,13 @@ function forecastAll(snapshot: Snapshot) {
     )
     .filter(({ facts, configuration }) => assess(facts, configuration).status !== 'unmanaged');
   const copied = new Set(managed.flatMap(({ facts }) => (facts.copy ? objectKey(facts.object) : [])));
-  return { sets: snapshot.catalog.sets, copied, forecasts: forecastWithRelated(snapshot, managed) };
+  const views = new Map(managed.map((view) => [objectKey(view.facts.object), view]));
+  return { sets: snapshot.catalog.sets, views, copied, forecasts: forecastWithRelated(snapshot, managed) };
 }
 
 function warningsOn(snapshot: Snapshot, set: SetEntry): string[] {
   const coming = kindsOnTheirWay(snapshot);
   const kinds = kindsInSpec(set.spec).map(kindKey);
-  const broken = brokenExpressionsOf(set);
-  if (broken.length > 0) throw new Error(`the set ${set.name} cannot be planned: ${broken.join('; ')}`);
   const [missing] = missingKinds(
     snapshot,
     kinds.filter((kind) => !coming.includes(kind)),
@@ -108,11 +113,22 @@ function settingChanges(pairs: [Forecast, Forecast][]): SettingChange[] {
   return [...changes.values()];
 }
 
+/** The drafts alone, with their mappings. It throws if an expression is broken. */
+async function compileDrafts(drafts: CopySet[], connection: Connection): Promise<Catalog> {
+  const catalog = await Catalog.compile(connection, applied([], drafts, connection), undefined);
+  for (const set of catalog.sets) {
+    const broken = brokenExpressionsOf(set);
+    if (broken.length > 0) throw new Error(`the set ${set.name} cannot be planned: ${broken.join('; ')}`);
+  }
+  return catalog;
+}
+
 /** What applying these sets would do to the live objects. It only reads. */
 export async function plan(connection: Connection, { sets: drafts }: PlanRequest): Promise<PlanReport> {
   const names = drafts.map(({ metadata }) => metadata.name);
   const isDrafted = (name: string | undefined) => names.includes(name ?? '');
 
+  const drafted = await compileDrafts(drafts, connection);
   const reviseSets = (live: KubeObject[]) => applied(live, drafts, connection);
   const foresee = (snapshot: Snapshot) => ({
     warnings: snapshot.catalog.sets.filter(({ name }) => isDrafted(name)).flatMap((it) => warningsOn(snapshot, it)),
@@ -121,14 +137,27 @@ export async function plan(connection: Connection, { sets: drafts }: PlanRequest
 
   // Other sets count too: they may take over what these let go.
   const { before, foreseen } = await survey(connection, {}, (snapshot) => {
-    const revised = underSets(snapshot, reviseSets(snapshot.catalog.sets.map(({ object }) => object)));
+    const revised = underSets(snapshot, reviseSets(snapshot.catalog.sets.map(({ object }) => object)), drafted);
     return { before: forecastAll(snapshot), foreseen: revised && foresee(revised) };
   });
   const after = foreseen ?? (await survey(connection, { reviseSets }, foresee));
 
   const concerned = [...after.forecasts]
-    .map(([key, forecast]) => ({ key, forecast, earlier: before.forecasts.get(key) }))
+    .map(([key, forecast]) => {
+      const view = after.views.get(key);
+      const revised: Revised | undefined = view && { before: before.views.get(key), after: view };
+      return {
+        key,
+        revised,
+        forecast: revised ? withMapping(forecast, revised) : forecast,
+        earlier: before.forecasts.get(key),
+      };
+    })
     .filter(({ forecast, earlier }) => isDrafted(forecast.set) || isDrafted(earlier?.set));
+  const remapped = concerned.flatMap(({ revised }) => (revised && hasMappedCopy(revised) ? revised : []));
+  const rewritten = remapped.flatMap(({ after: view }) => (fateOf(view.facts, view.configuration).wanted ? view : []));
+  const differences = (await diffsOf(connection, rewritten)).filter(({ problem }) => !problem);
+  const renamed = new Set(remapped.filter(isRenamed).map(({ after: { set } }) => set?.name));
   const changes = concerned
     .filter(
       ({ forecast: { effect }, earlier }) =>
@@ -149,6 +178,11 @@ export async function plan(connection: Connection, { sets: drafts }: PlanRequest
     changes: gravestFirst(changes),
     unchanged: concerned.length - changes.length,
     settings: settingChanges(staying),
-    warnings: [...after.warnings, ...armed],
+    differences: differences.length > 0 ? differences : undefined,
+    warnings: [
+      ...after.warnings,
+      ...armed,
+      ...[...renamed].map((name) => `${name}: naming places only new copies, and those that exist stay where they are`),
+    ],
   };
 }
