@@ -97,6 +97,8 @@ export type Occupant = z.infer<typeof Occupant>;
 export const MappingFailure = z.object({
   /** Which expression failed, and in which way. */
   summary: z.string(),
+  /** It exceeds a limit, so nobody should evaluate it again just to learn more. */
+  costly: z.boolean().optional(),
   /** Also why. That may quote the object, so no Observation has it. */
   detail: z.string().optional(),
 });
@@ -117,6 +119,8 @@ export const Mapped = z.object({
   /** Why it has no place, or no content. */
   failure: MappingFailure.optional(),
   statusFailure: MappingFailure.optional(),
+  /** It has yet to be evaluated on the object as that is now. */
+  waiting: z.boolean().optional(),
 });
 export type Mapped = z.infer<typeof Mapped>;
 

@@ -31,6 +31,7 @@ export const ReasonCode = z.enum([
   'remapped',
   'other-kind',
   'mapping-failed',
+  'awaits-mapping',
   'no-copy',
   'copy-lost',
   'copy-terminating',

@@ -22,6 +22,8 @@ export interface InventoryOptions {
   now?: () => number;
   /** Adds the SyncRequest that is open for an object. Call {@link Inventory.reconsider} when its answer may have changed. */
   withRequest?: (view: View) => View;
+  /** May put a mapping off, by giving undefined. Call {@link Inventory.reconsider} when its turn has come. */
+  admitMapping?: State['admitMapping'];
 }
 
 export interface ListedSource {
@@ -31,7 +33,7 @@ export interface ListedSource {
 
 /**
  * Both sides of every kind that the sets name, joined by link. It is told what the watches show, and is read through
- * its {@link snapshot}. It does no I/O, and holds digests, not objects. `endpoint` is '' outside kcp.
+ * its {@link snapshot}. It does no I/O, and holds digests, not objects, unless a mapping reads those. `endpoint` is '' outside kcp.
  */
 export class Inventory {
   readonly snapshot: Snapshot;
@@ -42,7 +44,12 @@ export class Inventory {
 
   constructor(
     { agent, agentNamespace }: AgentIdentity,
-    { onKcp = false, now = Date.now, withRequest = (view) => view }: InventoryOptions = {},
+    {
+      onKcp = false,
+      now = Date.now,
+      withRequest = (view) => view,
+      admitMapping = (_, evaluate) => evaluate(),
+    }: InventoryOptions = {},
   ) {
     const identity = { agent, agentNamespace };
     this.#state = {
@@ -54,6 +61,7 @@ export class Inventory {
       index: new Table(),
       turns: new TurnTable(),
       withRequest,
+      admitMapping,
     };
     this.#writer = new Writer(this.#state, (object) => this.onChange(object));
     this.snapshot = new Snapshot(this.#state);

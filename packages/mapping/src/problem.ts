@@ -4,7 +4,7 @@ export interface Problem {
   /**
    * - `Invalid`: the expression does not compile, and fails for every object.
    * - `Failed`: it cannot be evaluated on this object.
-   * - `TooCostly`: it passes a limit on this object.
+   * - `TooCostly`: it exceeds a limit on this object.
    * - `BadResult`: it gives something unusable, such as a name that no object can have.
    * - `Unpaired`: a path yields more names on one primary than on the other, as until a status has been sent back.
    */

@@ -25,7 +25,7 @@ export const wantedKindOf = (kind: KindRef, resource: Resource | undefined, mapp
   mapped?.as ?? resource?.copyAs ?? kind;
 
 export const hasKind = (copy: Copy, source: KindRef, wanted: KindRef): boolean =>
-  (copy.place.as ?? source) === wanted || kindKey(copy.place.as ?? source) === kindKey(wanted);
+  kindKey(copy.place.as ?? source) === kindKey(wanted);
 
 export function contentStateOf(
   kind: KindRef,

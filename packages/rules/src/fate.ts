@@ -53,7 +53,7 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
 /** The set sends status back, and the source's is not the copy's. */
 export function isStatusBehind(facts: Facts, { set }: Configuration): boolean {
   const { object, source, copy, mapped } = facts;
-  if (!set || !source || !copy || copy.marks.state || mapped?.statusFailure) return false;
+  if (!set || !source || !copy || copy.marks.state || mapped?.statusFailure || mapped?.waiting) return false;
   if ((source.statusDigest ?? '') === (mapped?.status ?? copy.statusDigest ?? '')) return false;
   const resource = selectingResource(set.spec, facts);
   // The entry's steps were not written for the status of another kind.

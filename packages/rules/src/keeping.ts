@@ -23,6 +23,7 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
     };
   // Content, and the references in it, mean something else in another version.
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, object.apiVersion)) };
+  if (facts.mapped?.waiting) return { step: none(because('awaits-mapping')) };
   if (copy?.marks.state === 'retained') return planAdoption(given, marks, copy);
   if (copy) {
     const step = planSync(given, wanted, copy);

@@ -47,6 +47,7 @@ const reasons: Record<ReasonCode, [SyncStatus, string]> = {
   remapped: ['pending', 'its mapping gives other content than the copy was written with'],
   'other-kind': ['conflict', 'its entry names another kind than the copy hasDETAIL'],
   'mapping-failed': ['conflict', 'DETAIL'],
+  'awaits-mapping': ['pending', 'its mapping has yet to be evaluated'],
   'no-copy': ['pending', 'the source has no copy'],
   'copy-lost': ['pending', 'the copy was deleted from outside, and is made again'],
   'copy-terminating': ['pending', 'the copy is terminating, and is made again once it has gone'],

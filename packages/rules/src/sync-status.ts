@@ -31,6 +31,7 @@ const waits: readonly ReasonCode[] = [
   'comes-later',
   'awaits-peers',
   'awaits-lists',
+  'awaits-mapping',
   'awaits-primary',
   'awaits-contents',
   'awaits-finalizer',

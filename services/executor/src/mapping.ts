@@ -1,4 +1,4 @@
-import type { Warning } from '@kascade/api';
+import type { MappingFailure, Warning } from '@kascade/api';
 import {
   type Content,
   failureOf,
@@ -20,10 +20,16 @@ function unwrap<Value>(answer: Mapped<Value>): Value {
   return answer.value;
 }
 
+/** By the source that was read. One update asks several times. */
+const contents = new WeakMap<KubeObject, Mapped<Content> | undefined>();
+
 /** What the source's mapping makes of it, if that is anything but what its author wrote. */
 export function mappedContent(execution: Execution, copy?: KubeObject): Content | undefined {
   const given = projection(execution, copy);
-  const content = given && projectedContent(given);
+  if (!given) return undefined;
+  if (given.mapping.contentReadsCopy || !contents.has(given.source))
+    contents.set(given.source, projectedContent(given));
+  const content = contents.get(given.source);
   return content && unwrap(content);
 }
 
@@ -34,19 +40,24 @@ export function withMappedStatus(execution: Execution, copy: KubeObject): KubeOb
   return status ? { ...copy, status: unwrap(status) } : copy;
 }
 
-/** Tells the tenant why a mapping fails. The cause may quote their object, so no Decision has it, and it is found anew. */
-export async function explainFailure(execution: Execution): Promise<Warning | undefined> {
+/** The cause may quote the object, so no Decision has it, and it is found anew. */
+async function detailOfFailure(execution: Execution): Promise<string | undefined> {
   const { facts, service } = execution;
-  if (!facts.source || facts.source.deletedAt) return undefined;
   const copy = facts.copy && (await service.get(copyTarget(execution, facts.copy.place)));
   const given = projection(execution, copy);
   if (!given) return undefined;
-  const questions = facts.mapped?.failure ? [projectedContent, projectedPlace] : [projectedStatus];
-  for (const ask of questions) {
+  for (const ask of facts.mapped?.failure ? [projectedContent, projectedPlace] : [projectedStatus]) {
     const answer = ask(given);
-    if (answer?.outcome !== 'failed') continue;
-    const { summary, detail = summary } = failureOf(answer.problem);
-    return { reason: 'MappingFailed', message: detail };
+    if (answer?.outcome === 'failed') return failureOf(answer.problem).detail;
   }
   return undefined;
+}
+
+export const mappingFailureOf = ({ facts: { mapped, source } }: Execution): MappingFailure | undefined =>
+  source?.deletedAt ? undefined : (mapped?.failure ?? mapped?.statusFailure);
+
+/** Tells the tenant why a mapping fails. */
+export async function explainFailure(execution: Execution, { summary, costly }: MappingFailure): Promise<Warning> {
+  const detail = costly ? undefined : await detailOfFailure(execution).catch(() => undefined);
+  return { reason: 'MappingFailed', message: detail ?? summary };
 }

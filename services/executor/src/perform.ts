@@ -3,7 +3,7 @@ import { retryOnConflict } from './contention.ts';
 import { copyTarget, type Execution, type StepResult, sourceTarget } from './execution.ts';
 import { assertScopeFits } from './guards/scope-mismatch.ts';
 import { verify, verifyConfiguration } from './guards/stale-step.ts';
-import { explainFailure } from './mapping.ts';
+import { explainFailure, mappingFailureOf } from './mapping.ts';
 import { resultOfError } from './results.ts';
 import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
@@ -12,9 +12,6 @@ import { adopt, keep, mark, schedule } from './steps/mark.ts';
 import { sendBack, withdraw } from './steps/send-back.ts';
 import { sendStatusBack } from './steps/status.ts';
 import { holdUnlessSame, update } from './steps/update.ts';
-
-const mappingFails = ({ facts: { mapped, source } }: Execution): boolean =>
-  !source?.deletedAt && (mapped?.failure ?? mapped?.statusFailure) !== undefined;
 
 async function performStep(execution: Execution, step: Step): Promise<StepResult> {
   const { syncStatus, warnings } = execution.decision.plan;
@@ -26,7 +23,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
   // A retry reads the source instead, so that one that is written to all the time still gets its copy.
   const isNew = step.action === 'create' && source && !source.protected && execution.decision.observation.attempt === 0;
   if (isNew) await verifyByAddingFinalizer(execution, source);
-  else if (step.action !== 'none' || syncStatus || mappingFails(execution)) await verify(execution);
+  else if (step.action !== 'none' || syncStatus || mappingFailureOf(execution)) await verify(execution);
   else if (warnings.length > 0) await verifyConfiguration(execution);
 
   switch (step.action) {
@@ -72,7 +69,6 @@ async function performWithStatus(execution: Execution): Promise<StepResult> {
 /** Carries out a plan: its step, then the status. */
 export async function perform(execution: Execution): Promise<StepResult> {
   const stepResult = await performWithStatus(execution);
-  if (stepResult.event || !mappingFails(execution)) return stepResult;
-  // The step is done, whether or not this can be told.
-  return { ...stepResult, event: await explainFailure(execution).catch(() => undefined) };
+  const failure = mappingFailureOf(execution);
+  return failure && !stepResult.event ? { ...stepResult, event: await explainFailure(execution, failure) } : stepResult;
 }

@@ -24,7 +24,7 @@ export function lookAt(
   // A burst grows without a word to those who wait for it, so the time may be later than when they last changed.
   if (recheckAt) queue.recheckAt(object, recheckAt);
   // During an upgrade, a policy pod that knows nothing of gaps would take the unlisted neighbours for absent.
-  return atRest || code === 'awaits-lists' ? undefined : requests.attach(view);
+  return atRest || code === 'awaits-lists' || code === 'awaits-mapping' ? undefined : requests.attach(view);
 }
 
 /** Carries the inventory's changes to the status cache and the queue, once per turn of the event loop. */

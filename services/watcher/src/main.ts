@@ -6,6 +6,7 @@ import { pause, repeat, type Service } from '@kascade/runtime';
 import { dispatchChanges, lookAt } from './dispatch.ts';
 import { FailureEvents } from './failure-events.ts';
 import { Failures } from './failures.ts';
+import { MappingTurns } from './mapping-turns.ts';
 import { exposeMetrics } from './metrics.ts';
 import { Publisher } from './publisher.ts';
 import { Queue } from './queue.ts';
@@ -31,9 +32,11 @@ export const run: Service = async (context) => {
   const bus = await Bus.join(context, 'watcher');
   const warn = (message: string) => (error: Error | string) => log.warn({ error: String(error) }, message);
 
-  const inventory = new Inventory(flags, {
+  const mappingTurns = new MappingTurns((object) => inventory.reconsider(object));
+  const inventory: Inventory = new Inventory(flags, {
     onKcp: Boolean(sides.endpointSlice),
     withRequest: (view): View => requests.attach(view),
+    admitMapping: (object, evaluate) => mappingTurns.admit(object, evaluate),
   });
   const tracker = new Tracker(inventory, sides, { onTrouble: warn('cannot watch') });
   const statusCache = new StatusCache();

@@ -7,7 +7,7 @@ import { Counter, type Logger, type ServiceContext } from '@kascade/runtime';
 function withoutDetails(facts: Facts): Facts {
   const { failure, statusFailure } = facts.mapped ?? {};
   if (!failure && !statusFailure) return facts;
-  const summarised = (it: MappingFailure | undefined) => it && { summary: it.summary };
+  const summarised = (it: MappingFailure | undefined) => it && { ...it, detail: undefined };
   return {
     ...facts,
     mapped: { ...facts.mapped, failure: summarised(failure), statusFailure: summarised(statusFailure) },

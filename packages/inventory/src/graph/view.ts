@@ -113,6 +113,7 @@ const placeEdges = (state: State, pair: Pair): EdgeOf<'related'>[] =>
   );
 
 function placeOfNewCopy(state: State, pair: Pair, { facts, set, configuration }: View): Place | undefined {
+  if (facts.mapped?.failure || facts.mapped?.waiting) return undefined;
   const selected = set && selectingResource(set.spec, facts);
   if (!selected && (!facts.users || isMadeByCluster(facts))) return undefined;
   return newPlaceOf(withEdges(facts, placeEdges(state, pair)), configuration, !selected);

@@ -10,6 +10,7 @@ const MAX_DETAIL = 1000;
 
 export const failureOf = (problem: Problem): MappingFailure => ({
   summary: formatProblem(summarised(problem)),
+  costly: problem.code === 'TooCostly' || undefined,
   detail: formatProblem({ ...problem, message: problem.message.slice(0, MAX_DETAIL) }),
 });
 

@@ -41,7 +41,7 @@ function reversalsIn(text: string): Reversal[] {
     return Reversal.array().parse(parseJson(text));
   } catch {
     const why = Object.entries(WITHHELD).find(([word]) => word === text)?.[1] ?? `${markKeys.unmutated} is damaged`;
-    throw new Error(`what its author wrote before the mutation is not known: ${why}`);
+    throw new Error(`what its author wrote before the mutation is not known: ${why}. kascade retain keeps the copy`);
   }
 }
 

@@ -22,8 +22,8 @@ export interface Evaluation {
   status?: Remembered;
 }
 
-const remembered = (earlier: Remembered | undefined, inputs: unknown[], ask: () => Mapped): Remembered =>
-  earlier?.inputs.every((it, index) => it === inputs[index]) ? earlier : { inputs, answer: ask() };
+const stillHolds = ({ inputs, answer }: Remembered, now: unknown[]): boolean =>
+  !answer.waiting && inputs.every((it, index) => it === now[index]);
 
 function contentFacts(projection: Projection): Mapped {
   const content = projectedContent(projection);
@@ -75,15 +75,25 @@ export function evaluationOf(state: State, store: Store, pair: Pair): Evaluation
   const projection = { mapping, resource, configuration, object, workspacePath, source, copy, namespaced };
   const inputs = [mapping, set.spec.naming, workspacePath, namespaced, as?.apiVersion, source];
 
+  const remembered = (last: Remembered | undefined, now: unknown[], ask: () => Mapped): Remembered =>
+    last && stillHolds(last, now)
+      ? last
+      : { inputs: now, answer: state.admitMapping(object, ask) ?? { waiting: true } };
+
   const earlier = pair.mapped;
   const content = remembered(earlier?.content, [...inputs, mapping.contentReadsCopy && copy], () =>
     contentFacts(projection),
   );
-  const needsPlace = !hasCopy && !content.answer.failure;
+  const needsPlace = !hasCopy && !content.answer.failure && !content.answer.waiting;
   const place = needsPlace ? remembered(earlier?.place, inputs, () => placeFacts(projection, as)) : undefined;
-  const status = copy && remembered(earlier?.status, [...inputs, copy], () => statusFacts(projection));
+  const hasStatusSteps = copy && resource.mutation?.status?.length;
+  const status = hasStatusSteps
+    ? remembered(earlier?.status, [...inputs, copy], () => statusFacts(projection))
+    : undefined;
 
   const facts: Mapped = { as, ...content.answer, ...place?.answer, ...status?.answer };
+  // A copy may have just been made there, which a release must look for.
+  if (!hasCopy && !facts.place && pair.source.protected) facts.place = earlier?.facts.place;
   const goesTo = (!pair.copy && pair.occupant?.place) || facts.place;
   if (goesTo && mapping.spellsOut(goesTo.namespace)) facts.spelledOut = true;
   return { facts, content, place, status };

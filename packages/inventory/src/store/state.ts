@@ -120,6 +120,8 @@ export interface State {
   readonly turns: TurnTable;
   /** Adds the SyncRequest that is open for an object, which may put that on its way out. */
   readonly withRequest: (view: View) => View;
+  /** Evaluates an object's expressions, or gives undefined if that has to wait. */
+  readonly admitMapping: <Answer>(object: ObjectRef, evaluate: () => Answer) => Answer | undefined;
 }
 
 export const spaceOf = ({ workspace, namespace }: Omit<SourceName, 'name'>): string => `${workspace}/${namespace}`;

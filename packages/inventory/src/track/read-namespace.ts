@@ -57,7 +57,8 @@ async function readCopies(
 
 /** Lists some kinds afresh, in one namespace on each side. Of copies it reads the metadata alone, so only their marks count. */
 export async function readNamespace(read: NamespaceRead): Promise<Snapshot> {
-  const inventory = new Inventory(read.identity, { onKcp: read.onKcp });
+  // What a primary's copy holds is no evidence, and a tenant's costly mappings must not delay a deletion.
+  const inventory = new Inventory(read.identity, { onKcp: read.onKcp, admitMapping: () => undefined });
   inventory.configure(read.catalog);
   const plans = read.catalog.plans();
   await Promise.all([

@@ -15,7 +15,7 @@ export interface Turn {
   aside?: boolean;
 }
 
-const coming: readonly ReasonCode[] = ['no-copy', 'copy-lost'];
+const coming: readonly ReasonCode[] = ['no-copy', 'copy-lost', 'awaits-mapping'];
 const going: readonly ReasonCode[] = [
   'awaits-lists',
   'awaits-primary',
