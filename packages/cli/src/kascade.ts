@@ -22,6 +22,7 @@ import { statusCommand } from './commands/status.ts';
 import { syncCommand } from './commands/sync.ts';
 import { syncagentCommand } from './commands/syncagent.ts';
 import { printable } from './output.ts';
+import { withImpliedCommand } from './syncagent/flags.ts';
 
 const program = new Command('kascade').description(manifest.description).version(manifest.version);
 for (const command of [
@@ -52,7 +53,7 @@ for (const command of [
 // A reader that stops early, such as head, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? undefined : 1));
 
-await program.parseAsync().catch((error: Error) => {
+await program.parseAsync(withImpliedCommand(process.argv.slice(2)), { from: 'user' }).catch((error: Error) => {
   console.error(`kascade: ${printable(error.message)}`);
   process.exit(1);
 });

@@ -2,7 +2,7 @@ import { customResourceDefinitions } from '@kascade/api';
 import { Command } from 'commander';
 import { describe, expect, test } from 'vitest';
 import { isOutdated } from '../src/syncagent/definitions.ts';
-import { serviceFlagsOf, syncagentFlags } from '../src/syncagent/flags.ts';
+import { serviceFlagsOf, syncagentFlags, withImpliedCommand } from '../src/syncagent/flags.ts';
 import { asConsoleLine } from '../src/syncagent/log.ts';
 
 const REQUIRED = '--apiexportendpointslice-ref db.example.com --kcp-kubeconfig kcp.yaml --namespace kube-system';
@@ -69,4 +69,13 @@ test('a CRD is replaced only by one that has all its fields and more', () => {
   for (const spec of [older, forked]) delete fieldsOf(spec).resources.items.properties.drift;
   for (const spec of [newer, forked]) fieldsOf(spec).future = { type: 'string' };
   expect([older, current(), newer, forked].map((it) => isOutdated(it, current()))).toEqual([true, false, false, false]);
+});
+
+test.each([
+  ['--namespace=a --apiexportendpointslice-ref=b', true],
+  ['--apiexportendpointslice-ref b', true],
+  ['syncagent --apiexportendpointslice-ref b', false],
+  ['--help', false],
+])('%s implies the command: %s', (line, implied) => {
+  expect(withImpliedCommand(line.split(' ')).join(' ')).toBe(implied ? `syncagent ${line}` : line);
 });

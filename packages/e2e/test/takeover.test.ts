@@ -19,9 +19,9 @@ const serve = (namespace: string, spec = {}) =>
 const copiesIn = (namespace: string) => stage.service.client.list({ ...databaseKind, namespace });
 
 /** A source and its copy, as api-syncagent leaves them. */
-async function legacyPair({ agent = stage.agent, password = undefined } = {}) {
+async function legacyPair({ agent = stage.agent, password = undefined, fields = {} } = {}) {
   const namespace = await stage.namespace();
-  const spec = { size: 3, tier: 'gold', password };
+  const spec = { size: 3, tier: 'gold', password, ...fields };
   const source = database({ name: 'orders', namespace }, spec);
   await stage.source.apply(source);
   await stage.source.patch(source, { metadata: { finalizers: [SYNCAGENT_FINALIZER] } });
@@ -105,6 +105,58 @@ describe.concurrent('taking over from api-syncagent', () => {
   });
 });
 
+describe('a set that replaces api-syncagent', () => {
+  const replace = (namespace: string) =>
+    serve(namespace, {
+      replaces: 'api-syncagent',
+      syncOptions: ['Adopt=always'],
+      resources: [{ ...databaseKind, namespaces: [namespace], drift: 'keep' }],
+    });
+  const written = (copy) => stage.service.until(copy, (it) => it.metadata.annotations?.[markKeys.digest]);
+  const finalizersOf = async (source) => (await stage.source.get(source))?.metadata.finalizers;
+
+  /** What api-syncagent keeps of a source that it has copied. */
+  function remember({ apiVersion, kind, metadata: { name, namespace }, spec }) {
+    const address = hash('sha1', `${JSON.stringify({ apiVersion, kind, name, namespace })}\n`).slice(0, 20);
+    const state = JSON.stringify({ apiVersion, kind, metadata: { name, namespace }, spec });
+    return stage.service.apply(secret({ name: `obj-state--${address}`, namespace: stage.agentNamespace }, { state }));
+  }
+
+  test.concurrent.each([
+    ['its state Secret', true, { size: 9, engine: 'edited' }],
+    ['the owners of the fields', false, { size: 5, tier: 'gold', engine: 'edited' }],
+  ])('tells edits of a copy from changes of its source by %s', async (_, hasState, expected) => {
+    const { namespace, source, copy } = await legacyPair({ fields: { engine: 'one', replicas: 1 } });
+    if (hasState) await remember(source);
+    await stage.service.patch(copy, { spec: { size: 5, tier: null, engine: 'edited' } });
+    await stage.source.patch(source, { spec: { size: 9, replicas: 2 } });
+    await replace(namespace);
+    expect((await written(copy)).spec).toEqual({ ...expected, replicas: 2 });
+
+    await stage.source.patch(source, { spec: { engine: 'two' } });
+    await stage.service.until(copy, (it) => it.spec.engine === 'two');
+  });
+
+  test.concurrent('inherits the finalizer where there is no copy to adopt, but not from another agent', async () => {
+    const { namespace, source: foreign, copy } = await legacyPair({ agent: 'other' });
+    const metadata = { namespace, finalizers: [SYNCAGENT_FINALIZER] };
+    const [accepted, halfDeleted] = ['accepted', 'half-deleted'].map((name) => database({ ...metadata, name }));
+    for (const source of [accepted, halfDeleted]) await stage.source.apply(source);
+    for (const source of [foreign, halfDeleted]) await stage.source.delete(source);
+    await replace(namespace);
+    await stage.source.gone(halfDeleted);
+    await stage.service.until(accepted);
+    expect(await finalizersOf(accepted)).toEqual([finalizerOf(stage.agent)]);
+
+    // As after an api-syncagent that ran again for a while.
+    await stage.source.patch(accepted, { metadata: { finalizers: [finalizerOf(stage.agent), SYNCAGENT_FINALIZER] } });
+    await stage.source.delete(accepted);
+    await stage.source.gone(accepted);
+    await stage.source.event(foreign, 'Conflict');
+    expect([await finalizersOf(foreign), await copiesIn(namespace)]).toEqual([[SYNCAGENT_FINALIZER], [copy]]);
+  });
+});
+
 test.concurrent.each(['same', 'isolated', 'api-syncagent'])(
   'under naming: %s a related object keeps its name, beside its primary',
   async (naming) => {
@@ -132,3 +184,22 @@ test.concurrent.each(['same', 'isolated', 'api-syncagent'])(
     expect(await copies()).toEqual([]);
   },
 );
+
+// Last, since it suspends every set.
+test('detach hands the finalizer back, and a second takeover sees to what was deleted meanwhile', async () => {
+  const [kept, deleted] = [await legacyPair(), await legacyPair()];
+  const resources = [{ ...databaseKind, namespaces: [kept.namespace, deleted.namespace] }];
+  await serve(kept.namespace, { replaces: 'api-syncagent', syncOptions: ['Adopt=always'], resources });
+  await stage.service.until(stage.set(kept.namespace), (it) => it.status.synced === 2);
+
+  expect(await stage.kascade(['detach', '--hand-back'])).toMatchObject({ code: 0 });
+  for (const { source } of [kept, deleted])
+    expect((await stage.source.get(source))?.metadata.finalizers).toEqual([SYNCAGENT_FINALIZER]);
+
+  await stage.source.delete(deleted.source);
+  await stage.service.patch(stage.set(kept.namespace), { spec: { suspend: null } });
+  await stage.source.gone(deleted.source);
+  expect(await copiesIn(deleted.namespace)).toEqual([]);
+  await stage.source.until(kept.source, (it) => it.metadata.finalizers?.join() === finalizerOf(stage.agent));
+  expect(await copiesIn(kept.namespace)).toMatchObject([{ metadata: { uid: kept.copy.metadata.uid } }]);
+});

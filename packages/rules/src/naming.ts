@@ -1,5 +1,14 @@
 import { createHash } from 'node:crypto';
-import { type Configuration, digest, type Facts, kindKey, type ObjectRef, type Place } from '@kascade/api';
+import {
+  type Configuration,
+  digest,
+  type Facts,
+  groupOf,
+  type KindRef,
+  kindKey,
+  type ObjectRef,
+  type Place,
+} from '@kascade/api';
 
 const MAX_NAME = 63;
 
@@ -58,6 +67,18 @@ const namespaceOf = (object: ObjectRef, place: Place) =>
 export const isSystemNamespace = (object: ObjectRef, place: Place): boolean =>
   namespaceOf(object, place).startsWith('kube-');
 
-/** No copy goes into the agent's own namespace, nor into a `kube-*` one that its entry does not spell out. Nor is it one. */
-export const isReserved = ({ agentNamespace }: Configuration, { object, mapped }: Facts, place: Place): boolean =>
-  (isSystemNamespace(object, place) && !mapped?.spelledOut) || namespaceOf(object, place) === agentNamespace;
+/** Any other kind could configure the agent, read its Secrets, or run under its account. */
+function isThirdPartyKind({ apiVersion }: KindRef): boolean {
+  const group = groupOf(apiVersion);
+  return group.includes('.') && !/(^|\.)(k8s\.io|kascade\.dev)$/.test(group);
+}
+
+/**
+ * No copy goes into a `kube-*` namespace or the agent's own, unless its entry spells that out. Nor is it one. Even then
+ * the agent's own takes only a third party's kinds, whose operator may well share it.
+ */
+export function isReserved({ agentNamespace }: Configuration, { object, mapped }: Facts, place: Place): boolean {
+  if (namespaceOf(object, place) === agentNamespace)
+    return !mapped?.spelledOut || !isThirdPartyKind(place.as ?? object);
+  return isSystemNamespace(object, place) && !mapped?.spelledOut;
+}

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, hasCode, isFields, type Manifest } from '@kascade/kube';
+import { type Client, hasCode, isFields, type KubeObject, type Manifest } from '@kascade/kube';
 
 const SERVED_WITHIN_MS = 30_000;
 const manager = { fieldManager: 'kascade-syncagent' };
@@ -24,13 +24,29 @@ export function isOutdated(installed: unknown, wanted: unknown): boolean {
   return has.size < wants.size && [...has].every((field) => wants.has(field));
 }
 
-/** Returns the server's refusal, if the agent may not. */
-async function bringUpToDate(client: Client, definition: Definition): Promise<Error | undefined> {
+export interface Installation {
+  definition: Definition;
+  /** Prints it. */
+  command: string;
+  /** False for one that is another project's, once it is there. */
+  upgrades: boolean;
+}
+
+const forbidden = (problem: string, { definition, command }: Installation, refusal: Error) =>
+  new Error(`the CRD ${definition.metadata.name} ${problem}: run ${command} | kubectl apply -f - (${refusal.message})`);
+
+/** Returns the server's refusal, if the agent may not read or create it. */
+async function bringUpToDate(client: Client, installation: Installation): Promise<Error | undefined> {
+  const { definition, upgrades } = installation;
+  let installed: KubeObject | undefined;
   try {
-    const installed = await client.get({ ...definition, name: definition.metadata.name });
+    installed = await client.get({ ...definition, name: definition.metadata.name });
     if (!installed) await client.create(definition, manager);
-    else if (isOutdated(installed.spec, definition.spec)) await client.apply(definition, manager);
+    else if (upgrades && isOutdated(installed.spec, definition.spec)) await client.apply(definition, manager);
   } catch (error) {
+    // The server would drop the fields that the old one lacks.
+    if (hasCode(error, 403) && installed)
+      throw forbidden('is out of date, and the agent may not update it', installation, error);
     if (hasCode(error, 403)) return error;
     // Another agent has just made it.
     if (!hasCode(error, 409)) throw error;
@@ -43,19 +59,13 @@ async function isServed(client: Client, { spec: { group, names, versions } }: De
   return types.some(({ kind }) => kind === names.kind);
 }
 
-/** Installs or upgrades CRDs where the agent may, and returns once they are served. */
-export async function installDefinitions(client: Client, definitions: Definition[]): Promise<void> {
-  const install = async (definition: Definition) => {
-    const { name } = definition.metadata;
-    const refusal = await bringUpToDate(client, definition);
-    for (const started = Date.now(); !(await isServed(client, definition)); await sleep(100)) {
-      if (refusal) {
-        throw new Error(
-          `the CRD ${name} is missing, and the agent may not install it: run kascade crds | kubectl apply -f - (${refusal.message})`,
-        );
-      }
-      if (Date.now() - started > SERVED_WITHIN_MS) throw new Error(`the CRD ${name} is not served: see its conditions`);
-    }
-  };
-  await Promise.all(definitions.map(install));
+/** Installs or upgrades a CRD where the agent may, and returns once it is served. */
+export async function install(client: Client, installation: Installation): Promise<void> {
+  const { definition } = installation;
+  const refusal = await bringUpToDate(client, installation);
+  for (const started = Date.now(); !(await isServed(client, definition)); await sleep(100)) {
+    if (refusal) throw forbidden('is missing, and the agent may not install it', installation, refusal);
+    if (Date.now() - started > SERVED_WITHIN_MS)
+      throw new Error(`the CRD ${definition.metadata.name} is not served: see its conditions`);
+  }
 }

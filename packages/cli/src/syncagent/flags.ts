@@ -85,6 +85,12 @@ export const syncagentFlags = (): Option[] => [
   ...serviceFlags().filter((flag) => !REPLACED.includes(flag.name())),
 ];
 
+/** api-syncagent's chart passes flags and no command, so that only its image has to change. */
+export function withImpliedCommand(args: string[]): string[] {
+  const namesSlice = args.some((arg) => /^--apiexportendpointslice-ref(=|$)/.test(arg));
+  return namesSlice && args[0]?.startsWith('-') ? ['syncagent', ...args] : args;
+}
+
 function defaultAgentName(slice: string): string {
   const name = `${slice}-syncagent`;
   try {

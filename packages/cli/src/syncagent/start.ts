@@ -1,16 +1,25 @@
 import { customResourceDefinitions } from '@kascade/api';
 import { runOnEmbeddedBus } from '@kascade/bus';
 import { connectSides } from '@kascade/inventory';
+import { publishedResourceDefinition } from '@kascade/publisher/definition';
 import { runServices } from '@kascade/runtime';
 import { loadServices, type ServiceName, SYNC_SERVICES, services } from '../services.ts';
 import { busDirectoryOf } from './bus-directory.ts';
-import { installDefinitions } from './definitions.ts';
+import { type Installation, install } from './definitions.ts';
 import { type SyncagentFlags, serviceFlagsOf } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { logDestinationOf } from './log.ts';
 
 /** `named`: the flags give a NATS server. */
 export type BusChoice = { named: true } | { named: false; directory?: string };
+
+function installationsFor(syncs: boolean): Installation[] {
+  const own = syncs ? customResourceDefinitions() : [];
+  return [
+    { definition: publishedResourceDefinition(), command: 'kascade crds --published-resource', upgrades: false },
+    ...own.map((definition) => ({ definition, command: 'kascade crds', upgrades: true })),
+  ];
+}
 
 /** Runs every service in this process, as api-syncagent's flags ask. */
 export async function startSyncagent(given: SyncagentFlags, bus: BusChoice): Promise<void> {
@@ -20,7 +29,7 @@ export async function startSyncagent(given: SyncagentFlags, bus: BusChoice): Pro
   const names = (Object.keys(services) as ServiceName[]).filter((name) => syncs || !SYNC_SERVICES.includes(name));
   const [running] = await Promise.all([
     loadServices(names),
-    syncs && installDefinitions(service, customResourceDefinitions()),
+    ...installationsFor(syncs).map((it) => install(service, it)),
   ]);
 
   const election = given.enableLeaderElection ? new LeaderElection(service, flags) : undefined;
