@@ -47,6 +47,13 @@ groups:
         for: 1m
         labels: { severity: warning }
         annotations: { summary: "The set {{ $labels.set }} is not ready. Run kascade status." }
+      - alert: KascadePublishFailing
+        expr: >-
+          max by (agent) (kascade_publisher_stalled{agent="AGENT"}) > 0
+          or max by (agent) (kascade_publisher_failing{agent="AGENT"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: "A PublishedResource of AGENT is not applied. Read the publisher's log." }
       - alert: KascadeGracePeriodEnding
         expr: min by (agent, set) (kascade_next_grace_period_end_seconds{agent="AGENT"}) <= 3600
         labels: { severity: info }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { customResourceDefinitions } from '@kascade/api';
+import { publishedResourceDefinition } from '@kascade/publisher/definition';
 import { serviceFlags } from '@kascade/runtime';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -55,6 +56,8 @@ describe.concurrent('the chart', () => {
       'above maxReplicas',
     ],
     ['another agent for one service', { watcher: { env: { KASCADE_AGENT: 'us' } } }, 'cannot set KASCADE_AGENT'],
+    ['a publisher without kcp', { publisher: { enabled: true } }, 'needs source.endpointSlice'],
+    ['two publishers', { publisher: { replicas: 2 } }, 'replicas'],
     ['a port that no probe asks', { policy: { env: { KASCADE_HEALTH_PORT: '9090' } } }, 'the probes'],
   ])('refuses %s', async (_, values, message) => {
     await expect(render({ ...base, ...values })).rejects.toThrow(message);
@@ -150,5 +153,54 @@ describe.concurrent('the chart', () => {
     expect(content('executor').verbs).not.toContain('delete');
     expect(find(manifests, 'ClusterRoleBinding', 'kascade-source:eu:executor').subjects).toEqual(subjects.executor);
     expect(manifests).toHaveLength(4);
+  });
+});
+
+describe.concurrent("the chart's publisher", () => {
+  const onKcp = { ...base, source: { endpointSlice: 'databases' } };
+  const enabled = { ...onKcp, publisher: { enabled: true, selector: 'agent=eu' } };
+
+  test.each([
+    ['by default', onKcp],
+    ['under the values of a release that had none', { ...onKcp, publisher: null }],
+  ])('leaves no trace %s', async (_, values) => {
+    const names = (await render(values)).map(({ metadata }) => metadata.name);
+    expect(names.filter((name) => name.includes('publishe'))).toEqual([]);
+  });
+
+  test('runs alone, with its own kubeconfig and no way to the bus', async () => {
+    const manifests = await render(enabled);
+    expect(find(manifests, 'Deployment', 'kascade-publisher').spec).toMatchObject({
+      replicas: 1,
+      strategy: { type: 'Recreate' },
+    });
+    const { containers, volumes } = podOf(manifests, 'publisher');
+    const [{ env, args }] = containers;
+    expect(args).toEqual(['run', 'publisher']);
+    expect(serviceFlags().map(({ envVar }) => envVar)).toEqual(expect.arrayContaining(env.map(({ name }) => name)));
+    expect(env).toContainEqual({ name: 'KASCADE_PUBLISHED_RESOURCE_SELECTOR', value: 'agent=eu' });
+    expect(volumes).toEqual([{ name: 'source', secret: { secretName: 'kascade-source-publisher' } }]);
+    const { egress } = find(manifests, 'NetworkPolicy', 'kascade-publisher').spec;
+    expect(egress.flatMap(({ ports }) => ports.map(({ port }) => port))).toEqual([53, 53, 443, 6443]);
+    expect(
+      find(manifests, 'CustomResourceDefinition', 'publishedresources.syncagent.kcp.io').spec,
+      'run: npm run -s kascade -- crds --published-resource > deploy/chart/files/published-resource-crd.yaml',
+    ).toEqual(publishedResourceDefinition().spec);
+  });
+
+  test('may delete nothing on either side, and write no source', async () => {
+    const manifests = [...(await render(enabled)), ...(await render({ ...enabled, target: 'source' }))];
+    const rules = manifests.flatMap(({ metadata, rules = [] }) => (metadata.name.endsWith('publisher') ? rules : []));
+    const writable = rules.filter(({ verbs }) =>
+      verbs.some((verb) => !['get', 'list', 'watch', 'access'].includes(verb)),
+    );
+    expect(writable.map(({ resources, verbs }) => `${resources}: ${verbs}`)).toEqual([
+      'publishedresources/status: patch',
+      'events: create',
+      'copysets: list,watch,create,patch',
+      'apiexports: get,list,watch,patch',
+      'apiresourceschemas: get,create',
+      'events: create',
+    ]);
   });
 });

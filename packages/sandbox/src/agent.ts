@@ -7,7 +7,8 @@ import { type Process, startProcess } from './process.ts';
 import { waitFor } from './wait-for.ts';
 
 export const serviceNames = ['watcher', 'policy', 'executor'] as const;
-export type ServiceName = (typeof serviceNames)[number];
+/** The publisher is optional, so it runs only where it is named. */
+export type ServiceName = (typeof serviceNames)[number] | 'publisher';
 
 /** Applies CRDs, and waits until their kinds are served. */
 export async function installDefinitions(client: Client, definitions: Manifest[]): Promise<void> {

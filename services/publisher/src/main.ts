@@ -31,6 +31,7 @@ export const run: Service = async (context) => {
       trouble = undefined;
       return result.failing.length > 0 ? 'failed' : 'done';
     } catch (error) {
+      record('stalled');
       trouble = (error as Error).message;
       if (!signal.aborted) log.warn({ error: trouble }, 'cannot publish');
       return 'failed';

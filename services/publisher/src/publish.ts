@@ -4,7 +4,7 @@ import type { ServiceFlags } from '@kascade/runtime';
 import type { Events } from './events.ts';
 import { claimsOf } from './export/claims.ts';
 import { type Contender, holderOf } from './export/conflicts.ts';
-import { guardTenants } from './export/guard.ts';
+import { guardKind, guardTenants } from './export/guard.ts';
 import { type ExportChange, exportKind } from './export/merge.ts';
 import type { Provider } from './export/provider.ts';
 import type { Publication } from './publication.ts';
@@ -31,7 +31,9 @@ function assertNoConflict({ published, schemaName }: Publication, { contenders, 
 
 async function publishSchema(publication: Publication, { service, provider, flags }: Publishing): Promise<string> {
   const { published, schemaName, spec, generation, annotations } = publication;
-  await guardTenants(provider, { name: schemaName, spec: schemaSpecOf(spec) }, annotations);
+  const schema = { name: schemaName, spec: schemaSpecOf(spec) };
+  await guardKind(provider, schema);
+  await guardTenants(provider, schema, annotations);
   await provider.ensureSchema(schemaManifest(schemaName, spec, { agent: flags.agent, generation }));
   if (published.status?.resourceSchemaName !== schemaName) {
     const target = { ...publishedResourceKind, name: published.metadata.name };

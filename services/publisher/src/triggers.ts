@@ -1,4 +1,4 @@
-import { copySetKind, digest } from '@kascade/api';
+import { copySetKind, digest, publisherKeys } from '@kascade/api';
 import type { Sides } from '@kascade/inventory';
 import { type Client, endpointSliceKind, type KubeObject, mirror, named } from '@kascade/kube';
 import { publishedResourceKind } from '@kascade/published';
@@ -9,9 +9,10 @@ import { crdKind } from './schema/crd.ts';
 
 type Watch = Omit<Parameters<typeof mirror>[0], 'onTrouble'>;
 
-/** A change of status alone calls for no pass. */
+/** A change of status calls for no pass. Nor does a new error, or one whose words vary would never be backed off. */
 function intentOf({ metadata: { uid, generation, labels, annotations, deletionTimestamp } }: KubeObject) {
-  return { uid, generation, labels, annotations, deletionTimestamp };
+  const lessError = { ...annotations, [publisherKeys.error]: undefined };
+  return { uid, generation, labels, annotations: lessError, deletionTimestamp };
 }
 
 /** Calls `wake` whenever something that a pass reads has changed, until the signal aborts. */

@@ -1,10 +1,32 @@
 import { publisherKeys } from '@kascade/api';
 import { breakingChanges } from '../schema/compatibility.ts';
 import type { SchemaSpec } from '../schema/manifest.ts';
+import { resourceOfSchema } from '../schema/name.ts';
 import { entryFor } from './merge.ts';
 import type { Provider } from './provider.ts';
 
 const MAX_NAMED = 5;
+
+/**
+ * Throws if the export has the schema's kind under another plural. A set names a kind, so it might then follow the new,
+ * empty resource, and lose sight of the sources that have its finalizer.
+ */
+export async function guardKind(
+  provider: Pick<Provider, 'schemas' | 'readSchema'>,
+  { name, spec }: { name: string; spec: SchemaSpec },
+): Promise<void> {
+  if (provider.schemas.includes(name)) return;
+  const isSibling = (other: string) =>
+    other.endsWith(`.${spec.group}`) && resourceOfSchema(other) !== resourceOfSchema(name);
+  for (const sibling of provider.schemas.filter(isSibling)) {
+    const other = await provider.readSchema(sibling);
+    if (other?.group !== spec.group || other.names.kind !== spec.names.kind) continue;
+    throw new Error(
+      `the APIExport has the kind ${spec.names.kind} as ${resourceOfSchema(sibling)} already: ` +
+        'keep that plural, or take that resource out of the export once no tenant uses it',
+    );
+  }
+}
 
 /** Throws if a new schema would cost tenants objects or fields, unless an operator has accepted that very schema. */
 export async function guardTenants(

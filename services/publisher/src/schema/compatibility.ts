@@ -33,6 +33,14 @@ function authoredPart(schema: JsonSchema = {}): JsonSchema {
   return { ...schema, properties };
 }
 
+/** Sources are read in the stored version, and kcp converts nothing: it prunes what that version has no field for. */
+function lossesByNewStorage(before: SchemaSpec, after: SchemaSpec): string[] {
+  const [from, to] = [before, after].map(({ versions }) => versions.find(({ storage }) => storage));
+  if (!from || !to || from.name === to.name) return [];
+  const losses = lossesIn(from.name, authoredPart(from.schema), authoredPart(to.schema));
+  return [...losses].map((loss) => `${loss} when read as ${to.name}`);
+}
+
 /** The changes by which kcp would hide objects that tenants have, or prune what they wrote. */
 export function breakingChanges(before: SchemaSpec, after: SchemaSpec): string[] {
   const changes: string[] = [];
@@ -44,5 +52,5 @@ export function breakingChanges(before: SchemaSpec, after: SchemaSpec): string[]
     else if (successor && served && !successor.served) changes.push(`${name} is no longer served`);
     else if (successor) changes.push(...lossesIn(name, authoredPart(schema), authoredPart(successor.schema)));
   }
-  return changes;
+  return [...changes, ...lossesByNewStorage(before, after)];
 }

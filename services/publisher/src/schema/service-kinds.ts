@@ -12,6 +12,7 @@ export interface Original {
   spec: CrdSpec;
   /** Its CRD's; 0 for a built-in kind. */
   generation: number;
+  builtIn?: true;
 }
 
 /** The service cluster serves no such kind and has no CRD for it, so it holds no object of it either. */
@@ -65,7 +66,8 @@ export class ServiceKinds {
     if (!preferred) return originalOf(await this.#unservedCrd(wanted));
 
     const crd = await this.service.get({ ...crdKind, name: `${preferred.plural}.${group || 'core'}` });
-    return crd ? originalOf(crd) : { spec: await this.#builtInSpec(group, [preferred, ...others]), generation: 0 };
+    if (crd) return originalOf(crd);
+    return { spec: await this.#builtInSpec(group, [preferred, ...others]), generation: 0, builtIn: true };
   }
 
   /** Discovery lags behind a new CRD, and behind a server's start. */

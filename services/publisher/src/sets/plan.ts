@@ -1,4 +1,14 @@
-import { AGENT_LABEL, type CopySetSpec, copySetKind, digest, groupOf, publisherKeys, sameJson } from '@kascade/api';
+import {
+  AGENT_LABEL,
+  type CopySetSpec,
+  copySetKind,
+  digest,
+  groupOf,
+  type KindRef,
+  kindKey,
+  publisherKeys,
+  sameJson,
+} from '@kascade/api';
 import { isFields, type KubeObject, type Manifest } from '@kascade/kube';
 import { setNameOf, startingPolicy } from '@kascade/published';
 import type { GroupKind } from '../schema/service-kinds.ts';
@@ -28,7 +38,9 @@ interface Identity {
 
 const MAX_ERROR = 1024;
 
-const entriesOf = (set: KubeObject) => (set.spec as { resources?: Entry[] }).resources ?? [];
+type StoredEntry = Entry & KindRef & { copyAs?: KindRef };
+
+const entriesOf = (set: KubeObject) => (set.spec as { resources?: StoredEntry[] }).resources ?? [];
 const agentOf = (set: KubeObject) => set.metadata.labels?.[AGENT_LABEL];
 const publishedResourceOf = (set: KubeObject) => set.metadata.annotations?.[publisherKeys.publishedResource];
 
@@ -71,9 +83,13 @@ export function newSet({ publishedResource, wish, error }: SetRequest, sets: Kub
 /** Why the set is to drop its kind now, if it is. A set whose copies' kind is gone would release no source. */
 export function reasonToStop(set: KubeObject, wish: Wish): string | undefined {
   const [entry] = entriesOf(set);
-  if (!entry || wish.to === 'sync') return undefined;
+  if (!entry) return undefined;
   if (wish.to === 'stop') return wish.because;
-  const { apiVersion, kind } = (entry.copyAs ?? entry) as { apiVersion: string; kind: string };
+  if (wish.to === 'sync') {
+    const [was, wanted] = [kindKey(entry), wish.spec.resources.map(kindKey)];
+    return wanted.includes(was) ? undefined : `its PublishedResource now publishes ${wanted.join()} in place of ${was}`;
+  }
+  const { apiVersion, kind } = entry.copyAs ?? entry;
   const isGone = sameJson(wish.gone, { group: groupOf(apiVersion), kind });
   return isGone ? `the service cluster no longer has the kind ${kind}` : undefined;
 }
@@ -103,7 +119,9 @@ function contentOf(set: KubeObject, wish: Wish): { resources: Entry[]; parked?: 
 
 /** A merge patch that holds only while the set is unchanged. Undefined if the set is as it should be. */
 export function setPatch(set: KubeObject, { wish, error }: SetRequest, agent: string): object | undefined {
-  const { resourceVersion, annotations: present = {} } = set.metadata;
+  const { resourceVersion, deletionTimestamp, annotations: present = {} } = set.metadata;
+  // It drains as its `onSetDelete` says. To drop its kind now would overrule that.
+  if (deletionTimestamp) return undefined;
   const { resources, parked } = contentOf(set, wish);
   const annotations = {
     [publisherKeys.parkedPolicy]: parked ?? null,
