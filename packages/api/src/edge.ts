@@ -20,6 +20,10 @@ export type LifeCycle = z.infer<typeof LifeCycle>;
 export const OwnerReference = z.object({ apiVersion: z.string(), kind: z.string(), name: z.string(), uid: z.string() });
 export type OwnerReference = z.infer<typeof OwnerReference>;
 
+/** An entry of `related` that has a mapping, by its indexes in its set's spec. */
+export const RelationRef = z.object({ resource: z.int(), related: z.int() });
+export type RelationRef = z.infer<typeof RelationRef>;
+
 const flag = z.boolean().optional();
 
 /** Neighbours that are alike share one edge: `object` is the first of them, and `count` says how many there are. */
@@ -34,8 +38,12 @@ export const Edge = z.discriminatedUnion('type', [
     set: z.string().optional(),
     /** The namespace of the primary's copy. */
     namespace: z.string().optional(),
-    /** Its list of names is past the limit, so it may or may not name this object. */
+    /** It keeps a copy, and makes none: its list of names is past the limit, or its mapping gives no place for now. */
     overflow: flag,
+    relation: RelationRef.optional(),
+    /** In place of `namespace`, under a mapping: where the primary needs the copy, or why there is no such place. */
+    place: Place.optional(),
+    failure: z.string().optional(),
     /** This object refers to the primary too, directly or through others. */
     ring: flag,
   }),
@@ -57,9 +65,29 @@ export const Edge = z.discriminatedUnion('type', [
     /** The object that was sent back records this primary. */
     recorded: flag,
     /** The entries of `related` that ask, by name or by a selector, and whether that matches the original. */
-    asks: z.array(z.object({ entry: z.string(), named: flag, selected: flag, cleanup: z.boolean() })),
-    /** The object of this name beside the primary's copy. `digest` is absent if it is itself some agent's copy. */
-    original: z.object({ place: Place, uid: z.string(), digest: z.string().optional(), owned: flag }).optional(),
+    asks: z.array(z.object({ entry: z.string(), named: flag, selected: flag, anyOwner: flag, cleanup: z.boolean() })),
+    relation: RelationRef.optional(),
+    /** It is in another namespace than the primary. */
+    apart: flag,
+    /** The object that the primary asks for on the service cluster. */
+    original: z
+      .object({
+        place: Place,
+        uid: z.string(),
+        /** Of what would be sent. Absent if it is itself some agent's copy. */
+        digest: z.string().optional(),
+        owned: flag,
+        /** Its namespace is not the primary's, and has the copies of another tenant. */
+        foreign: flag,
+        /** A tenant can have chosen it, and it is in a reserved namespace, or another tenant's primary asks for it too. */
+        contested: flag,
+        /** A mapping gave `digest`. */
+        mapped: flag,
+        /** Under `syncStatus`: the digest of the status to send, which is empty for none. */
+        status: z.string().optional(),
+        failure: z.string().optional(),
+      })
+      .optional(),
   }),
   /** This object was sent back for that primary. */
   edge('sent-for', {

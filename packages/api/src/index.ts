@@ -28,7 +28,7 @@ export type {
 export { Settings } from './decision.ts';
 export { digest, sameJson } from './digest.ts';
 export { Duration, durationMs, GracePeriod } from './durations.ts';
-export type { Edge, EdgeOf, Gap, LifeCycle, OwnerReference } from './edge.ts';
+export type { Edge, EdgeOf, Gap, LifeCycle, OwnerReference, RelationRef } from './edge.ts';
 export { FAILURES_ANNOTATION, type FailureGroup, parseFailureNote } from './failure-note.ts';
 export {
   AGENT_LABEL,
@@ -64,6 +64,7 @@ export {
   type Copy,
   EVENT_FORMAT,
   type Facts,
+  type Found,
   MAX_REFERENCES,
   type Mapped,
   type MappingFailure,

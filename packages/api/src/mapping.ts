@@ -147,12 +147,15 @@ export type MappingSpec = z.infer<z.ZodObject<typeof resourceMappingFields>> & {
   related?: RelatedMappingSpec[];
 };
 
+export const hasTemplates = (selector: Locator['selector']): boolean =>
+  Object.entries(selector?.matchLabels ?? {}).some((label) => label.join().includes('{{'));
+
 /** Whether an entry of `related` has more than a `reference` and a plain selector. */
 export function isMappedRelation({ selector, ...relation }: RelatedMappingSpec): boolean {
   const { copyAs, mutation, path, template, rewrite, namespace, syncStatus } = relation;
-  const hasTemplates = Object.entries(selector?.matchLabels ?? {}).some((label) => label.join().includes('{{'));
   return (
-    hasTemplates || Boolean(copyAs || mutation || path || template !== undefined || rewrite || namespace || syncStatus)
+    hasTemplates(selector) ||
+    Boolean(copyAs || mutation || path || template !== undefined || rewrite || namespace || syncStatus)
   );
 }
 

@@ -27,6 +27,15 @@ export const Use = z.object({
   overflow: z.boolean().optional(),
   /** The source no longer yields it, and not by its author's doing: the entry was edited, or the field has moved. */
   outlived: z.boolean().optional(),
+
+  // Where its entry has a mapping:
+  /** The entry's name, and the digest of how it finds objects. */
+  entry: z.string().optional(),
+  locator: z.string().optional(),
+  /** On the source side. */
+  namespace: z.string().optional(),
+  /** Where the copy goes. Without `name` it keeps its own, unless `rewrite`, a digest of the rule, gives it another. */
+  to: z.object({ namespace: z.string(), name: z.string().optional(), rewrite: z.string().optional() }).optional(),
 });
 export type Use = z.infer<typeof Use>;
 
@@ -87,5 +96,9 @@ export const ReturnMarks = z.object({
   cleanup: z.boolean(),
   /** The digest of the entry of `related` that asked for it. */
   entry: z.string().optional(),
+  /** Its entry has put it into another namespace than its primary's. */
+  apart: z.boolean().optional(),
+  /** The digest of what was sent, where a mapping made that. */
+  content: z.string().optional(),
 });
 export type ReturnMarks = z.infer<typeof ReturnMarks>;

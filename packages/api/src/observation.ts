@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Edge, Gap, OwnerReference } from './edge.ts';
+import { Edge, Gap, OwnerReference, RelationRef } from './edge.ts';
 import { Hold, Marks, PolicyInput, ReturnMarks, Use } from './marks.ts';
 import { KindRef, ObjectRef, Place } from './object-ref.ts';
 import { Requested } from './sync-request.ts';
@@ -38,7 +38,9 @@ export const Source = z.object({
   controlledBy: OwnerReference.optional(),
   /** Set if this agent sent the object back from the service cluster. */
   returned: ReturnMarks.optional(),
-  /** The other agent that did. */
+  /** The `digest` that it had when it was sent back, if its server did not store just what a mapping gave. */
+  stored: z.string().optional(),
+  /** The other agent that sent it back. */
   returnedByOther: z.string().optional(),
 });
 export type Source = z.infer<typeof Source>;
@@ -78,6 +80,8 @@ export type Copy = z.infer<typeof Copy>;
 /** An object that stands in the way of a new copy. */
 export const Occupant = z.object({
   ...serviceObject,
+  /** Another tenant's primary asks for it as a related object. Set only where a mapping chose the place. */
+  askedByOther: z.boolean().optional(),
   /** Whose copy it is, if anyone's. */
   link: z
     .object({
@@ -121,8 +125,24 @@ export const Mapped = z.object({
   statusFailure: MappingFailure.optional(),
   /** It has yet to be evaluated on the object as that is now. */
   waiting: z.boolean().optional(),
+  /** Set for a related object. */
+  relation: RelationRef.optional(),
+  /** For a related object under `syncStatus`: the `statusDigest` that its copy should have, which is empty for none. */
+  copyStatus: z.string().optional(),
 });
 export type Mapped = z.infer<typeof Mapped>;
+
+/** What the entries of `related` that have a mapping find for a primary. */
+export const Found = z.object({
+  /** The entries that gave an answer, by {@link Use.locator}. Of any other, nothing is known. */
+  locators: z.array(z.string()),
+  uses: z.array(Use),
+  /** Why one of the others gave none. */
+  failure: MappingFailure.optional(),
+  /** They have yet to be evaluated for the copy that is about to be written. */
+  waiting: z.boolean().optional(),
+});
+export type Found = z.infer<typeof Found>;
 
 /** The primaries that refer to a source-origin related object. */
 export const Users = z.object({
@@ -156,8 +176,17 @@ export const Return = z.object({
       permitted: z.boolean(),
       primaryUid: z.string(),
       marks: ReturnMarks,
+      /** The executor follows its owners. They must lead to no other tenant's copy, or to one of this tenant's. */
+      owners: z.enum(['no-other', 'own']).optional(),
+      relation: RelationRef.optional(),
+      /** Under `syncStatus`: the `statusDigest` that it should get, which is empty for none. */
+      status: z.string().optional(),
+      /** Why its mapping gives no content. */
+      failure: z.string().optional(),
     })
     .optional(),
+  /** Other originals would be sent back under this name too. */
+  ambiguous: z.boolean().optional(),
 });
 export type Return = z.infer<typeof Return>;
 
@@ -214,6 +243,12 @@ export const Facts = z.object({
   occupant: Occupant.optional(),
   /** Absent where the source is copied as it is, under the set's `naming`. */
   mapped: Mapped.optional(),
+  found: Found.optional(),
+  /**
+   * Under a mapping: a place where a copy would be at another tenant's disposal. Either this object's copy refers to
+   * that place and theirs is there, or it would go there and a copy of theirs refers to it.
+   */
+  sharedPlace: Place.optional(),
   edges: z.array(Edge).optional(),
   gaps: z.array(Gap).optional(),
   /** Under `order: dependency`: when it began to come or to go, and when the last other of its tenant did. */

@@ -40,6 +40,7 @@ const codes = {
   StatusSent: code('done', () => 'sent the status back'),
   StatusReplaced: code('done', ({ manager }: { manager: string }) => `sent the status back, over that of ${manager}`),
   StatusWithheld: code('nothing', () => "the status is not sent back until the copy has this source's content"),
+  StatusCopied: code('done', () => 'copied the status'),
   SentBack: code('done', () => 'sent back to the source side'),
   Withdrawn: code('done', () => 'removed from the source side (background)'),
 
@@ -119,6 +120,10 @@ const codes = {
   OwnedByOther: code(
     'refused',
     ({ place }: { place: string }) => `${place} is not adopted: its owner may be the copy of another tenant's source`,
+  ),
+  NotSentBack: code(
+    'refused',
+    ({ object, reason }: Because & { object: string }) => `${object} is not sent back: ${reason}`,
   ),
   ScopeMismatch: code(
     'refused',

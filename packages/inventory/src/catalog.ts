@@ -15,7 +15,7 @@ import {
 import { isMappedRelation, needsMapping } from '@kascade/api/mapping';
 import type { Fields, KubeObject } from '@kascade/kube';
 import { compileMapping, formatProblem, type Mapping } from '@kascade/mapping';
-import { copyKindsInSpec, kindsInSpec, namespaceLabelKeysOf, sourceKindOf } from '@kascade/rules';
+import { copyKindsInSpec, kindsInSpec, namespaceKind, namespaceLabelKeysOf, sourceKindOf } from '@kascade/rules';
 
 export interface AgentIdentity {
   agent: string;
@@ -233,7 +233,9 @@ export class Catalog {
         const paths = plans.get(kindKey(resource))?.[relation.origin === 'source' ? 'sourcePaths' : 'copyPaths'];
         if (relation.reference && !paths?.includes(relation.reference)) paths?.push(relation.reference);
         const related = plans.get(kindKey(sourceKindOf(relation)));
-        if (related && relation.origin === 'service') related.returnable = true;
+        // Only what is returnable is described with its labels, which a selector of namespaces needs too.
+        const namespaces = relation.namespace?.selector && plans.get(namespaceKind.kind);
+        if (relation.origin === 'service') for (const plan of [related, namespaces]) if (plan) plan.returnable = true;
       }
     }
     return plans;

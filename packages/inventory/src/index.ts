@@ -46,10 +46,12 @@ export {
   projectionOf,
 } from './objects/projection.ts';
 export { recoveredContent } from './objects/recover.ts';
+export { entryAt, relatedStatus, returnedContent } from './objects/related-projection.ts';
 export { nextRepairs } from './objects/repairs.ts';
 export { pendingResize } from './objects/resize.ts';
 export { statusForSource } from './objects/status.ts';
 export { unmutatedMark } from './objects/unmutated.ts';
+export { keepWhole } from './objects/whole.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { readNamespace } from './track/read-namespace.ts';
 export { servedTypeOf } from './track/served-version.ts';

@@ -123,7 +123,10 @@ export class Inventory {
   /** Has an object looked at again, though no watch has told of a change. */
   reconsider(object: ObjectRef): void {
     const store = this.#storeOf(object);
-    if (store) this.#writer.refresh(store, object);
+    if (!store) return;
+    this.#writer.refresh(store, object);
+    // What is sent back is mapped when it is looked at, and this may be its turn.
+    if (this.#state.catalog.compiled.size > 0) this.snapshot.view(object);
   }
 
   /** Kascade deleted this copy itself, so its absence will be no loss. */

@@ -7,8 +7,9 @@ export interface Problem {
    * - `TooCostly`: it exceeds a limit on this object.
    * - `BadResult`: it gives something unusable, such as a name that no object can have.
    * - `Unpaired`: a path yields more names on one primary than on the other, as until a status has been sent back.
+   * - `Refused`: its caller does not follow the result, and says why in words that quote no object.
    */
-  code: 'Invalid' | 'Failed' | 'TooCostly' | 'BadResult' | 'Unpaired';
+  code: 'Invalid' | 'Failed' | 'TooCostly' | 'BadResult' | 'Unpaired' | 'Refused';
   /** The field of the set, such as `spec.resources[0].mutation.spec[1].cel.expression`. */
   field: string;
   /** Within the field's text, from 1. */
@@ -19,7 +20,7 @@ export interface Problem {
 
 export type Mapped<T> = { outcome: 'mapped'; value: T } | { outcome: 'failed'; problem: Problem };
 
-const SUMMARIES: Record<Exclude<Problem['code'], 'Invalid'>, string> = {
+const SUMMARIES: Record<Exclude<Problem['code'], 'Invalid' | 'Refused'>, string> = {
   Failed: 'an expression fails on this object',
   TooCostly: 'an expression passes a limit on this object',
   BadResult: 'an expression gives a result that cannot be used',
@@ -28,7 +29,7 @@ const SUMMARIES: Record<Exclude<Problem['code'], 'Invalid'>, string> = {
 
 /** The problem in words that quote nothing of any object. */
 export const summarised = (problem: Problem): Problem =>
-  problem.code === 'Invalid' ? problem : { ...problem, message: SUMMARIES[problem.code] };
+  problem.code === 'Invalid' || problem.code === 'Refused' ? problem : { ...problem, message: SUMMARIES[problem.code] };
 
 export const formatProblem = ({ field, position, message }: Problem): string =>
   `${message} (${field}${position ? `, line ${position.line}, column ${position.column}` : ''})`;

@@ -24,6 +24,11 @@ export interface RelatedMapping {
   rewriteName(primaries: Primaries, original: MappedObject): Mapped<string>;
   /** Whether the entry itself spells out this namespace, so that no tenant chose it. */
   spellsOut(namespace: string): boolean;
+  /** Likewise for the name of an original. */
+  spellsOutName(name: string): boolean;
+  readonly contentReadsCopy: boolean;
+  /** As for a primary: see `Mapping`. */
+  markWritten(content: MappedObject): Mapped<unknown>;
   /** The mutated original under the copy's kind. `copy` is the one that exists, if any. */
   content(original: MappedObject, copy?: MappedObject): Mapped<MappedObject>;
   /** The status that the copy gets under `syncStatus`: the original's, after the spec and the status steps. */
@@ -77,6 +82,9 @@ export async function compileRelated(
     rewriteName: (primaries, original) =>
       attempt((meter) => names.rewrite({ primaries, found: original.metadata.name, original }, meter)),
     spellsOut: (namespace) => literalsOf(spec.namespace).some((pattern) => spellsOut(pattern, namespace)),
+    spellsOutName: (name) => spellsOut(spec.template, name),
+    contentReadsCopy: specSteps.readsOther,
+    markWritten: (content) => attempt((meter) => specSteps.markWritten(content, meter)),
     content: (original, copy) =>
       attempt((meter) => ({ ...specSteps.apply(inputOf(original, copy), meter), ...copyKind })),
     status: (original, copy) =>

@@ -1,6 +1,6 @@
 import { kindKey, ObjectRef } from '@kascade/api';
 import type { Catalog, SetEntry, Snapshot, View } from '@kascade/inventory';
-import { DEFINITION, isContainer, isOrdered, NAMESPACE, primaryKindsOf } from '@kascade/rules';
+import { DEFINITION, isContainer, isOrdered, NAMESPACE, primaryKindsOf, relatedKindOf } from '@kascade/rules';
 import { z } from 'zod';
 import type { Connection } from './connection.ts';
 import { isSpellingOf } from './names/spelling.ts';
@@ -28,7 +28,7 @@ function kindsAround(catalog: Catalog, object: ObjectRef): string[] {
   // A Set visits what is added during the walk.
   for (const key of reached) {
     const relations = resources.flatMap((it) => (kindKey(it) === key && it.related) || []);
-    for (const relation of relations) reached.add(kindKey(relation));
+    for (const relation of relations) reached.add(relatedKindOf(relation));
   }
   const primaries = catalog.sets.flatMap(({ spec }) => [...reached].flatMap((key) => primaryKindsOf(spec, key)));
   return [...reached, ...primaries, NAMESPACE];

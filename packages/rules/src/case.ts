@@ -17,6 +17,7 @@ export type Subject = Pick<
   | 'source'
   | 'copy'
   | 'formerUses'
+  | 'found'
   | 'occupant'
   | 'hidden'
   | 'controller'

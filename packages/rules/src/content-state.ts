@@ -39,6 +39,9 @@ export function contentStateOf(
   if (copy.basis && copy.basis !== basisOf(kind, resource)) return 'rebased';
   if (!isWrittenFrom(source, copy)) return 'changed';
   if (mapped?.content && mapped.content !== copy.mapped) return 'remapped';
+  // The entry of a related object is no part of its basis.
+  const isUnmapped = !mapped?.content && !mapped?.failure && !mapped?.waiting;
+  if (copy.marks.related && copy.mapped && isUnmapped) return 'remapped';
   return copy.drifted && resource?.drift !== 'keep' ? 'drifted' : 'current';
 }
 

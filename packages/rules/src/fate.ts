@@ -50,10 +50,11 @@ export function fateOf(facts: Facts, { set }: Configuration): Fate {
   return unwanted(isExcluded(set.spec, facts) ? 'excluded' : 'deselected');
 }
 
-/** The set sends status back, and the source's is not the copy's. */
+/** The set sends status back, or on to a related copy, and the two sides differ in it. */
 export function isStatusBehind(facts: Facts, { set }: Configuration): boolean {
   const { object, source, copy, mapped } = facts;
   if (!set || !source || !copy || copy.marks.state || mapped?.statusFailure || mapped?.waiting) return false;
+  if (mapped?.relation) return mapped.copyStatus !== undefined && mapped.copyStatus !== (copy.statusDigest ?? '');
   if ((source.statusDigest ?? '') === (mapped?.status ?? copy.statusDigest ?? '')) return false;
   const resource = selectingResource(set.spec, facts);
   // The entry's steps were not written for the status of another kind.

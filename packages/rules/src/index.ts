@@ -9,15 +9,15 @@ export { scheduleOf } from './grace/scheduled.ts';
 export { DEFINITION, goesTogether, isContainer, NAMESPACE } from './graph/containers.ts';
 export { lifeCycleOf } from './graph/life-cycle.ts';
 export { owningSet } from './graph/ownership.ts';
-export { type Ask, type References, referencesOf } from './graph/primary.ts';
+export { type Ask, askOf, locatorOf, type References, referencesOf } from './graph/primary.ts';
 export { goesFirst } from './graph/release-order.ts';
 export { summarise } from './graph/summary.ts';
-export { referringSets } from './graph/users.ts';
-export { mayReferTo, usesFor } from './graph/uses.ts';
+export { activeUsers, referringSets } from './graph/users.ts';
+export { mayReferTo, usesFor, usesOf } from './graph/uses.ts';
 export { inheritsFinalizer } from './inheritance.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { namespaceKind, namespaceLabelKeysOf, pickLabels } from './namespace-selector.ts';
-export { placeOf, sharedOriginOf } from './naming.ts';
+export { isReservedNamespace, placeOf, sharedOriginOf } from './naming.ts';
 export { type Dependency, dependenciesOf, isOrdered, parseDependsOn, shareTenant } from './order/depends-on.ts';
 export { type Rank, rankOf } from './order/rank.ts';
 export { goesAhead, type Turn, turnOf } from './order/turns.ts';
@@ -37,6 +37,7 @@ export {
   oamLabels,
   policyOf,
   primaryKindsOf,
+  relatedKindOf,
   relatesKind,
   selectingResource,
   serviceKindOf,
@@ -44,4 +45,5 @@ export {
 } from './selection.ts';
 export { formatOrigin } from './settings.ts';
 export { type Assessment, assess, isOutOfSync } from './sync-status.ts';
+export { areStrangers } from './tenancy.ts';
 export { configurationWarnings } from './warnings.ts';

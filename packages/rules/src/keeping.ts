@@ -1,8 +1,9 @@
 import { type Copy, formatPlace, kindKey, type MappingFailure, type Place, sameJson } from '@kascade/api';
 import { planAdoption, refuse } from './adoption.ts';
 import { type Case, none, type ReasonedStep, type Verdict } from './case.ts';
-import { contentStateOf, wantedKindOf } from './content-state.ts';
+import { contentStateOf, isOutdated, wantedKindOf } from './content-state.ts';
 import type { Wanted } from './fate.ts';
+import { sharingProblem } from './graph/problems.ts';
 import { isReserved, isSystemNamespace } from './naming.ts';
 import { awaitCreation } from './order/waits.ts';
 import { newPlaceOf } from './placement.ts';
@@ -23,7 +24,7 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
     };
   // Content, and the references in it, mean something else in another version.
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, object.apiVersion)) };
-  if (facts.mapped?.waiting) return { step: none(because('awaits-mapping')) };
+  if (facts.mapped?.waiting || facts.found?.waiting) return { step: none(because('awaits-mapping')) };
   if (copy?.marks.state === 'retained') return planAdoption(given, marks, copy);
   if (copy) {
     const step = planSync(given, wanted, copy);
@@ -35,6 +36,7 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
     return { step: refuse(given, 'MappingFailed', failed(facts.mapped.failure)).step };
   const place = occupant?.place ?? newPlaceOf(facts, configuration, marks.related === true);
   if (isReserved(configuration, facts, place)) return refuseReserved(given, wanted, place);
+  if (facts.sharedPlace) return refuse(given, 'Conflict', sharing(facts.sharedPlace));
   if (occupant) return planAdoption(given, marks, occupant);
   const waiting = awaitCreation(facts);
   if (waiting) return waiting;
@@ -53,6 +55,8 @@ function refuseReserved(given: Case, { resource }: Wanted, place: Place): Verdic
 }
 
 const failed = ({ summary, detail = summary }: MappingFailure): Reason => because('mapping-failed', undefined, detail);
+
+const sharing = (place: Place): Reason => because('place-taken', undefined, sharingProblem(place));
 
 /** The copy keeps its content, and so what it refers to. Its source's finalizer and its other marks are kept up. */
 function leaveContent({ source, marks }: Wanted, copy: Copy, reason: Reason): ReasonedStep {
@@ -81,9 +85,10 @@ function planOtherKind(given: Case, wanted: Wanted, copy: Copy): ReasonedStep {
 
 function planSync(given: Case, wanted: Wanted, copy: Copy): ReasonedStep {
   const { source, resource, marks } = wanted;
-  const { object, mapped } = given.facts;
+  const { object, mapped, sharedPlace } = given.facts;
   if (mapped?.failure) return leaveContent(wanted, copy, failed(mapped.failure));
   const state = contentStateOf(object, resource, source, copy, mapped);
+  if (sharedPlace && isOutdated(state)) return leaveContent(wanted, copy, sharing(sharedPlace));
   if (state === 'other-kind') return planOtherKind(given, wanted, copy);
   if (state === 'current') {
     return source.protected && !copy.hold && !copy.approved && sameJson(marks, copy.marks)

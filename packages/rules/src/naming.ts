@@ -9,6 +9,7 @@ import {
   type ObjectRef,
   type Place,
 } from '@kascade/api';
+import { edgesOf } from './case.ts';
 
 const MAX_NAME = 63;
 
@@ -67,18 +68,26 @@ const namespaceOf = (object: ObjectRef, place: Place) =>
 export const isSystemNamespace = (object: ObjectRef, place: Place): boolean =>
   namespaceOf(object, place).startsWith('kube-');
 
+/** A primary's copy is in that namespace, or on its way there, as its own entry says. */
+const isBesidePrimary = (facts: Facts, { namespace }: Place): boolean =>
+  edgesOf(facts, 'used-by').some((it) => it.namespace === namespace && it.namespace !== it.object.namespace);
+
 /** Any other kind could configure the agent, read its Secrets, or run under its account. */
 function isThirdPartyKind({ apiVersion }: KindRef): boolean {
   const group = groupOf(apiVersion);
   return group.includes('.') && !/(^|\.)(k8s\.io|kascade\.dev)$/.test(group);
 }
 
+export const isReservedNamespace = (agentNamespace: string, namespace: string): boolean =>
+  namespace === agentNamespace || namespace.startsWith('kube-');
+
 /**
  * No copy goes into a `kube-*` namespace or the agent's own, unless its entry spells that out. Nor is it one. Even then
  * the agent's own takes only a third party's kinds, whose operator may well share it.
  */
-export function isReserved({ agentNamespace }: Configuration, { object, mapped }: Facts, place: Place): boolean {
-  if (namespaceOf(object, place) === agentNamespace)
-    return !mapped?.spelledOut || !isThirdPartyKind(place.as ?? object);
-  return isSystemNamespace(object, place) && !mapped?.spelledOut;
+export function isReserved({ agentNamespace }: Configuration, facts: Facts, place: Place): boolean {
+  const { object, mapped } = facts;
+  const isNamed = () => mapped?.spelledOut || isBesidePrimary(facts, place);
+  if (namespaceOf(object, place) === agentNamespace) return !isNamed() || !isThirdPartyKind(place.as ?? object);
+  return isSystemNamespace(object, place) && !isNamed();
 }

@@ -96,7 +96,7 @@ function planWithoutCopy(given: Case, cause: RemovalCause): Verdict {
   const inTakeover = awaitsTakeover(facts) || isHalfAdopted(facts, configuration);
   if (cause === 'source-deleted' && set && source && occupant && inTakeover) {
     const resource = selectingResource(set.spec, facts);
-    const marks = { set: set.name, policy: source.policy, uses: usesOf(resource, source) };
+    const marks = { set: set.name, policy: source.policy, uses: usesOf(resource, source, facts.found) };
     if (!occupant.link) return planAdoption(given, { ...marks, related: true }, occupant);
     if (resource) return planAdoption(given, marks, occupant);
   }

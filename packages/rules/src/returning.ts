@@ -1,4 +1,4 @@
-import { type Facts, formatPlace, type Return, sameJson } from '@kascade/api';
+import { type Facts, formatPlace, type Return, type Source, sameJson } from '@kascade/api';
 import { clearStep } from './approval.ts';
 import { type Case, none, type Verdict } from './case.ts';
 import { awaitLists } from './guards/lists.ts';
@@ -42,13 +42,18 @@ function planDirection(given: Case, { offer, inUse }: Return): Verdict {
   return { step: awaitLists(facts, 'unreferenced') ?? { action: 'withdraw', ...because('withdrawal') } };
 }
 
+function isSent({ digest, stored, statusDigest = '', returned }: Source, offer: Offer): boolean {
+  const written = (offer.marks.content && stored) || offer.digest;
+  return digest === written && sameJson(returned, offer.marks) && statusDigest === (offer.status ?? statusDigest);
+}
+
 function planOffer(given: Case, offer: Offer): Verdict {
   const { facts } = given;
   const { source } = facts;
   if (!offer.permitted) return refuse(facts, 'NotOwned', "is not sent back: this object's copy does not own it");
   if (source?.returnedByOther) return refuse(facts, 'Conflict', `was sent back by agent ${source.returnedByOther}`);
-  if (source?.digest === offer.digest && sameJson(source.returned, offer.marks))
-    return { step: none(because('in-sync', undefined, 'it')) };
+  if (offer.failure) return refuse(facts, 'MappingFailed', `is not sent back: ${offer.failure}`);
+  if (source && isSent(source, offer)) return { step: none(because('in-sync', undefined, 'it')) };
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, facts.object.apiVersion)) };
   return source && !source.returned ? planOverwrite(given) : sendBack();
 }

@@ -129,9 +129,13 @@ const bare = ({ apiVersion, kind }: KindRef): KindRef => ({ apiVersion, kind });
 export const sourceKindOf = (entry: Entry): KindRef => bare((entry.origin === 'service' && entry.copyAs) || entry);
 export const serviceKindOf = (entry: Entry): KindRef => bare((entry.origin !== 'service' && entry.copyAs) || entry);
 
+const readsNamespaces = (spec: CopySetSpec): boolean =>
+  namespaceLabelKeysOf(spec).length > 0 ||
+  spec.resources.some(({ related }) => related?.some(({ namespace }) => namespace?.selector));
+
 const entriesIn = (spec: CopySetSpec): Entry[] => [
   ...spec.resources.flatMap((resource) => [resource, ...(resource.related ?? [])]),
-  ...(namespaceLabelKeysOf(spec).length > 0 ? [namespaceKind] : []),
+  ...(readsNamespaces(spec) ? [namespaceKind] : []),
 ];
 
 /** The kinds that a spec names on the source side, related ones included, and Namespace if it selects on their labels. */
@@ -144,9 +148,15 @@ export const copyKindsInSpec = (spec: CopySetSpec): CopyKind[] =>
 export const namesKind = (spec: CopySetSpec, kind: KindRef): boolean =>
   kindsInSpec(spec).some((it) => kindKey(it) === kindKey(kind));
 
+/** By key: the kind that the objects of an entry of `related` go by. */
+export const relatedKindOf = (relation: Relation): string =>
+  kindKey(relation.copyAs ? sourceKindOf(relation) : relation);
+
 /** By key: the kinds that have related objects of this kind, from either side. */
 export const primaryKindsOf = (spec: CopySetSpec, relatedKind: string): string[] =>
-  spec.resources.filter(({ related }) => related?.some((it) => kindKey(it) === relatedKind)).map(kindKey);
+  spec.resources.filter(({ related }) => related?.some((it) => relatedKindOf(it) === relatedKind)).map(kindKey);
 
 export const relatesKind = (spec: CopySetSpec, kind: KindRef, origin: Relation['origin']): boolean =>
-  spec.resources.some(({ related }) => related?.some((it) => it.origin === origin && kindKey(it) === kindKey(kind)));
+  spec.resources.some(({ related }) =>
+    related?.some((it) => it.origin === origin && relatedKindOf(it) === kindKey(kind)),
+  );

@@ -15,7 +15,7 @@ import { verifiedSource } from './guards/stale-step.ts';
 const projection = (execution: Execution, copy: KubeObject | undefined) =>
   projectionOf(execution.verified?.set, execution.facts, verifiedSource(execution), copy);
 
-function unwrap<Value>(answer: Mapped<Value>): Value {
+export function unwrap<Value>(answer: Mapped<Value>): Value {
   if (answer.outcome === 'failed') throw new StepError('MappingFailed', { problem: failureOf(answer.problem).summary });
   return answer.value;
 }

@@ -9,6 +9,7 @@ import { create } from './steps/create.ts';
 import { remove } from './steps/delete.ts';
 import { assertNoCopy, removeFinalizer, verifyByAddingFinalizer } from './steps/finalizer.ts';
 import { adopt, keep, mark, schedule } from './steps/mark.ts';
+import { sendStatusOn } from './steps/related-status.ts';
 import { sendBack, withdraw } from './steps/send-back.ts';
 import { sendStatusBack } from './steps/status.ts';
 import { holdUnlessSame, update } from './steps/update.ts';
@@ -59,7 +60,8 @@ async function performWithStatus(execution: Execution): Promise<StepResult> {
   const { step, syncStatus } = execution.decision.plan;
   const stepResult = await performStep(execution, step);
   if (!syncStatus || stepResult.action === 'recreate') return stepResult;
-  const status: StepResult = await sendStatusBack(execution).catch(resultOfError);
+  const sendStatus = execution.facts.mapped?.relation ? sendStatusOn : sendStatusBack;
+  const status: StepResult = await sendStatus(execution).catch(resultOfError);
   if (step.action === 'none') return status;
   if (['done', 'nothing'].includes(resultOfCode(status.code))) return stepResult;
   const { code, data, event } = status;

@@ -3,11 +3,14 @@ import type { Bus } from '@kascade/bus';
 import type { View } from '@kascade/inventory';
 import { Counter, type Logger, type ServiceContext } from '@kascade/runtime';
 
+const summarised = (it: MappingFailure | undefined) => it && { ...it, detail: undefined };
+
 /** Events carry no content, and the cause of a mapping's failure may quote some. */
-function withoutDetails(facts: Facts): Facts {
+function withoutDetails(given: Facts): Facts {
+  const { found } = given;
+  const facts = found?.failure ? { ...given, found: { ...found, failure: summarised(found.failure) } } : given;
   const { failure, statusFailure } = facts.mapped ?? {};
   if (!failure && !statusFailure) return facts;
-  const summarised = (it: MappingFailure | undefined) => it && { ...it, detail: undefined };
   return {
     ...facts,
     mapped: { ...facts.mapped, failure: summarised(failure), statusFailure: summarised(statusFailure) },

@@ -1,5 +1,5 @@
 import { type Gap, groupOf, kindKey } from '@kascade/api';
-import { isContainer, NAMESPACE, primaryKindsOf, type Subject } from '@kascade/rules';
+import { isContainer, NAMESPACE, primaryKindsOf, relatedKindOf, type Subject } from '@kascade/rules';
 import type { Catalog, SetEntry } from '../catalog.ts';
 import type { Pair, State } from '../store/state.ts';
 import { isKnown } from './subject.ts';
@@ -28,7 +28,7 @@ export function primaryGaps(state: State, pair: Pair): Gap[] {
 /** The kinds of a primary's related objects that are not listed. */
 export function relatedGaps(state: State, { object, primary }: Pair): Gap[] {
   const spec = state.catalog.get(primary?.set)?.spec;
-  const named = spec?.resources.flatMap(({ related = [] }) => related.map(kindKey)) ?? [];
+  const named = spec?.resources.flatMap(({ related = [] }) => related.map(relatedKindOf)) ?? [];
   return [...new Set([...named, ...(primary?.uses.map(({ kind }) => kind) ?? [])])].flatMap((kind): Gap[] => {
     const store = state.stores.get(kind);
     return store && !isKnown(state, store, object.workspace) ? [{ kind, holds: 'related', state: 'unlisted' }] : [];

@@ -1,31 +1,53 @@
-import { type EdgeOf, type ObjectRef, objectKey, type Use } from '@kascade/api';
-import { type Ask, mayReferTo, usesFor } from '@kascade/rules';
+import { type EdgeOf, type ObjectRef, objectKey } from '@kascade/api';
+import { mayReferTo, usesFor } from '@kascade/rules';
 import { keys, keysFor } from '../store/keys.ts';
-import { type Pair, type Primary, pairOf, pairsAt, refOf, type State, spaceOf } from '../store/state.ts';
+import {
+  type Pair,
+  type PlacedAsk,
+  type PlacedUse,
+  type Primary,
+  pairOf,
+  pairsAt,
+  placeGroup,
+  refOf,
+  type State,
+  spaceOf,
+} from '../store/state.ts';
+import { destinationsOf } from './destinations.ts';
 import { grouped } from './grouping.ts';
 
 export type Referrer = Pair & { primary: Primary };
 
-/** The primary that an object was sent back for. Tenants can write that mark, so it counts only in its own namespace. */
+/**
+ * The primary that an object was sent back for. Tenants can write that mark, so it counts only in its own workspace,
+ * and in its own namespace unless it says otherwise.
+ */
 export function recordedPrimary({ object, source }: Pair): ObjectRef | undefined {
-  const primary = source?.returned?.primary;
-  return primary && spaceOf(primary) === spaceOf(object) ? primary : undefined;
+  const { primary, apart } = source?.returned ?? {};
+  return primary?.workspace === object.workspace && (apart || primary.namespace === object.namespace)
+    ? primary
+    : undefined;
 }
 
-function candidatesForUse(state: State, primary: ObjectRef, use: Use): ObjectRef[] {
+function candidatesForUse(state: State, { workspace }: ObjectRef, use: PlacedUse): ObjectRef[] {
   const store = state.stores.get(use.kind);
   if (!store) return [];
-  if (use.name) return [refOf(store, { ...primary, name: use.name })];
-  const matching = store.pairs.values(spaceOf(primary)).filter((pair) => usesFor([use], pair).length > 0);
+  const space = { workspace, namespace: use.namespace };
+  if (use.name) return [refOf(store, { ...space, name: use.name })];
+  const matching = store.pairs.values(spaceOf(space)).filter((pair) => usesFor([use], pair).length > 0);
   return matching.map(({ object }) => object);
 }
 
 /** The selector of an ask is not looked at. */
-function candidatesForAsk(state: State, { object, primary }: Pair, { kind, name }: Ask): ObjectRef[] {
+function candidatesForAsk(
+  state: State,
+  { workspace }: ObjectRef,
+  { kind, namespace, name, from }: PlacedAsk,
+): ObjectRef[] {
   const store = state.stores.get(kind);
   if (!store) return [];
-  const names = name ? [name] : Array.from(store.placed.entries(primary?.copy?.namespace ?? ''), ([found]) => found);
-  return names.map((found) => refOf(store, { ...object, name: found }));
+  const names = name ? [name] : Array.from(store.placed.entries(placeGroup(from)), ([found]) => found);
+  return names.map((found) => refOf(store, { workspace, namespace, name: found }));
 }
 
 /** Every object that a primary may refer to, or that was sent back for it. */
@@ -35,7 +57,7 @@ export function relatedCandidates(state: State, pair: Pair): ObjectRef[] {
   if (!primary) return sentBack;
   const candidates = [
     ...primary.uses.flatMap((use) => candidatesForUse(state, object, use)),
-    ...primary.asks.flatMap((ask) => candidatesForAsk(state, pair, ask)),
+    ...primary.asks.flatMap((ask) => candidatesForAsk(state, object, ask)),
     ...sentBack,
   ];
   return [...new Map(candidates.map((it) => [objectKey(it), it])).values()];
@@ -70,19 +92,23 @@ export function leadsTo(state: State, user: Pair, used: Pair): boolean {
   return false;
 }
 
+function edgesFrom(state: State, user: Referrer, used: Pair): EdgeOf<'used-by'>[] {
+  const { object, primary } = user;
+  const ring = leadsTo(state, used, user) || undefined;
+  const edge = { type: 'used-by', object, state: primary.state, set: primary.set, ring } as const;
+  const all = usesFor(primary.uses, used);
+  const [plain, mapped] = [all.filter(({ locator }) => !locator), all.filter(({ locator }) => locator)];
+  const namespace = primary.copy?.namespace ?? primary.goesTo ?? undefined;
+  const overflow = primary.goesTo === null || plain.every((use) => use.overflow) || undefined;
+  return [
+    ...(plain.length > 0 ? [{ ...edge, namespace, overflow }] : []),
+    ...destinationsOf(state, user, mapped, used).map((destination) => ({ ...edge, ...destination })),
+  ];
+}
+
 export function usedByEdges(state: State, used: Pair): EdgeOf<'used-by'>[] {
   const users = referrersOf(state, used.object).filter((user) => user.primary.state !== 'gone' && uses(user, used));
-  return grouped(
-    users.map((user) => ({
-      type: 'used-by',
-      object: user.object,
-      state: user.primary.state,
-      set: user.primary.set,
-      namespace: user.primary.copy?.namespace,
-      overflow: usesFor(user.primary.uses, used).every(({ overflow }) => overflow) || undefined,
-      ring: leadsTo(state, used, user) || undefined,
-    })),
-  );
+  return grouped(users.flatMap((user) => edgesFrom(state, user, used)));
 }
 
 /** Whether a primary names a service-origin object, or was sent it. */

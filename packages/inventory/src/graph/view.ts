@@ -35,6 +35,7 @@ import { dependsOnEdges, neededByEdges, turnFacts } from './order.ts';
 import { ownedByEdges, ownsEdges } from './owners.ts';
 import { leadsTo, usedBy, usedByEdges } from './related.ts';
 import { askedByEdges, sentForEdges } from './returns.ts';
+import { isAskedByStranger, isNeededByStranger, strangersPlaceFor } from './strangers.ts';
 import { isKnown, sourceWatchOf, subjectOf, unbindingSince, visibilityOf } from './subject.ts';
 
 /** The two arguments of the policy function, for one object. */
@@ -98,6 +99,7 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
     formerUses,
     occupant: copy ? undefined : occupant,
     mapped: pair.mapped?.facts,
+    found: pair.findings?.facts,
     edges,
     gaps: copy || source?.returned ? unlessEmpty(primaryGaps(state, pair)) : undefined,
     budgetExhausted: (set?.spec.deletionBudget && isExhaustedFor(set.status, { object, copy })) || undefined,
@@ -107,8 +109,10 @@ function firstViewOf(state: State, store: Store, pair: Pair): View {
 /** Where the copies of a primary's related objects are. */
 const placeEdges = (state: State, pair: Pair): EdgeOf<'related'>[] =>
   grouped(
-    usedBy(state, pair).flatMap(({ object, copy }): EdgeOf<'related'>[] =>
-      copy && !copy.marks.state ? [{ type: 'related', object, namespace: copy.place.namespace }] : [],
+    usedBy(state, pair).flatMap(({ object, copy, mapped }): EdgeOf<'related'>[] =>
+      copy && !copy.marks.state && !mapped?.facts.relation
+        ? [{ type: 'related', object, namespace: copy.place.namespace }]
+        : [],
     ),
   );
 
@@ -146,6 +150,7 @@ function returnViewOf(state: State, store: Store, pair: Pair, { facts, set }: Vi
     hidden: (facts.hidden && facts.visibility !== 'partial') || undefined,
     occupant:
       facts.occupant ?? (facts.source && !facts.source.returned ? occupantAt(state, store, offer?.place) : undefined),
+    mapped: undefined,
     budgetExhausted: undefined,
   });
 }
@@ -155,8 +160,24 @@ function ownViewOf(state: State, store: Store, pair: Pair): View {
   const view = firstViewOf(state, store, pair);
   const returning = returnViewOf(state, store, pair, view);
   if (returning) return returning;
-  const occupant = !pair.copy && !pair.occupant && occupantAt(state, store, placeOfNewCopy(state, pair, view));
-  return occupant ? { ...view, facts: { ...view.facts, occupant } } : view;
+  const place = pair.copy || pair.occupant ? undefined : placeOfNewCopy(state, pair, view);
+  const occupant = occupantFor(state, store, pair, place);
+  const isNeeded = place && !occupant?.link && isNeededByStranger(state, place, pair.object);
+  const sharedPlace = isNeeded ? place : strangersPlaceFor(state, pair);
+  return occupant || sharedPlace
+    ? { ...view, facts: { ...view.facts, ...(occupant && { occupant }), sharedPlace } }
+    : view;
+}
+
+function occupantFor(
+  state: State,
+  store: Store,
+  { object, mapped }: Pair,
+  place: Place | undefined,
+): Occupant | undefined {
+  const occupant = occupantAt(state, store, place);
+  const askedByOther = mapped && occupant && !occupant.link && isAskedByStranger(state, store, occupant.place, object);
+  return askedByOther ? { ...occupant, askedByOther } : occupant;
 }
 
 /** Undefined while too little is known to act on the object. */

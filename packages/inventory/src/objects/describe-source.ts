@@ -73,5 +73,6 @@ export function describeSource(agent: string, kind: KindRef, whole: KubeObject, 
   const returnedBy = metadata.labels?.[markKeys.returnedByLabel];
   if (returnedBy === agent) source.returned = readMark(ReturnMarks, metadata.annotations?.[markKeys.returnedFor]);
   else if (returnedBy) source.returnedByOther = returnedBy.slice(0, 63);
+  if (source.returned?.content) source.stored = metadata.annotations?.[markKeys.storedDigest]?.slice(0, 64);
   return source;
 }

@@ -6,11 +6,12 @@ import { placeOf, selectingResource } from '@kascade/rules';
 import type { SetEntry } from '../catalog.ts';
 import type { Content } from './content.ts';
 import { forExpressions, mappedContentOf } from './mapped.ts';
+import { asProjection, entryAt } from './related-projection.ts';
 
 /** A source under the entry that selects it. The watcher, the executor and the commands all ask its mapping from here. */
 export interface Projection {
-  mapping: Mapping;
-  resource: Resource;
+  mapping: Pick<Mapping, 'copyKind' | 'place' | 'content' | 'contentReadsCopy' | 'markWritten' | 'status'>;
+  resource: Pick<Resource, 'copyAs' | 'mutation' | 'syncStatus'>;
   configuration: Configuration;
   object: ObjectRef;
   workspacePath: string | undefined;
@@ -21,6 +22,14 @@ export interface Projection {
   namespaced: boolean;
 }
 
+function entryFor(set: SetEntry, facts: Facts): Pick<Projection, 'mapping' | 'resource'> | undefined {
+  const related = entryAt(set, facts.mapped?.relation);
+  if (related) return asProjection(related);
+  const resource = selectingResource(set.spec, facts);
+  const mapping = resource && isMapped(resource) ? set.mappings.get(resource) : undefined;
+  return resource && mapping && { mapping, resource };
+}
+
 /** For objects that were read afresh. Undefined unless the entry that selects the source has a mapping. */
 export function projectionOf(
   set: SetEntry | undefined,
@@ -28,9 +37,9 @@ export function projectionOf(
   source: KubeObject,
   existing?: KubeObject,
 ): Projection | undefined {
-  const resource = set && selectingResource(set.spec, facts);
-  const mapping = resource && isMapped(resource) && set.mappings.get(resource);
-  if (!mapping) return undefined;
+  const entry = set && entryFor(set, facts);
+  if (!entry) return undefined;
+  const { mapping, resource } = entry;
   const { object, workspacePath } = facts;
   const isOfKind = facts.copy && kindKey(facts.copy.place.as ?? object) === kindKey(mapping.copyKind);
   const namespaced = (facts.mapped?.place ?? facts.copy?.place ?? object).namespace !== '';

@@ -1,8 +1,11 @@
+import { kindKey, type Mapped } from '@kascade/api';
 import {
+  type Ask,
   asksForOrder,
   assess,
   dependenciesOf,
   isOrdered,
+  isReservedNamespace,
   lifeCycleOf,
   rankOf,
   referencesOf,
@@ -14,18 +17,40 @@ import { recordedPrimary, usedBy } from '../graph/related.ts';
 import { configurationOf, subjectOf, unbindingSince } from '../graph/subject.ts';
 import { unorderedViewOf, wantedPlace } from '../graph/view.ts';
 import { keys } from './keys.ts';
+import { needsOf } from './needs.ts';
 import { type Ordered, type Pair, type Primary, pairOf, type State, type Store } from './state.ts';
 import type { Seat } from './turn-table.ts';
 
+function allowedNamespace({ identity }: State, { place, spelledOut }: Mapped): string | null {
+  return place && (spelledOut || !isReservedNamespace(identity.agentNamespace, place.namespace))
+    ? place.namespace
+    : null;
+}
+
 /** What policy says of a pair as a primary. It is kept, since every related object asks it. */
 export function primaryOf(state: State, store: Store, pair: Pair): Primary | undefined {
+  const { object, source, copy, findings, mapped } = pair;
   const subject = subjectOf(state, store, pair);
   const configuration = configurationOf(state, subject);
-  const references = referencesOf(subject, configuration);
-  const { source, copy } = pair;
+  const references = referencesOf(findings ? { ...subject, found: findings.facts } : subject, configuration);
+  const { namespace } = object;
+  // A copy that was lost is made again. What it will use keeps its copy meanwhile, and gets none.
+  const expected = !copy && source?.protected ? (findings?.next.map((use) => ({ ...use, to: undefined })) ?? []) : [];
+  const besideCopy = (ask: Ask) => ({
+    ...ask,
+    namespace,
+    from: { namespace: copy?.place.namespace ?? '', name: ask.name },
+  });
   return (
     references && {
-      ...references,
+      entries: references.entries,
+      uses: [...references.uses, ...expected].map((use) => ({
+        ...use,
+        namespace: use.namespace ?? namespace,
+      })),
+      asks: [...references.asks.map(besideCopy), ...(findings?.asks ?? [])],
+      goesTo: mapped && !copy && !mapped.facts.relation ? allowedNamespace(state, mapped.facts) : undefined,
+      needs: needsOf(pair, subject, configuration),
       state: lifeCycleOf(subject, configuration),
       set: configuration.set?.name,
       sourceUid: source?.uid,
@@ -62,16 +87,21 @@ export function orderOf(state: State, pair: Pair): Pick<Pair, 'order' | 'seat'> 
   return { order, seat };
 }
 
-function* keysOfPrimary({ object, source, copy }: Pair, { uses, asks }: Primary): Iterable<string> {
+function* keysOfPrimary(
+  { object: { workspace }, source, copy, findings }: Pair,
+  { uses, asks, needs }: Primary,
+): Iterable<string> {
   const hasOnlyReleaseLeft = source?.protected && (!copy || copy.marks.state);
-  for (const { kind, name } of uses) {
-    yield keys.refersTo(kind, object, name);
-    if (hasOnlyReleaseLeft) yield keys.mayAwait(kind, object, name);
+  for (const { kind, namespace, name } of uses) {
+    yield keys.refersTo(kind, { workspace, namespace }, name);
+    if (hasOnlyReleaseLeft) yield keys.mayAwait(kind, { workspace, namespace }, name);
   }
-  for (const { kind, name } of asks) {
-    yield keys.refersTo(kind, object, name);
-    yield keys.asksFor(kind, copy?.place.namespace ?? '', name);
+  for (const { kind, namespace, name, from } of asks) {
+    yield keys.refersTo(kind, { workspace, namespace }, name);
+    yield keys.asksFor(from.as ? kindKey(from.as) : kind, from.namespace, from.name);
   }
+  for (const { use, place } of needs ? [...needs.present, ...needs.wanted] : []) yield keys.needs(use.kind, place);
+  yield* findings?.keys ?? [];
 }
 
 /** Everything that a pair points at. */

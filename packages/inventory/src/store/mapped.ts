@@ -1,4 +1,4 @@
-import { digest, kindKey, type Mapped, type MappingFailure } from '@kascade/api';
+import { digest, kindKey, type Mapped, type MappingFailure, type ObjectRef } from '@kascade/api';
 import { isMapped } from '@kascade/api/mapping';
 import { owningSet, selectingResource } from '@kascade/rules';
 import { subjectOf } from '../graph/subject.ts';
@@ -25,7 +25,15 @@ export interface Evaluation {
 const stillHolds = ({ inputs, answer }: Remembered, now: unknown[]): boolean =>
   !answer.waiting && inputs.every((it, index) => it === now[index]);
 
-function contentFacts(projection: Projection): Mapped {
+/** Asks a mapping about an object anew only if the inputs have changed, and only when that object may be evaluated. */
+export const rememberer =
+  (state: State, object: ObjectRef) =>
+  (last: Remembered | undefined, now: unknown[], ask: () => Mapped): Remembered =>
+    last && stillHolds(last, now)
+      ? last
+      : { inputs: now, answer: state.admitMapping(object, ask) ?? { waiting: true } };
+
+export function contentFacts(projection: Projection): Mapped {
   const content = projectedContent(projection);
   if (content?.outcome === 'failed') return { failure: failureOf(content.problem) };
   return content ? { content: digest(content.value) } : {};
@@ -44,7 +52,7 @@ function statusFacts(projection: Projection): Mapped {
     : {};
 }
 
-const UNREAD: MappingFailure = { summary: 'its mapping waits for the object to be listed again' };
+export const UNREAD: MappingFailure = { summary: 'its mapping waits for the object to be listed again' };
 
 /** Undefined unless a set selects the source by an entry that has a mapping. */
 export function evaluationOf(state: State, store: Store, pair: Pair): Evaluation | undefined {
@@ -75,11 +83,7 @@ export function evaluationOf(state: State, store: Store, pair: Pair): Evaluation
   const projection = { mapping, resource, configuration, object, workspacePath, source, copy, namespaced };
   const inputs = [mapping, set.spec.naming, workspacePath, namespaced, as?.apiVersion, source];
 
-  const remembered = (last: Remembered | undefined, now: unknown[], ask: () => Mapped): Remembered =>
-    last && stillHolds(last, now)
-      ? last
-      : { inputs: now, answer: state.admitMapping(object, ask) ?? { waiting: true } };
-
+  const remembered = rememberer(state, object);
   const earlier = pair.mapped;
   const content = remembered(earlier?.content, [...inputs, mapping.contentReadsCopy && copy], () =>
     contentFacts(projection),

@@ -6,20 +6,48 @@ import {
   type ObjectRef,
   type Occupant,
   type Place,
+  type RelationRef,
   type Source,
+  type Use,
 } from '@kascade/api';
-import type { Dependency, Rank, References } from '@kascade/rules';
+import type { Ask, Dependency, Rank, References } from '@kascade/rules';
 import type { AgentIdentity, Catalog, ServiceKind } from '../catalog.ts';
 import type { View } from '../graph/view.ts';
 import type { Binding } from '../objects/describe-binding.ts';
 import type { ServiceObject, SourceName } from '../objects/describe-copy.ts';
+import type { Findings } from './findings.ts';
 import type { History } from './history.ts';
 import type { Evaluation } from './mapped.ts';
 import { Table } from './table.ts';
 import { type Seat, TurnTable } from './turn-table.ts';
 
+/** An ask, with its places on both sides. `namespace` and `name` are those on the source side. */
+export interface PlacedAsk extends Ask {
+  namespace: string;
+  from: Omit<Place, 'name'> & { name?: string };
+  relation?: RelationRef;
+  /** What a tenant writes can decide which original it finds. */
+  chosen?: boolean;
+  /** The same for the original's namespace, which is not that of the primary's copy. */
+  strays?: boolean;
+}
+
+export type PlacedUse = Use & { namespace: string };
+
+/** A related object that a primary's copy refers to by name, and the place where it expects that. */
+export interface Need {
+  use: PlacedUse;
+  place: Place;
+}
+
 /** An object that refers to related objects, as those see it. */
 export interface Primary extends References {
+  uses: PlacedUse[];
+  asks: PlacedAsk[];
+  /** Under a `naming` of its entry's own, while it has no copy: the namespace for that, or null if it gets none. */
+  goesTo?: string | null;
+  /** Under a mapping: those of its copy, and those of the copy that its source now calls for. */
+  needs?: { present: Need[]; wanted: Need[] };
   state: LifeCycle;
   set: string | undefined;
   sourceUid: string | undefined;
@@ -49,6 +77,8 @@ export interface Pair {
   readonly history: History;
   /** Set if the entry that selects its source has a mapping. */
   readonly mapped: Evaluation | undefined;
+  /** Set if that entry has related objects with a mapping. */
+  readonly findings: Findings | undefined;
   readonly primary: Primary | undefined;
   readonly order: Ordered | undefined;
   /** Set while it is coming or going in an order. */
@@ -181,6 +211,7 @@ export const emptyPair = (object: ObjectRef): Pair => ({
   occupant: undefined,
   history: {},
   mapped: undefined,
+  findings: undefined,
   primary: undefined,
   order: undefined,
   seat: undefined,

@@ -4,11 +4,14 @@ import type { Catalog, KindPlan } from '../catalog.ts';
 import { containersAround, contentsOf } from '../graph/containers.ts';
 import { dependentsOf, reachedFrom } from '../graph/order.ts';
 import { recordedPrimary, referrersOf, relatedCandidates } from '../graph/related.ts';
+import { askersOf } from '../graph/strangers.ts';
 import { placeOf, type ServiceObject, type SourceName } from '../objects/describe-copy.ts';
 import { keysOf, orderOf, primaryOf } from './derive.ts';
+import { findingsOf } from './findings.ts';
 import { afterCopy, afterSource } from './history.ts';
 import { keys, keysFor } from './keys.ts';
 import { evaluationOf } from './mapped.ts';
+import { relatedEvaluationOf } from './mapped-related.ts';
 import {
   emptyPair,
   emptyStore,
@@ -43,6 +46,10 @@ const essenceOf = ({ sets, setless }: Catalog) => [
 
 /** All of a pair that the sources which it controls rest on. */
 const asOwner = ({ source, copy }: Pair) => [source?.uid, source?.policy.labels, copy !== undefined];
+
+/** A rewrite may read anything of a primary. */
+const mayRename = (before: Pair, after: Pair): boolean =>
+  before.findings?.searches !== after.findings?.searches && after.primary?.uses.some(({ to }) => to?.rewrite) === true;
 
 /** The tenants whose budget in some set has been exhausted or renewed between two catalogs. */
 function changedBudgets(before: Catalog, after: Catalog): Set<string> {
@@ -117,10 +124,29 @@ export class Writer {
     }
     if (object?.of && !staysTied) this.refresh(store, object.of, ({ tied }) => ({ tied: [...tied, object] }));
 
-    const kind = kindKey(store.kind);
     for (const waiting of this.state.index.values(keys.wants(store.kind, place))) this.refresh(store, waiting);
-    for (const key of [keys.asksFor(kind, place.namespace, place.name), keys.asksFor(kind, place.namespace)]) {
-      for (const asker of this.state.index.values(key)) this.#announce(refOf(store, { ...asker, name: place.name }));
+    this.#spreadOriginal(store, place, previous, object);
+  }
+
+  /** Tells the primaries that may ask for an object on the service cluster, or look in it if it is a Namespace. */
+  #spreadOriginal(
+    store: Store,
+    place: Place,
+    before: ServiceObject | undefined,
+    after: ServiceObject | undefined,
+  ): void {
+    const { index } = this.state;
+    const kind = kindKey(place.as ?? store.kind);
+    const labelsOf = (it: ServiceObject | undefined) => it && [it.original?.labels, it.copy?.marks.policy.labels];
+    if (before?.original || after?.original) this.#markStale(index.values(keys.rewritesIn(kind, place.namespace)));
+    if (kind === namespaceKind.kind && !sameJson(labelsOf(before), labelsOf(after)))
+      this.#markStale(index.values(keys.selectsNamespaces()));
+    this.#rebuildStale();
+
+    for (const primary of index.values(keys.needs(kindKey(store.kind), place))) this.onChange(primary);
+    for (const { primary, ask } of askersOf(this.state, store, place)) {
+      const name = { workspace: primary.workspace, namespace: ask.namespace, name: ask.name ?? place.name };
+      if (ask.kind === kindKey(store.kind)) this.#announce(refOf(store, name));
     }
   }
 
@@ -147,6 +173,10 @@ export class Writer {
   /** Builds a pair anew from what the watches show, and then each neighbour that this may change. */
   refresh(store: Store, name: SourceName, change?: (pair: Pair) => Pick<Pair, 'tied'>): void {
     this.#rebuild(store, name, change);
+    this.#rebuildStale();
+  }
+
+  #rebuildStale(): void {
     // A Map visits what is added during the walk. Chains of dependencies are as long as tenants make them.
     for (const [key, object] of this.#stale) {
       this.#stale.delete(key);
@@ -166,7 +196,8 @@ export class Writer {
     const history = afterCopy({ ...before, history: afterSource(before, source, state.now()) }, copy);
 
     const pair = { ...before, source, tied, copy, occupant, history };
-    pair.mapped = evaluationOf(state, store, pair);
+    pair.mapped = evaluationOf(state, store, pair) ?? relatedEvaluationOf(state, store, pair);
+    pair.findings = findingsOf(state, store, pair);
     pair.primary = primaryOf(state, store, pair);
     Object.assign(pair, orderOf(state, pair));
     const pointsAt = [...keysOf(state, store, pair)];
@@ -214,12 +245,12 @@ export class Writer {
     if (sentFor) this.onChange(sentFor);
 
     const movedOn = !sameJson(phaseOf(before), phaseOf(after));
-    if (movedOn || !sameJson(before.primary, after.primary))
+    if (movedOn || mayRename(before, after) || !sameJson(before.primary, after.primary))
       for (const pair of [before, after]) this.#markStale(relatedCandidates(state, pair));
+    if (!sameJson(before.primary?.needs?.present, after.primary?.needs?.present)) this.#spreadNeeds(before);
     if (before.order || after.order) this.#spreadOrder(before, after, movedOn);
 
-    if (state.catalog.namespaceLabelKeys.length > 0 && kindKey(object) === namespaceKind.kind)
-      this.#spreadLabels(before, after);
+    if (kindKey(object) === namespaceKind.kind) this.#spreadLabels(before, after);
 
     const owners = [before, after].flatMap(({ source }) => source?.uid ?? []);
     const controlled = [...new Set(owners)].flatMap((uid) => [...state.index.values(keys.controlledBy(uid))]);
@@ -237,10 +268,20 @@ export class Writer {
     }
   }
 
+  /** A place that a copy no longer refers to may be what another tenant's object has waited for. */
+  #spreadNeeds({ primary }: Pair): void {
+    for (const { use, place } of primary?.needs?.present ?? []) {
+      const store = this.state.stores.get(use.kind);
+      if (store) this.#markStale(this.state.index.values(keys.wants(store.kind, place)));
+    }
+  }
+
   /** A Namespace's labels are among the facts of all that is in it. */
   #spreadLabels(before: Pair, after: Pair): void {
     const labelsOf = ({ source }: Pair) => source && (source.policy.labels ?? {});
     if (sameJson(labelsOf(before), labelsOf(after))) return;
+    this.#markStale(this.state.index.values(keys.selectsNamespaces(after.object.workspace)));
+    if (this.state.catalog.namespaceLabelKeys.length === 0) return;
     const space = spaceOf({ workspace: after.object.workspace, namespace: after.object.name });
     for (const { pairs } of this.state.stores.values()) this.#markStale(objectsOf(pairs.values(space)));
   }

@@ -3,10 +3,8 @@ import { type Client, hasCode } from '@kascade/kube';
 import type { AgentIdentity, Catalog, KindPlan } from '../catalog.ts';
 import { Inventory } from '../inventory.ts';
 import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
-import { describeServiceObject } from '../objects/describe-copy.ts';
 import type { Snapshot } from '../snapshot.ts';
-import { sameKind } from '../store/state.ts';
-import { listedSource } from './reflect.ts';
+import { listedServiceObject, listedSource } from './reflect.ts';
 import { listedAs, servedTypeOf } from './served-version.ts';
 
 export interface NamespaceRead {
@@ -14,9 +12,12 @@ export interface NamespaceRead {
   catalog: Catalog;
   /** By key. */
   kinds: string[];
+  /** Has mappings evaluated. By key: the kinds of which they need only the scope, which are shown as having no objects. */
+  scopes?: string[];
   /** On kcp, the client is the workspace's own. It is absent if the workspace is not bound. */
-  source: { client: Client | undefined; endpoint: string; namespace: string };
-  service: { client: Client; namespace: string };
+  source: { client: Client | undefined; endpoint: string; namespace?: string };
+  /** Without a namespace, `linked` narrows the copies by the labels of their link. */
+  service: { client: Client; namespace?: string; linked?: Record<string, string | undefined> };
   onKcp: boolean;
 }
 
@@ -40,29 +41,36 @@ async function readSources(inventory: Inventory, { identity, source, onKcp }: Na
   inventory.setSourceWatch(plan.kind, endpoint, type && all ? listedAs(plan.kind, type) : { state: 'missing' }, all);
 }
 
-async function readCopies(
-  inventory: Inventory,
-  { identity, service }: NamespaceRead,
-  { kind }: KindPlan,
-  own: KindRef,
-) {
-  const { client, namespace } = service;
+async function readCopies(inventory: Inventory, { identity, service }: NamespaceRead, plan: KindPlan, own: KindRef) {
+  const { kind } = plan;
+  const { client, namespace, linked } = service;
   const type = await servedTypeOf(client, own);
-  const options = { labelSelector: `${linkKeys.agentLabel}=${identity.agent}`, metadataOnly: true };
+  const labels = Object.entries({ [linkKeys.agentLabel]: identity.agent, ...linked }).filter(([, value]) => value);
+  const options = { labelSelector: labels.map((label) => label.join('=')).join(), metadataOnly: !plan.keepsWhole };
   const objects = type ? await client.list({ ...type, namespace }, options) : [];
-  const as = sameKind(own, kind) ? undefined : own;
-  const all = objects.map((object) => describeServiceObject(identity.agent, kind, object, { as }));
+  const all = objects.map((object) => listedServiceObject(identity.agent, plan, object, own));
   inventory.setServiceWatch(kind, type ? listedAs(own, type) : { state: 'missing' }, all, own);
 }
 
-/** Lists some kinds afresh, in one namespace on each side. Of copies it reads the metadata alone, so only their marks count. */
+async function readScopes(inventory: Inventory, { source, service }: NamespaceRead, { kind, serviceKinds }: KindPlan) {
+  const type = source.client && (await servedTypeOf(source.client, kind));
+  if (type) inventory.setSourceWatch(kind, source.endpoint, listedAs(kind, type));
+  for (const { kind: own } of serviceKinds.values()) {
+    const served = await servedTypeOf(service.client, own);
+    if (served) inventory.setServiceWatch(kind, listedAs(own, served), undefined, own);
+  }
+}
+
+/** Lists some kinds afresh, in one namespace on each side. Of copies it reads the metadata alone, unless a mapping reads more. */
 export async function readNamespace(read: NamespaceRead): Promise<Snapshot> {
   // What a primary's copy holds is no evidence, and a tenant's costly mappings must not delay a deletion.
-  const inventory = new Inventory(read.identity, { onKcp: read.onKcp, admitMapping: () => undefined });
+  const admitMapping = read.scopes ? undefined : () => undefined;
+  const inventory = new Inventory(read.identity, { onKcp: read.onKcp, admitMapping });
   inventory.configure(read.catalog);
   const plans = read.catalog.plans();
   await Promise.all([
     read.onKcp && readWorkspace(inventory, read.source),
+    ...(read.scopes ?? []).flatMap((key) => plans.get(key) ?? []).map((plan) => readScopes(inventory, read, plan)),
     ...read.kinds.flatMap((key) => {
       const plan = plans.get(key);
       if (!plan) return [];

@@ -44,7 +44,8 @@ export function listedServiceObject(agent: string, plan: KindPlan, object: KubeO
   const { kind, copyPaths: paths, returnable, keepsWhole } = plan;
   const as = sameKind(own, kind) ? undefined : own;
   const described = describeServiceObject(agent, kind, object, { as, paths, returnable });
-  if (keepsWhole && (described.copy || described.original)) keepWhole(described.copy ?? described.occupant, object);
+  const isRead = described.copy || described.original || described.occupant.link?.legacy;
+  if (keepsWhole && isRead) keepWhole(described.copy ?? described.occupant, object);
   return described;
 }
 

@@ -14,24 +14,29 @@ interface Demand {
 const isWithoutSource = (state: LifeCycle) => state === 'kept' || state === 'scheduled';
 
 function demandOf(asker: EdgeOf<'asked-by'>): Demand | undefined {
-  const { object: primary, state, set, sourceUid, terminating, recorded, asks, original } = asker;
+  const { object: primary, state, set, sourceUid, terminating, recorded, asks, relation, apart, original } = asker;
   if (isWithoutSource(state) && terminating) return undefined;
   // An original that is absent, or on its way, is no order to remove what was sent back of it.
   if (!original) return recorded ? { keeps: true, recorded } : undefined;
 
-  const granted = original.digest
-    ? asks.find(({ selected, named }) => selected || (named && original.owned))
-    : undefined;
+  const { owned, foreign } = original;
+  const isAllowed = ({ selected, named, anyOwner }: (typeof asks)[number]) =>
+    selected || (named && (owned || anyOwner));
+  const granted = original.digest && (owned || !foreign) ? asks.find(isAllowed) : undefined;
   const ask = granted ?? asks.find(({ named }) => named);
   if (!ask) return undefined;
 
   const permitted = granted !== undefined;
   const keeps = permitted || recorded === true;
   if (state !== 'live' || !set || !sourceUid) return { keeps, recorded };
-  const marks = { set, primary, cleanup: ask.cleanup, entry: ask.entry };
   const digest = (permitted && original.digest) || '';
+  const content = original.mapped ? digest : undefined;
+  const marks = { set, primary, cleanup: ask.cleanup, entry: ask.entry, apart, content };
   const offer = { place: original.place, uid: original.uid, digest, permitted, primaryUid: sourceUid, marks };
-  return { keeps, recorded, offer };
+  if (!permitted || !(relation || ask.anyOwner)) return { keeps, recorded, offer };
+
+  const owners = owned ? undefined : original.contested ? 'own' : 'no-other';
+  return { keeps, recorded, offer: { ...offer, owners, relation, status: original.status, failure: original.failure } };
 }
 
 /**
@@ -68,5 +73,7 @@ export function returnOf(facts: Facts, configuration: Configuration): Return | u
   // A primary that is refused must not keep another's object, and so that primary, from going.
   const refused = returned?.cleanup && !inUse ? undefined : demands.find(({ offer }) => offer);
   const offer = (granted.find(({ recorded }) => recorded) ?? granted[0] ?? refused)?.offer;
+  const isRival = ({ offer: other }: Demand) => (other?.relation || offer?.relation) && other?.uid !== offer?.uid;
+  if (granted.some(isRival)) return { inUse, offer, ambiguous: true };
   return offer || returned ? { inUse, offer } : undefined;
 }

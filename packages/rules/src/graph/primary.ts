@@ -1,15 +1,18 @@
 import {
+  basisOf,
   type Configuration,
   type Copy,
   digest,
   kindKey,
   type LabelSelector,
   type Relation,
+  type Resource,
   type Use,
 } from '@kascade/api';
+import { isMappedRelation } from '@kascade/api/mapping';
 import type { Subject } from '../case.ts';
-import { resourcesOfKind, selectingResource } from '../selection.ts';
-import { usesOf, usesToRecord } from './uses.ts';
+import { relatedKindOf, resourcesOfKind, selectingResource } from '../selection.ts';
+import { isAnswered, usesOf, usesToRecord } from './uses.ts';
 
 /** A service-origin related object that a primary's copy asks for. */
 export interface Ask {
@@ -19,6 +22,8 @@ export interface Ask {
   /** Without a name, it asks for all that the selector matches. */
   name?: string;
   selector?: LabelSelector;
+  /** The primary's copy need not own what it names. */
+  anyOwner?: boolean;
   cleanup: boolean;
 }
 
@@ -32,24 +37,44 @@ export interface References {
 
 const entryOf = (relation: Relation) => digest([kindKey(relation), relation.reference, relation.selector], 4);
 
+/**
+ * The same for an entry that has a mapping. It reads the primary's copy too, so what it finds under another version or
+ * mutation of the primary is another entry's answer.
+ */
+export function locatorOf(resource: Resource, relation: Relation): string {
+  const { origin, reference, selector, path, regex, template, rewrite, namespace } = relation;
+  const locator = { origin, reference, selector, path, regex, template, rewrite, namespace };
+  return digest([relatedKindOf(relation), locator, basisOf(resource, resource)], 4);
+}
+
+/** What all the asks of an entry share. A selector beside a name says which of the named objects may be sent. */
+export function askOf(relation: Relation, entry: string): Ask {
+  const { selector, ownership, cleanup = true } = relation;
+  const anyOwner = ownership === 'any' && !selector;
+  return { kind: relatedKindOf(relation), entry, selector, cleanup, ...(anyOwner && { anyOwner }) };
+}
+
 function asksOf(relation: Relation, copy: Copy): Ask[] {
-  const { reference, selector, cleanup = true } = relation;
-  const ask = { kind: kindKey(relation), entry: entryOf(relation), selector, cleanup };
+  const { reference } = relation;
+  const ask = askOf(relation, entryOf(relation));
   return reference ? (copy.references?.[reference] ?? []).map((name) => ({ ...ask, name })) : [ask];
 }
 
-/** Undefined for an object that has nothing to do with related objects. */
+/** Undefined for an object that has nothing to do with related objects. What a mapping asks for is not in it. */
 export function referencesOf(subject: Subject, { set }: Configuration): References | undefined {
-  const { object, source, copy } = subject;
+  const { object, source, copy, found } = subject;
   const selecting = set ? selectingResource(set.spec, subject) : undefined;
   const resource = selecting ?? (set && copy && !copy.marks.related ? resourcesOfKind(set.spec, object)[0] : undefined);
   if (!resource?.related?.length && !copy?.marks.uses && !subject.formerUses) return undefined;
 
-  const fromService = resource?.related?.filter(({ origin }) => origin === 'service') ?? [];
-  const ofSource = source && (copy ? usesOf(selecting, source) : usesToRecord(subject, selecting, source));
+  const fromService = resource?.related?.filter((it) => it.origin === 'service' && !isMappedRelation(it)) ?? [];
+  const ofSource = source && (copy ? usesOf(selecting, source, found) : usesToRecord(subject, selecting, source));
   return {
-    uses: [...(ofSource ?? []), ...(copy?.marks.uses ?? [])],
+    uses: [...(ofSource ?? []), ...(copy?.marks.uses?.filter((use) => !isAnswered(use, found)) ?? [])],
     asks: copy ? fromService.flatMap((relation) => asksOf(relation, copy)) : [],
-    entries: fromService.filter(({ reference = '' }) => !copy?.overflow?.includes(reference)).map(entryOf),
+    entries: [
+      ...fromService.filter(({ reference = '' }) => !copy?.overflow?.includes(reference)).map(entryOf),
+      ...(found?.locators ?? []),
+    ],
   };
 }

@@ -1,12 +1,18 @@
-import { type Configuration, type EdgeOf, type Facts, type Gap, kindKey, type Users } from '@kascade/api';
+import { type Configuration, type EdgeOf, type Facts, formatPlace, type Gap, kindKey, type Users } from '@kascade/api';
 import { edgesOf } from '../case.ts';
 import { lifeCycleOf } from './life-cycle.ts';
 
 const MAX_SAMPLE = 8;
 
+/** The primary's mapping needs the copy at another place than it is at, so it has no use for this one. */
+export const needsElsewhere = ({ place }: EdgeOf<'used-by'>, copy: Facts['copy']): boolean =>
+  place !== undefined && copy !== undefined && formatPlace(place) !== formatPlace(copy.place);
+
 /** The primaries that have a say over a related object. A name past a list's limit keeps a copy, and makes none. */
 export const activeUsers = (facts: Pick<Facts, 'edges' | 'copy'>): EdgeOf<'used-by'>[] =>
-  edgesOf(facts, 'used-by').filter(({ state, overflow }) => state !== 'gone' && (facts.copy || !overflow));
+  edgesOf(facts, 'used-by').filter(
+    (it) => it.state !== 'gone' && (facts.copy ? !needsElsewhere(it, facts.copy) : !it.overflow),
+  );
 
 /** The sets whose primaries want a related object copied. */
 export const referringSets = (facts: Pick<Facts, 'edges' | 'copy'>): (string | undefined)[] =>

@@ -1,12 +1,43 @@
-import { digest, type Edge, type Facts, kindKey } from '@kascade/api';
-import { possiblePrimaryKinds, readNamespace, type SetEntry, type Snapshot } from '@kascade/inventory';
+import { digest, type Edge, type Facts, kindKey, linkKeys, type Place, type Relation } from '@kascade/api';
+import { isMappedRelation } from '@kascade/api/mapping';
+import {
+  type Catalog,
+  keepWhole,
+  linkEntries,
+  possiblePrimaryKinds,
+  readNamespace,
+  type SetEntry,
+  type Snapshot,
+} from '@kascade/inventory';
 import { hasCode } from '@kascade/kube';
-import { decide, edgesOf, isOrdered } from '@kascade/rules';
+import { decide, edgesOf, isOrdered, namespaceKind } from '@kascade/rules';
 import { type Execution, required, StepError } from '../execution.ts';
 import { isNamespaceTerminating } from './namespace-deletion.ts';
 
 /** How old the watcher's evidence may be, where the executor has no right to gather its own. */
 const MAX_EVIDENCE_MS = 2000;
+
+/** The entries of `related` that may refer to an object. */
+const relationsTo = ({ sets }: Catalog, { object }: Facts): Relation[] =>
+  sets
+    .flatMap(({ spec }) => spec.resources.flatMap(({ related = [] }) => related))
+    .filter((it) => it.origin === 'source' && kindKey(it) === kindKey(object));
+
+/**
+ * Where to look for an object's primaries. Under a mapping their copies may be anywhere, so those are found by their
+ * link; and with `namespace` in an entry, their sources may be in any namespace too.
+ */
+function reachOf(catalog: Catalog, facts: Facts, place: Place) {
+  const { object } = facts;
+  const relations = relationsTo(catalog, facts);
+  if (!relations.some(isMappedRelation)) return { source: object.namespace, service: { namespace: place.namespace } };
+  const source = relations.some(({ namespace }) => namespace) ? undefined : object.namespace || undefined;
+  const { labels } = linkEntries('', { ...object, namespace: source ?? '' }, place);
+  const linked = Object.fromEntries(
+    [linkKeys.workspaceLabel, linkKeys.namespaceHashLabel].map((key) => [key, labels[key]]),
+  );
+  return { source, service: { linked }, scopes: [kindKey(object)] };
+}
 
 /** By key: the kinds that may have an object which needs this copy. */
 function neighbourKinds({ facts, verified }: Execution, set: SetEntry): string[] {
@@ -14,25 +45,28 @@ function neighbourKinds({ facts, verified }: Execution, set: SetEntry): string[]
   const primaries = possiblePrimaryKinds(catalog, facts);
   // A ring of primaries can pass through any kind.
   if (primaries.length > 0 && facts.copy?.marks.uses) return [...catalog.plans().keys()];
+  const selectsNamespaces = relationsTo(catalog, facts).some(({ namespace }) => namespace?.selector);
+  if (selectsNamespaces) primaries.push(namespaceKind.kind);
   return [...new Set([...primaries, ...(isOrdered(set.configuration) ? set.kinds.keys() : [])])];
 }
 
 /** Deletions in one namespace share their lists. */
 function readNeighbours({ facts, shared, source, service, verified }: Execution, set: SetEntry, kinds: string[]) {
   const { catalog } = required(verified, 'configuration');
-  const { workspace, namespace } = facts.object;
-  const { place } = required(facts.copy, 'copy');
+  const { workspace } = facts.object;
+  const reach = reachOf(catalog, facts, required(facts.copy, 'copy').place);
   const onKcp = workspace !== '';
   const isReachable = !onKcp || (facts.endpoint !== undefined && !facts.hidden);
-  const key = digest([workspace, namespace, place.namespace, isReachable, kinds, catalog.sets.map(({ hash }) => hash)]);
+  const key = digest([workspace, reach, isReachable, kinds, catalog.sets.map(({ hash }) => hash)]);
   return shared.readSnapshot(key, () =>
     readNamespace({
       identity: set.configuration,
       catalog,
       kinds,
+      scopes: reach.scopes?.filter((kind) => !kinds.includes(kind)),
       onKcp,
-      source: { client: isReachable ? source : undefined, endpoint: facts.endpoint ?? '', namespace },
-      service: { client: service, namespace: place.namespace },
+      source: { client: isReachable ? source : undefined, endpoint: facts.endpoint ?? '', namespace: reach.source },
+      service: { client: service, ...reach.service },
     }),
   );
 }
@@ -60,7 +94,14 @@ async function freshEdges(execution: Execution, set: SetEntry, kinds: string[]):
   const [listed, allGo] = await Promise.all([readNeighbours(execution, set, kinds), goesWithNamespace(execution, set)]);
   const snapshot = allGo ? withAllDeleted(listed, facts) : listed;
   const own = (isOrdered(set.configuration) && snapshot.view(facts.object)?.facts) || {};
-  return [...snapshot.usersOf(facts), ...edgesOf(own, 'needed-by'), ...(allGo ? edgesOf(own, 'behind') : [])];
+  // A rewrite reads the object itself.
+  const source = facts.source && { ...facts.source };
+  if (source && execution.verified?.source) keepWhole(source, execution.verified.source);
+  return [
+    ...snapshot.usersOf({ ...facts, source }),
+    ...edgesOf(own, 'needed-by'),
+    ...(allGo ? edgesOf(own, 'behind') : []),
+  ];
 }
 
 /**
