@@ -2,7 +2,7 @@ import { digest } from '@kascade/api';
 import { expect, test } from 'vitest';
 import { fateOf } from '../src/index.ts';
 
-const copy = { marks: { set: 'all', policy: {} } };
+const copy = { place: { namespace: 'team', name: 'owned' }, marks: { set: 'all', policy: {} } };
 const used = { users: { live: 1, leaving: 0 } };
 const endpoints = { policy: { labels: { 'endpoints.kubernetes.io/managed-by': 'endpoint-controller' } } };
 
