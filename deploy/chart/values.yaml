@@ -7,11 +7,14 @@ kinds: []
 #  - { group: example.com, resource: caches, copyAs: { group: redis.example.com, resource: clusters } }
 #  - { group: "", resource: secrets }                    # a related kind with origin: source
 #  - { group: "", resource: secrets, origin: service }   # and one that is sent back
+#  - { group: example.com, resource: backups, relatedStatus: true }   # a related kind whose entry has syncStatus
 
 # `service` is the release itself. `source` is for `helm template`: only the RBAC to apply on the source.
 target: service
 
 source:
+  # Lets the executor make a namespace on the source, for an entry of related that sends objects back into another.
+  createNamespaces: false
   # Secrets of yours in this namespace. Each has the key `kubeconfig`, beside any files that it refers to.
   secrets:
     watcher: kascade-source-watcher

@@ -4,7 +4,7 @@
 {{- $kinds := list }}
 {{- range $kind := (index . 0).Values.kinds }}
 {{- if and .copyAs (ne $side (.origin | default "source")) }}
-{{- $kind = merge (pick $kind "origin" "syncStatus") .copyAs }}
+{{- $kind = merge (pick $kind "origin" "syncStatus" "relatedStatus") .copyAs }}
 {{- end }}
 {{- $kinds = append $kinds $kind }}
 {{- end }}
@@ -16,6 +16,16 @@
 {{- $verbs := dict "source" (index . 2) "service" (index . 3) }}
 {{- range include "kascade.kindsOn" . | fromJsonArray }}
 - { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}], verbs: [{{ get $verbs (.origin | default "source") }}] }
+{{- end }}
+{{- end }}
+
+{{/* A related object's status is written on the side that is not its origin. Takes (list $ SIDE). */}}
+{{- define "kascade.relatedStatusRules" -}}
+{{- $side := index . 1 }}
+{{- range include "kascade.kindsOn" . | fromJsonArray }}
+{{- if and .relatedStatus (ne $side (.origin | default "source")) }}
+- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource }}/status], verbs: [update] }
+{{- end }}
 {{- end }}
 {{- end }}
 
@@ -48,6 +58,10 @@
 {{- if .syncStatus }}
 - { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update, patch] }
 {{- end }}
+{{- end }}
+{{- include "kascade.relatedStatusRules" (list $root "source") }}
+{{- if $root.Values.source.createNamespaces }}
+- { apiGroups: [""], resources: [namespaces], verbs: [create] }
 {{- end }}
 {{- include "kascade.definitionRule" (list $root "get") }}
 - { apiGroups: [""], resources: [events], verbs: [create] }

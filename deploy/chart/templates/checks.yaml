@@ -5,7 +5,7 @@
 {{- end }}
 {{- range .Values.kinds }}
 {{- if and .syncStatus (eq (.origin | default "") "service") }}
-{{- fail (printf "kinds: %s has origin service, so it has no source to send a status to: remove syncStatus" .resource) }}
+{{- fail (printf "kinds: %s has origin service, so it has no source to send a status to: remove syncStatus, or write relatedStatus" .resource) }}
 {{- end }}
 {{- end }}
 {{- if and .Values.source.apiExport (not .Values.source.endpointSlice) }}

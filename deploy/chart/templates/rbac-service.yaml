@@ -24,6 +24,7 @@ metadata:
   name: kascade:{{ $namespace }}:executor
 rules:
 {{- include "kascade.kindRules" (list $ "service" "get, list, create, patch, update, delete" "get, list") }}
+{{- include "kascade.relatedStatusRules" (list $ "service") }}
 {{- range include "kascade.kindsOn" (list $ "service") | fromJsonArray }}
 {{- if and (not .group) (eq .resource "pods") }}
 - { apiGroups: [""], resources: [pods/resize], verbs: [patch] }

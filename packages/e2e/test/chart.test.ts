@@ -138,6 +138,26 @@ describe.concurrent('the chart', () => {
     expect(granted(source, 'kascade-source:eu:executor', 'update')).toContain('caches/status.example.com');
   });
 
+  test("grants a related kind's status on the side of its copy", async () => {
+    const kinds = [
+      { group: 'example.com', resource: 'plans', relatedStatus: true },
+      { group: 'example.com', resource: 'backups', origin: 'service', relatedStatus: true },
+    ];
+    const [service, source] = await Promise.all(
+      ['service', 'source'].map((target) => render({ ...base, kinds, target, source: { createNamespaces: true } })),
+    );
+    const resourcesOf = (manifests, role) => find(manifests, 'ClusterRole', role).rules.flatMap((it) => it.resources);
+    const beyondKinds = (it: string) => it.endsWith('/status') || it === 'namespaces';
+    expect(resourcesOf(service, 'kascade:kascade-system:executor').filter(beyondKinds)).toEqual([
+      'plans/status',
+      'namespaces',
+    ]);
+    expect(resourcesOf(source, 'kascade-source:eu:executor').filter(beyondKinds)).toEqual([
+      'backups/status',
+      'namespaces',
+    ]);
+  });
+
   test('grants nothing on CRDs for built-in kinds', async () => {
     const manifests = await render({ ...base, target: 'source' });
     expect(find(manifests, 'ClusterRole', 'kascade-source:eu:watcher').rules).toEqual([

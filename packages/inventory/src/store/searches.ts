@@ -133,7 +133,8 @@ export function nextSearchesOf(state: State, pair: Pair, selection: Selection): 
   const { object, mapped } = pair;
   const source = wholeOf(pair.source);
   const hasUses = selection.resource.related?.some((it) => it.origin === 'source' && isMappedRelation(it));
-  if (!source || !hasUses || pair.source?.deletedAt || isPaired(pair, selection)) return undefined;
+  const isFinal = pair.source?.deletedAt && pair.copy;
+  if (!source || !hasUses || isFinal || isPaired(pair, selection)) return undefined;
 
   const place = mapped?.facts.place ?? pair.copy?.place ?? placeOf(selection.set.configuration, object, false);
   const inputs = [selection.mapping, selection.workspacePath, source, place.namespace, place.name];
