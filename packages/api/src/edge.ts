@@ -67,6 +67,8 @@ export const Edge = z.discriminatedUnion('type', [
     /** The entries of `related` that ask, by name or by a selector, and whether that matches the original. */
     asks: z.array(z.object({ entry: z.string(), named: flag, selected: flag, anyOwner: flag, cleanup: z.boolean() })),
     relation: RelationRef.optional(),
+    /** The primary or its entry has a mapping, which can lead it among the objects of other tenants. */
+    mapped: flag,
     /** It is in another namespace than the primary. */
     apart: flag,
     /** The object that the primary asks for on the service cluster. */

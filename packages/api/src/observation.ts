@@ -80,8 +80,6 @@ export type Copy = z.infer<typeof Copy>;
 /** An object that stands in the way of a new copy. */
 export const Occupant = z.object({
   ...serviceObject,
-  /** Another tenant's primary asks for it as a related object. Set only where a mapping chose the place. */
-  askedByOther: z.boolean().optional(),
   /** Whose copy it is, if anyone's. */
   link: z
     .object({

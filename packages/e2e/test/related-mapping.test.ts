@@ -151,7 +151,7 @@ describe.concurrent('origin: source', () => {
 
     await stage.source.apply(db('db', { broken: true }));
     await failure(namespace, 'no name today');
-    await stage.source.apply(db('db'));
+    await stage.source.apply(db('db', { broken: false }));
     await relate([down({ template: bySide('key', 'moved') })]);
     await failure(namespace, 'cannot use it');
     await relate([down({ template: '{{ now }}' })]);
@@ -346,4 +346,31 @@ describe.concurrent('tenants in one namespace of the service cluster', () => {
     expect(await stage.source.get(bob.here('unowned'))).toBeUndefined();
     expect((await stage.source.get(ann.here('key')))?.metadata.finalizers).toBeUndefined();
   });
+});
+
+test('a queued DELETE is void once a primary in another namespace finds the object', async () => {
+  const [vault, first, second] = await Promise.all(['vault', 'team', 'team'].map((it) => stage.namespace(it)));
+  const related = [down({ template: '{{ .Object.spec.password }}', namespace: { template: vault } })];
+  await stage.applySet(vault, { resources: [{ ...databaseKind, namespaces: [first, second], related }] });
+  const key = secret({ name: 'key', namespace: vault });
+  const [old, later] = [first, second].map((namespace) => database({ name: 'db', namespace }, { password: 'key' }));
+  await Promise.all([key, old].map(stage.source.apply));
+  const { uid } = (await stage.service.until(key)).metadata;
+  await stage.service.patch(old, { metadata: { finalizers: ['example.com/slow'] } });
+  await stage.source.delete(old);
+  await stage.service.until(old, (it) => it.metadata.deletionTimestamp);
+
+  await stage.stop('executor');
+  const deletes = () => stage.metric('policy', 'kascade_decisions_total', 'action="delete"');
+  const before = await deletes();
+  await stage.service.patch(old, { metadata: { finalizers: null } });
+  await waitFor("the Secret's DELETE to be decided", async () => (await deletes()) > before);
+  await stage.source.apply(later);
+  await stage.start('executor');
+
+  await stage.source.gone(old);
+  await stage.source.apply(secret(key.metadata, { key: 'two' }));
+  expect((await stage.service.until(key, holding('two'))).metadata.uid).toBe(uid);
+  await remove(later);
+  expect(await stage.service.get(key)).toBeUndefined();
 });

@@ -21,9 +21,9 @@ const conflict = (given: Case, message: string): Verdict =>
   refuse(given, 'Conflict', because('place-taken', undefined, message));
 
 /** Why an occupant can never be adopted, if it belongs to someone. It names no other tenant. */
-function ownerOf({ facts, configuration }: Case, { link, uid, askedByOther }: Occupant): string | undefined {
+function ownerOf({ facts, configuration }: Case, { link, uid }: Occupant): string | undefined {
   if (uid === facts.source?.uid) return 'is the source itself';
-  if (!link) return askedByOther ? "is a related object of another tenant's" : undefined;
+  if (!link) return undefined;
   if (link.agent !== configuration.agent) {
     return `is a copy made by ${link.legacy ? 'api-syncagent' : 'Kascade'} as agent ${link.agent}`;
   }

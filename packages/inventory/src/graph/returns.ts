@@ -76,6 +76,7 @@ export function askedByEdges(state: State, store: Store, pair: Pair): Asker[] {
         cleanup,
       })),
       relation: asks[0].relation,
+      mapped: Boolean(asker.mapped ?? asks[0].relation) || undefined,
       apart: object.namespace !== pair.object.namespace || undefined,
       original: originalFor(state, store, pair, asker, asks),
     };

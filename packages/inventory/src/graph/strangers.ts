@@ -31,7 +31,7 @@ export function isAskedByStranger(state: State, store: Store, place: Place, obje
   return askersOf(state, store, place).some(({ primary, ask: { kind, from, selector = {} } }) => {
     if (!areStrangers(primary, object)) return false;
     const asked = placedAt(state.stores.get(kind) ?? store, { ...place, as: from.as });
-    return from.name !== undefined || matchesLabels(selector, asked?.original?.labels);
+    return from.name !== undefined || (asked?.original !== undefined && matchesLabels(selector, asked.original.labels));
   });
 }
 

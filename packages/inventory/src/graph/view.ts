@@ -161,23 +161,13 @@ function ownViewOf(state: State, store: Store, pair: Pair): View {
   const returning = returnViewOf(state, store, pair, view);
   if (returning) return returning;
   const place = pair.copy || pair.occupant ? undefined : placeOfNewCopy(state, pair, view);
-  const occupant = occupantFor(state, store, pair, place);
-  const isNeeded = place && !occupant?.link && isNeededByStranger(state, place, pair.object);
+  const occupant = occupantAt(state, store, place);
+  const isAsked = (it: Place) => view.set?.mappings.size && isAskedByStranger(state, store, it, pair.object);
+  const isNeeded = place && !occupant?.link && (isNeededByStranger(state, place, pair.object) || isAsked(place));
   const sharedPlace = isNeeded ? place : strangersPlaceFor(state, pair);
   return occupant || sharedPlace
     ? { ...view, facts: { ...view.facts, ...(occupant && { occupant }), sharedPlace } }
     : view;
-}
-
-function occupantFor(
-  state: State,
-  store: Store,
-  { object, mapped }: Pair,
-  place: Place | undefined,
-): Occupant | undefined {
-  const occupant = occupantAt(state, store, place);
-  const askedByOther = mapped && occupant && !occupant.link && isAskedByStranger(state, store, occupant.place, object);
-  return askedByOther ? { ...occupant, askedByOther } : occupant;
 }
 
 /** Undefined while too little is known to act on the object. */

@@ -34,8 +34,8 @@ export function primaryOf(state: State, store: Store, pair: Pair): Primary | und
   const configuration = configurationOf(state, subject);
   const references = referencesOf(findings ? { ...subject, found: findings.facts } : subject, configuration);
   const { namespace } = object;
-  // A copy that was lost is made again. What it will use keeps its copy meanwhile, and gets none.
-  const expected = !copy && source?.protected ? (findings?.next.map((use) => ({ ...use, to: undefined })) ?? []) : [];
+  // What the next copy will use keeps its own copy meanwhile, and gets none yet.
+  const expected = findings?.next.map((use) => ({ ...use, to: undefined })) ?? [];
   const besideCopy = (ask: Ask) => ({
     ...ask,
     namespace,

@@ -51,6 +51,13 @@ const asOwner = ({ source, copy }: Pair) => [source?.uid, source?.policy.labels,
 const mayRename = (before: Pair, after: Pair): boolean =>
   before.findings?.searches !== after.findings?.searches && after.primary?.uses.some(({ to }) => to?.rewrite) === true;
 
+/** The places on the service cluster that a primary's copy refers to by name. */
+const placesHeldBy = ({ primary }: Pair): { kind: string; place: Place }[] => [
+  ...(primary?.needs?.present.map(({ use, place }) => ({ kind: use.kind, place })) ?? []),
+  ...(primary?.asks.flatMap(({ kind, from }) => (from.name ? { kind, place: { ...from, name: from.name } } : [])) ??
+    []),
+];
+
 /** The tenants whose budget in some set has been exhausted or renewed between two catalogs. */
 function changedBudgets(before: Catalog, after: Catalog): Set<string> {
   const onlyIn = (one: Catalog, other: Catalog) =>
@@ -247,7 +254,7 @@ export class Writer {
     const movedOn = !sameJson(phaseOf(before), phaseOf(after));
     if (movedOn || mayRename(before, after) || !sameJson(before.primary, after.primary))
       for (const pair of [before, after]) this.#markStale(relatedCandidates(state, pair));
-    if (!sameJson(before.primary?.needs?.present, after.primary?.needs?.present)) this.#spreadNeeds(before);
+    if (before.primary && !sameJson(placesHeldBy(before), placesHeldBy(after))) this.#spreadNeeds(before);
     if (before.order || after.order) this.#spreadOrder(before, after, movedOn);
 
     if (kindKey(object) === namespaceKind.kind) this.#spreadLabels(before, after);
@@ -269,9 +276,9 @@ export class Writer {
   }
 
   /** A place that a copy no longer refers to may be what another tenant's object has waited for. */
-  #spreadNeeds({ primary }: Pair): void {
-    for (const { use, place } of primary?.needs?.present ?? []) {
-      const store = this.state.stores.get(use.kind);
+  #spreadNeeds(pair: Pair): void {
+    for (const { kind, place } of placesHeldBy(pair)) {
+      const store = this.state.stores.get(kind);
       if (store) this.#markStale(this.state.index.values(keys.wants(store.kind, place)));
     }
   }

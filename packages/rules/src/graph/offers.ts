@@ -33,7 +33,7 @@ function demandOf(asker: EdgeOf<'asked-by'>): Demand | undefined {
   const content = original.mapped ? digest : undefined;
   const marks = { set, primary, cleanup: ask.cleanup, entry: ask.entry, apart, content };
   const offer = { place: original.place, uid: original.uid, digest, permitted, primaryUid: sourceUid, marks };
-  if (!permitted || !(relation || ask.anyOwner)) return { keeps, recorded, offer };
+  if (!permitted || !(asker.mapped || ask.anyOwner)) return { keeps, recorded, offer };
 
   const owners = owned ? undefined : original.contested ? 'own' : 'no-other';
   return { keeps, recorded, offer: { ...offer, owners, relation, status: original.status, failure: original.failure } };

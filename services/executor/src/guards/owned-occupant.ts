@@ -40,6 +40,6 @@ export async function assertAdoptable(execution: Execution, { place, link }: Occ
   const occupant = await service.get(copyTarget(execution, place), { metadataOnly: true });
   const owners = occupant ? await ownersOf(execution, facts.object, occupant) : [];
   // It takes a mapping for a tenant to name a place among another's copies.
-  if (owners.includes('other') || (owners.includes('unknown') && facts.mapped))
+  if (owners.includes('other') || (owners.includes('unknown') && execution.verified?.set?.mappings.size))
     throw new StepError('OwnedByOther', { place: formatPlace(place) });
 }
