@@ -73,6 +73,8 @@ export async function survey<Result>(
   try {
     await Promise.race([untilSettled(connection, tracker, options, controller.signal), tracker.run(controller.signal)]);
     if (!options.onGap) await checkDefinitions(inventory, connection);
+    // An edit of a set in the meantime can have begun a list anew.
+    if (!tracker.settled) await untilSettled(connection, tracker, options, controller.signal);
     return read(inventory.snapshot);
   } finally {
     controller.abort();
