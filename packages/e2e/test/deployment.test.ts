@@ -14,6 +14,7 @@ import {
   job,
   jobKind,
   readAudit,
+  regionKind,
   type Stage,
   secret,
   secretKind,
@@ -33,6 +34,7 @@ beforeAll(async () => {
     { group: 'batch', resource: 'jobs' },
     { group: 'example.com', resource: 'databases', syncStatus: true },
     { group: '', resource: 'secrets' },
+    { group: '', resource: 'podtemplates', copyAs: { group: 'example.com', resource: 'regions' } },
     { group: '', resource: 'configmaps', origin: 'service' },
   ]);
   stage = release.stage;
@@ -75,6 +77,25 @@ describe.concurrent("with the chart's rights and no others, the agent", () => {
     expect(await copyWith({ zone: 'a', size: 3 }, 'Replace=always')).toBe(uid);
     expect(await copyWith({ zone: 'a', size: 4 }, 'Replace=always,Force=always')).not.toBe(uid);
     await roundTrip();
+  });
+
+  test('copies a kind as another, on which alone it has rights there', async () => {
+    const kind = { apiVersion: 'v1', kind: 'PodTemplate' };
+    const mutation = { spec: [{ cel: { path: 'spec.size', expression: '1' } }, { delete: { path: 'template' } }] };
+    await stage.applySet('mapped', { resources: [{ ...kind, namespaces: [namespace], copyAs: regionKind, mutation }] });
+    const name = uniqueName('mapped');
+    const source = {
+      ...kind,
+      metadata: { name, namespace },
+      template: { spec: { containers: [{ name, image: 'one' }] } },
+    };
+    await stage.source.apply(source);
+    await stage.service.until({ ...regionKind, name });
+    await stage.source.delete(source);
+    await stage.source.gone(source);
+    expect(await stage.service.get({ ...regionKind, name })).toBeUndefined();
+    await stage.service.delete(stage.set('mapped'));
+    await stage.service.gone(stage.set('mapped'));
   });
 
   test('holds a deletion, raises an Event, and goes on once it is approved', async () => {
