@@ -22,7 +22,7 @@ export type Mapped<T> = { outcome: 'mapped'; value: T } | { outcome: 'failed'; p
 
 const SUMMARIES: Record<Exclude<Problem['code'], 'Invalid' | 'Refused'>, string> = {
   Failed: 'an expression fails on this object',
-  TooCostly: 'an expression passes a limit on this object',
+  TooCostly: 'an expression exceeds a limit on this object',
   BadResult: 'an expression gives a result that cannot be used',
   Unpaired: 'a path yields more names on one side than on the other',
 };

@@ -18,7 +18,8 @@ export const noOutcome: Failure = {
 
 export const undone: Failure = {
   code: 'Undone',
-  message: 'what is written does not last: look for a controller or a webhook that undoes it',
+  message:
+    'what is written does not last: look for a controller or a webhook that undoes it, or a mutation that never settles',
 };
 
 export const statusContested = (manager = 'something'): Failure => ({

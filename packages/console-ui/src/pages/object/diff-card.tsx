@@ -8,7 +8,8 @@ import { Empty } from '../../ui/placeholder.tsx';
 import { useFirst } from '../../ui/show-more.tsx';
 import './diff.css';
 
-function captionOf({ state, comparedWith }: ObjectDiff): string {
+function captionOf({ state, comparedWith, problem }: ObjectDiff): string {
+  if (problem) return 'Its mapping fails, so nothing is compared';
   if (state === 'changed') return '− the copy, + the source';
   if (state === 'extra') return 'No source wants this copy';
   return comparedWith ? "− the object in the copy's place, + the source" : 'There is no copy yet';
