@@ -1,6 +1,6 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { copySetKind, finalizerOf, linkKeys, markKeys, SYNCAGENT_FINALIZER } from '@kascade/api';
-import { findKcp, type Process, startKcp, startProcess, waitFor } from '@kascade/sandbox';
+import { ensureServers, findKcp, type Process, startKcp, startProcess, waitFor } from '@kascade/sandbox';
 import { afterAll, expect, inject, test } from 'vitest';
 import { parse } from 'yaml';
 import { Cluster, databaseKind, ENTRY, runKascade, secret, secretKind, uniqueName } from '../src/index.ts';
@@ -9,6 +9,7 @@ import { syncagentAccount } from '../src/syncagent-account.ts';
 
 const [kcpBinary, peerBinary] = [findKcp(), process.env.SYNCAGENT_BIN];
 const servers = inject('servers');
+const PATH = `${dirname((await ensureServers()).natsServer)}:${process.env.PATH}`;
 const service = Cluster.from(servers.service.kubeconfig);
 const agent = uniqueName('agent');
 const namespace = 'default';
@@ -65,7 +66,13 @@ test.skipIf(!kcpBinary || !peerBinary)(
     ];
     const start = (name: string, command: string, ...first: string[]): Process => {
       const logFile = join(servers.dir, 'logs', `${name}.log`);
-      const child = startProcess({ name, command, args: [...first, ...flags], env: { TMPDIR: servers.dir }, logFile });
+      const child = startProcess({
+        name,
+        command,
+        args: [...first, ...flags],
+        env: { TMPDIR: servers.dir, PATH },
+        logFile,
+      });
       stops.push(() => child.stop('SIGKILL'));
       return child;
     };

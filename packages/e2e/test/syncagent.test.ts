@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { AGENT_LABEL, copySetKind, finalizerOf, linkKeys } from '@kascade/api';
 import { leaseKind } from '@kascade/kube';
-import { freePort, type Process, startProcess, waitFor } from '@kascade/sandbox';
+import { ensureServers, freePort, type Process, startProcess, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { Cluster, database, databaseKind, ENTRY, uniqueName } from '../src/index.ts';
 import { KcpStandIn } from '../src/kcp-stand-in/server.ts';
@@ -47,6 +47,7 @@ async function start(agent: string, kubeconfig: string) {
   const args = [ENTRY, ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`)];
   const child = startProcess({
     name,
+    env: { PATH: `${dirname((await ensureServers()).natsServer)}:${process.env.PATH}` },
     command: process.execPath,
     args,
     logFile: join(servers.dir, 'logs', `${name}.log`),

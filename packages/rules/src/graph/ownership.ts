@@ -1,6 +1,6 @@
 import { type CopySetSpec, kindKey } from '@kascade/api';
 import type { Subject } from '../case.ts';
-import { relatesKind, selectingResource } from '../selection.ts';
+import { isExcluded, relatesKind, selectingResource } from '../selection.ts';
 
 /** What is read of each of an agent's sets, to tell which one owns an object. */
 export interface Candidate {
@@ -35,5 +35,7 @@ export function owningSet<Set extends Candidate>(
 
   // A finalizer without a copy: any set that watches the kind may take it off.
   const watching = sets.filter(({ kinds }) => kinds.has(kindKey(object)));
-  return watching.find(({ spec }) => !spec.suspend) ?? watching[0];
+  const working = watching.filter(({ spec }) => !spec.suspend);
+  // One that excludes the source can say why it has no copy.
+  return working.find(({ spec }) => isExcluded(spec, subject)) ?? working[0] ?? watching[0];
 }
