@@ -131,6 +131,17 @@ describe('a schema from OpenAPI', () => {
     });
   });
 
+  test('gives an atomic list no keys', () => {
+    const ports = {
+      type: 'array',
+      items: ref(PORT),
+      'x-kubernetes-list-type': 'atomic',
+      'x-kubernetes-patch-merge-key': 'port',
+    };
+    const list = schemaFromOpenApi(modelsWith({ ports }), kind).properties.spec.properties.ports;
+    expect([list['x-kubernetes-list-type'], list['x-kubernetes-list-map-keys']]).toEqual(['atomic', undefined]);
+  });
+
   test('refuses a type that contains itself', () => {
     expect(() => schemaFromOpenApi(modelsWith({ inner: ref('Spec') }), kind)).toThrow('Spec contains itself');
   });

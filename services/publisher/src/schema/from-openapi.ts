@@ -83,7 +83,9 @@ function listSemanticsOf(list: Model, items: JsonSchema) {
   const keys = list['x-kubernetes-list-map-keys'] ?? (mergeKey ? [mergeKey] : undefined);
   const mergedAs = items.properties ? 'map' : 'set';
   const byStrategy = strategy && (strategy.split(',').includes('merge') ? mergedAs : 'atomic');
-  return { keys, type: list['x-kubernetes-list-type'] || byStrategy || (keys && 'map') };
+  const type = list['x-kubernetes-list-type'] || byStrategy || (keys && 'map');
+  // A Job's conditions are atomic and have a merge key. kcp takes keys only for a map.
+  return { type, keys: type === 'map' ? keys : undefined };
 }
 
 function listOf(list: Model, context: Context): JsonSchema {
