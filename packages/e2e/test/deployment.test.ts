@@ -215,7 +215,8 @@ describe('the installed agent', () => {
     const pods = release.kubelet.pods.map(({ metadata }) => metadata.name).filter((name) => !name.includes('nats'));
     const scrape = async (pod) => (await fetch(`http://${release.kubelet.address(pod, 8080)}/metrics`)).text();
     const exposed = (await Promise.all(pods.map(scrape))).join('');
-    const read = readFileSync(`${CHART}/files/alerts.yaml`, 'utf8').match(/kascade_\w+/g);
+    // This release has no publisher: publisher.test.ts covers its metrics.
+    const read = readFileSync(`${CHART}/files/alerts.yaml`, 'utf8').match(/kascade_(?!publisher_)\w+/g);
     for (const metric of read) expect(exposed).toMatch(new RegExp(`^${metric}{.*agent="${stage.agent}"`, 'm'));
   });
 
