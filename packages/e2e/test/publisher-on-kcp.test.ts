@@ -109,6 +109,6 @@ test.skipIf(!binary)('offers a service from an empty APIExport on real kcp', { t
   const message = await readyReason(stage, 'postgres', 'PublishFailed', 'v1.spec.zone is dropped');
   const [, schema] = /accept-schema=([\w.]+)/.exec(message);
   await stage.service.annotate(published, { [publisherKeys.acceptSchema]: schema });
-  await workspace.until(apiExport, (it) => it.spec.resources[0].schema === schema);
+  await workspace.until(apiExport, (it) => it.spec.resources.some((entry) => entry.schema === schema));
   await readyReason(stage, 'postgres', 'Watching');
 });
