@@ -1,4 +1,4 @@
-import { finalizerOf, markKeys } from '@kascade/api';
+import { copySetKind, finalizerOf, markKeys } from '@kascade/api';
 import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import {
@@ -30,17 +30,18 @@ const OWN_NAMESPACE = '{{ .Object.metadata.namespace }}';
 async function tenant(related, { entry = {}, spec = {}, home = uniqueName('home') } = {}) {
   const namespace = await stage.namespace();
   const naming = { namespace: home, name: 'copy-{{ .Object.metadata.name }}' };
-  const relate = (entries) =>
-    stage.applySet(namespace, {
-      resources: [{ ...databaseKind, namespaces: [namespace], naming, related: entries, ...entry }],
-      ...spec,
-    });
+  const specWith = (entries) => ({
+    resources: [{ ...databaseKind, namespaces: [namespace], naming, related: entries, ...entry }],
+    ...spec,
+  });
+  const relate = (entries) => stage.applySet(namespace, specWith(entries));
   await Promise.all([relate(related), stage.service.makeNamespace(home)]);
   const db = (name: string, fields = {}) => database({ name, namespace }, fields);
   const dbCopy = (name: string) => database({ name: `copy-${name}`, namespace: home });
   return {
     namespace,
     home,
+    specWith,
     relate,
     db,
     dbCopy,
@@ -111,6 +112,30 @@ describe.concurrent('origin: source', () => {
     expect((await stage.source.get(settings))?.data).toEqual({ key: 'as written' });
     const copy = await stage.service.until(there('own-settings'), (it) => !it.metadata.labels[markKeys.stateLabel]);
     expect([copy.metadata.uid, holding('forced')(copy)]).toEqual([uid, true]);
+  });
+
+  test('follows an edit of its mutation, which plan foretells, and is left as it is once its entry is dropped', async () => {
+    const forcing = (text: string) => ({ spec: [{ regex: { path: 'data.key', replacement: btoa(text) } }] });
+    const { namespace, specWith, relate, order, here, there } = await tenant([
+      down({ template: 'key', mutation: forcing('first') }),
+    ]);
+    await stage.source.apply(here('key'));
+    await order('db');
+    const { uid } = (await stage.service.until(there('key'), holding('first'))).metadata;
+    await settled(namespace, 2);
+
+    const edited = [down({ template: 'key', mutation: forcing('second') })];
+    const input = JSON.stringify({ ...copySetKind, metadata: { name: namespace }, spec: specWith(edited) });
+    const { stdout } = await stage.kascade(['plan', '-f', '-'], { input });
+    expect(stdout).toMatch(/secret\/key.*its mapping gives other content/is);
+    await relate(edited);
+    await stage.service.until(there('key'), holding('second'));
+
+    await relate([down({ name: 'another', reference: 'spec.password' })]);
+    await failure(namespace, 'has been dropped');
+    expect(await stage.service.get(there('key'))).toMatchObject({ metadata: { uid }, data: { key: btoa('second') } });
+    await relate([down({ template: 'key' })]);
+    expect((await stage.service.until(there('key'), holding('one'))).metadata.uid).toBe(uid);
   });
 
   test('is selected in selected namespaces, and goes when its label or its namespace no longer fits', async () => {

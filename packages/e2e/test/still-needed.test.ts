@@ -128,7 +128,8 @@ describe.concurrent('a related object that is still needed', () => {
     await tenant.applySet([databases()]);
     await tenant.copied(...sample(tenant));
     await tenant.applySet([databases()], { naming: 'isolated' });
-    await tenant.copied(tenant.secret('new'), tenant.database('db', { password: 'new' }));
+    const [copy] = await tenant.copied(tenant.secret('new'), tenant.database('db', { password: 'new' }));
+    await expectStillSynced(stage, tenant.secret('new'), copy);
     await tenant.copied(tenant.database('second', { password: 'new' }));
     await tenant.counts({ synced: 3, failing: 0 });
   });
