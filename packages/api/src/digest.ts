@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** JSON with sorted keys and no undefined fields. Stored digests rest on this form: never change it. */
 function canonical(value: unknown): string {
@@ -15,6 +15,26 @@ function canonical(value: unknown): string {
 
 /** The first `bytes` of the SHA-256 of a JSON value, in hex. The order of keys does not matter. */
 export const digest = (value: unknown, bytes = 16): string =>
-  createHash('sha256').update(canonical(value)).digest().toString('hex', 0, bytes);
+  hash('sha256', canonical(value), 'buffer').toString('hex', 0, bytes);
 
-export const sameJson = (a: unknown, b: unknown): boolean => a === b || canonical(a) === canonical(b);
+const isComposite = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+
+/** Whether two values have the same canonical form. It stops at the first difference. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (!isComposite(a) || !isComposite(b)) {
+    if (isComposite(a) || isComposite(b) || typeof a === 'string' || typeof b === 'string') return false;
+    return canonical(a) === canonical(b);
+  }
+  if (Array.isArray(a) || Array.isArray(b))
+    return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((it, at) => sameJson(it, b[at]));
+
+  let unmatched = 0;
+  for (const key of Object.keys(a)) {
+    if (a[key] === undefined) continue;
+    if (b[key] === undefined || !Object.hasOwn(b, key) || !sameJson(a[key], b[key])) return false;
+    unmatched++;
+  }
+  for (const key of Object.keys(b)) if (b[key] !== undefined) unmatched--;
+  return unmatched === 0;
+}

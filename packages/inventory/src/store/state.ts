@@ -192,9 +192,16 @@ export const pairOf = ({ stores }: State, object: ObjectRef): Pair | undefined =
   stores.get(kindKey(object))?.pairs.get(spaceOf(object), object.name);
 
 /** The pairs that are entered under any of these keys, each once. */
-export const pairsAt = (state: State, ...keys: string[]): Pair[] => [
-  ...new Set(keys.flatMap((key) => state.index.values(key)).flatMap((object) => pairOf(state, object) ?? [])),
-];
+export function pairsAt(state: State, ...keys: string[]): Pair[] {
+  const pairs = new Set<Pair>();
+  for (const key of keys) {
+    for (const object of state.index.values(key)) {
+      const pair = pairOf(state, object);
+      if (pair) pairs.add(pair);
+    }
+  }
+  return [...pairs];
+}
 
 /** A workspace that moves appears at its new endpoint before it leaves the old one. */
 export const workspaceOf = ({ workspaces }: State, name: string): Workspace | undefined =>

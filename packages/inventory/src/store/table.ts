@@ -27,10 +27,13 @@ export class Table<Value> {
   }
 
   values(group: string): Value[] {
-    return this.base || this.#groups.has(group) ? Array.from(this.entries(group), ([, value]) => value) : [];
+    if (this.base) return Array.from(this.entries(group), ([, value]) => value);
+    const rows = this.#groups.get(group);
+    return rows ? [...(rows.values() as Iterable<Value>)] : [];
   }
 
   first(group: string): Value | undefined {
+    if (!this.base) return this.#groups.get(group)?.values().next().value;
     const [entry] = this.entries(group);
     return entry?.[1];
   }

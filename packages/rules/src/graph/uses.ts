@@ -74,7 +74,7 @@ export function usesToRecord(
     );
 
   const outliving = ((copy ? copy.marks.uses : formerUses) ?? [])
-    .filter((use) => !isEnded(use) && !isCurrent(use) && !isCovered(use))
+    .filter((use) => !isCovered(use) && !isEnded(use) && !isCurrent(use))
     .map((use) => (use.locator ? use : { ...use, outlived: true }));
   return current.length + outliving.length > 0 ? [...current, ...outliving] : undefined;
 }
