@@ -4,7 +4,7 @@ import { integer } from '@kascade/runtime';
 import { explain } from './explain.ts';
 import { runHistory } from './history.ts';
 
-const PROGRESS_EVERY = 1000;
+const PROGRESS_EVERY = 250;
 
 async function main(): Promise<number> {
   const { values } = parseArgs({

@@ -43,13 +43,19 @@ export const purge: Act = ({ world }) => {
   return `purge ${nameOf(world.service.patch(copy, { metadata: { annotations: { [markKeys.schedule]: JSON.stringify(schedule) } } }))}`;
 };
 
-/** A controller on the service cluster makes a Database's copy the owner of another copy. */
+function isWatched(world: World, copy: Stored): boolean {
+  const set = world.setOf(copy);
+  const named = set?.spec.resources.flatMap((resource) => [resource, ...(resource.related ?? [])]) ?? [];
+  return !isTerminating(set) && named.some(({ kind }) => kind === copy.kind);
+}
+
+/** A controller on the service cluster makes a Database's copy the owner of another copy, of a kind that its set names. */
 export const giveOwner: Act = ({ world }) => {
   const owner = world.random.any(liveCopies(world).filter(({ kind }) => kind === 'Database'));
   const beside = liveCopies(world).filter(
     (it) => it.kind !== 'Database' && it.metadata.namespace === owner?.metadata.namespace,
   );
-  const dependent = world.random.any(beside.filter((it) => !isContainer(it)));
+  const dependent = world.random.any(beside.filter((it) => !isContainer(it) && isWatched(world, it)));
   if (!owner || !dependent) return undefined;
   world.service.patch(dependent, { metadata: { ownerReferences: ownedBy(owner) } });
   return `let the copy of ${nameOf(owner)} own that of ${nameOf(dependent)}`;

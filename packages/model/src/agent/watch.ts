@@ -17,6 +17,8 @@ export interface Reader {
 export class Watch {
   #state: 'listing' | 'watching' | 'stopped' = 'listing';
   #version: string | undefined;
+  /** The kind has objects, and is served in no version. */
+  #hidesObjects = false;
   #pausedUntil = 0;
   readonly #backlog: { change: Change; revision: number }[] = [];
 
@@ -29,7 +31,7 @@ export class Watch {
 
   /** Its reader has heard of every write up to this revision. */
   get heardUpTo(): number {
-    return this.#state === 'watching' ? (this.#backlog[0]?.revision ?? Infinity) - 1 : 0;
+    return this.#state === 'watching' && !this.#hidesObjects ? (this.#backlog[0]?.revision ?? Infinity) - 1 : 0;
   }
 
   start(): void {
@@ -84,6 +86,8 @@ export class Watch {
   #list(): void {
     this.#state = 'watching';
     this.#version = this.#servedVersion();
-    this.reader.onList(this.#version ? this.cluster.all(this.kind.kind) : [], this.#version);
+    const all = this.cluster.all(this.kind.kind);
+    this.#hidesObjects = !this.#version && all.length > 0;
+    this.reader.onList(this.#version ? all : [], this.#version);
   }
 }

@@ -1,6 +1,7 @@
 import { durationMs, markKeys } from '@kascade/api';
 import type { Stored } from '../world/kinds.ts';
 import { annotationOf, type StoredSet, type World } from '../world/world.ts';
+import { ownerOf } from './terms.ts';
 
 /** Counts the DELETEs that no operator let past a budget. */
 export class Budgets {
@@ -29,7 +30,7 @@ export class Budgets {
   /** Returns the objection to this DELETE, if there is one. */
   spend(copy: Stored): string | undefined {
     const { now } = this.world.clock;
-    const limit = this.world.setOf(copy)?.spec.deletionBudget;
+    const limit = ownerOf(this.world, copy)?.spec.deletionBudget;
     const account = this.#accountFor(copy);
     const hold = JSON.parse(annotationOf(copy, markKeys.hold) ?? '{}');
     if (!limit || !account || (hold.budget && hold.id === annotationOf(copy, markKeys.approved))) return undefined;
@@ -40,7 +41,7 @@ export class Budgets {
   }
 
   #accountFor(copy: Stored) {
-    const set = this.world.setOf(copy);
+    const set = ownerOf(this.world, copy);
     if (!set?.spec.deletionBudget) return undefined;
     const tenant = set.spec.deletionBudget.scope === 'tenant' ? (copy.metadata.namespace ?? '(cluster)') : '';
     const key = `${set.metadata.uid} ${tenant}`;

@@ -23,6 +23,8 @@ export class Checker implements Auditor {
   finding: Finding | undefined;
   deletions = 0;
   readonly uses: Uses;
+  /** The UIDs of the sources that a set let go of while they were served in no version, and so looked absent. */
+  readonly abandoned = new Set<string>();
   readonly #budgets: Budgets;
   /** The UIDs of the copies that an operator has approved a step for. */
   readonly #approved = new Set<string>();
@@ -95,7 +97,7 @@ export class Checker implements Auditor {
   }
 
   #onServiceChange({ before, after }: Change): void {
-    if (before?.kind === 'CopySet' && after) this.#budgets.noteSet(before as StoredSet, after as StoredSet);
+    if (before?.kind === 'CopySet') this.#onSetChange(before as StoredSet, after as StoredSet | undefined);
     if (!isCopy(after)) return;
     if (annotationOf(after, markKeys.approved) && !annotationOf(before, markKeys.approved)) {
       this.#approved.add(after.metadata.uid);
@@ -107,6 +109,14 @@ export class Checker implements Auditor {
     if (!before && sent.decision.plan.step.action === 'create')
       this.report('out of order', nameOf(after), objectionToComingNow(this.world, after, sent.heardUpTo));
     if (before && scheduleOf(after) && !scheduleOf(before)) this.#onScheduled(before, after);
+  }
+
+  #onSetChange(before: StoredSet, after: StoredSet | undefined): void {
+    const { source } = this.world;
+    if (after) this.#budgets.noteSet(before, after);
+    const hasDatabases = (set: StoredSet | undefined) => set?.status?.kinds?.some(({ kind }) => kind === 'Database');
+    if (hasDatabases(before) && !hasDatabases(after) && source.versionsOf('Database').length === 0)
+      for (const { metadata } of source.all('Database')) this.abandoned.add(metadata.uid);
   }
 
   #onScheduled(before: Stored, after: Stored): void {

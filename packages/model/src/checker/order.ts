@@ -1,9 +1,10 @@
-import { markKeys, orderKeys } from '@kascade/api';
-import { isContainer, isTerminating, nameOf, type Stored } from '../world/kinds.ts';
+import { markKeys, orderKeys, type Use } from '@kascade/api';
+import { FINALIZER, isContainer, isTerminating, nameOf, type Stored } from '../world/kinds.ts';
 import { annotationOf, type World } from '../world/world.ts';
 import {
   areNeighbours,
   dependsOn,
+  hasLabels,
   isOrdered,
   optionOf,
   rankOf,
@@ -13,8 +14,16 @@ import {
   stateOf,
 } from './terms.ts';
 
+/** A copy that the service cluster serves in no version is known only by a source that keeps the finalizer for it. */
+function isTold(world: World, copy: Stored): boolean {
+  if (world.service.versionsOf(copy.kind).length > 0) return true;
+  const source = world.source.at(copy);
+  const isShown = source?.metadata.finalizers?.includes(FINALIZER) && world.source.versionsOf(copy.kind).length > 0;
+  return isShown === true && annotationOf(source, orderKeys.dependsOn) === annotationOf(copy, orderKeys.dependsOn);
+}
+
 const peersOf = (world: World, copy: Stored) =>
-  world.copies().filter((it) => areNeighbours(it, copy) && world.setOf(it) === world.setOf(copy));
+  world.copies().filter((it) => areNeighbours(it, copy) && world.setOf(it) === world.setOf(copy) && isTold(world, it));
 
 /** Once its source is deleted, that alone says what a copy depends on. */
 function needs(world: World, dependent: Stored, dependency: Stored): boolean {
@@ -22,12 +31,21 @@ function needs(world: World, dependent: Stored, dependency: Stored): boolean {
   return dependsOn(isTerminating(source) ? source : dependent, dependency);
 }
 
+/** A primary's copy records what it uses. */
+function usesByMark(primary: Stored, secret: Stored): boolean {
+  if (secret.kind !== 'Secret' || !areNeighbours(primary, secret)) return false;
+  const uses: Use[] = JSON.parse(annotationOf(primary, markKeys.uses) ?? '[]');
+  const { name: own } = secret.metadata;
+  return uses.some(({ name = own, selector }) => name === own && hasLabels(secret, selector));
+}
+
+/** A related object waits for its primary as a dependency does for its dependent, so a cycle can have both. */
 function isInCycle(world: World, copy: Stored): boolean {
   const all = [...world.source.all(), ...world.copies()];
   const reached = new Set([nameOf(copy)]);
   for (const name of reached) {
     const from = all.filter((it) => nameOf(it) === name);
-    for (const next of all.filter((it) => from.some((object) => dependsOn(object, it)))) {
+    for (const next of all.filter((it) => from.some((object) => dependsOn(object, it) || usesByMark(object, it)))) {
       if (nameOf(next) === nameOf(copy)) return true;
       reached.add(nameOf(next));
     }

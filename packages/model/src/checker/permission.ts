@@ -32,11 +32,13 @@ function isRequested(world: World, copy: Stored): boolean {
   const [, definition] = world.source.containersOf(copy);
   if (isTerminating(source) && isTerminating(definition)) return false;
   if (isTerminating(set)) return set?.spec.garbageCollect?.onSetDelete === 'delete' && source !== undefined;
-  const isInLeavingContainer = world.service.containersOf(copy).some((it) => annotationOf(it, markKeys.approved));
+  const isInLeavingContainer = world.service
+    .containersOf(copy)
+    .some((it) => it && (annotationOf(it, markKeys.approved) || scheduleOf(it)?.approval));
   if (isTerminating(source) || isInLeavingContainer) return true;
-  return (
-    source !== undefined && (set?.spec.autoSync?.prune === true || labelOf(copy, markKeys.relatedLabel) === 'true')
-  );
+  // Under Prune=confirm, the approval is the request.
+  const prunes = set?.spec.autoSync?.prune === true || optionOf(world, copy, 'Prune') === 'confirm';
+  return source !== undefined && (prunes || labelOf(copy, markKeys.relatedLabel) === 'true');
 }
 
 /** What the set and the options have against a copy's deletion, or against its being scheduled. */

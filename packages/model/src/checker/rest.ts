@@ -32,7 +32,9 @@ export function checkRest(world: World, checker: Checker, reports: Report[]): vo
     if (labelOf(source, markKeys.returnedByLabel)) continue;
     const copy = world.copyOf(source);
     const hasFinalizer = source.metadata.finalizers?.includes(FINALIZER);
-    expect('stuck finalizer', source, hasFinalizer && (isTerminating(source) || !copy) && 'it keeps the finalizer');
+    const isAbandoned = checker.abandoned.has(source.metadata.uid) && !told.has(nameOf(source));
+    const isStuck = hasFinalizer && (isTerminating(source) || !copy) && !isAbandoned;
+    expect('stuck finalizer', source, isStuck && 'it keeps the finalizer');
     const isWanted =
       selectingSets(world, source).length > 0 ||
       (source.kind === 'Secret' && !isTerminating(source) && checker.uses.liveUserOf(source));

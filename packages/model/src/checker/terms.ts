@@ -27,6 +27,15 @@ export const entryFor = (set: StoredSet | undefined, source: Stored): Resource |
 export const selectingSets = (world: World, source: Stored | undefined): StoredSet[] =>
   isLive(source) ? world.sets().filter((set) => !isTerminating(set) && entryFor(set, source)) : [];
 
+/** The set whose policy holds for a copy: the linked one, unless only others select its source, and then the oldest. */
+export function ownerOf(world: World, copy: Stored): StoredSet | undefined {
+  const linked = world.setOf(copy);
+  const selecting = selectingSets(world, world.source.at(copy));
+  const age = ({ metadata }: StoredSet) => `${metadata.creationTimestamp} ${metadata.name}`;
+  if (linked && selecting.includes(linked)) return linked;
+  return selecting.sort((a, b) => (age(a) < age(b) ? -1 : 1))[0] ?? linked;
+}
+
 /** A source's annotations for policy. Once it has gone, those that its copy remembers stand in. */
 function wishesFor(world: World, copy: Stored): { syncOptions?: string; gracePeriod?: string } {
   const source = world.source.at(copy);
@@ -38,7 +47,7 @@ function wishesFor(world: World, copy: Stored): { syncOptions?: string; gracePer
 }
 
 export function optionOf(world: World, copy: Stored, name: 'Prune' | 'Delete' | 'Force'): string | undefined {
-  const { locked = [], syncOptions = [] } = world.setOf(copy)?.spec ?? {};
+  const { locked = [], syncOptions = [] } = ownerOf(world, copy)?.spec ?? {};
   const wished = locked.includes(name) ? [] : (wishesFor(world, copy).syncOptions?.split(',') ?? []);
   return [...wished, ...syncOptions].find((entry) => entry.startsWith(name))?.split('=')[1];
 }
