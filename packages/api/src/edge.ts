@@ -46,6 +46,8 @@ export const Edge = z.discriminatedUnion('type', [
     failure: z.string().optional(),
     /** This object refers to the primary too, directly or through others. */
     ring: flag,
+    /** Its source cannot be seen, so it may be on its way out. */
+    hidden: flag,
   }),
   /** This primary refers to a related object, or that was sent back for it. */
   edge('related', {

@@ -18,10 +18,13 @@ const at = (time: string) => `2030-01-01T${time}:00.000Z`;
 beforeEach(() => void vi.useFakeTimers({ now: new Date(at('12:00')), toFake: ['Date'] }));
 afterEach(() => void vi.useRealTimers());
 
-function feed(setMetadata = {}) {
+function feed(setMetadata = {}, gracePeriod = '1h') {
   const inventory = new Inventory(identity);
-  const garbageCollect = { order: 'dependency', gracePeriod: '1h', onSetDelete: 'delete' };
-  const spec = { resources: [cacheKind, deploymentKind], garbageCollect };
+  const garbageCollect = { order: 'dependency', gracePeriod, onSetDelete: 'delete' };
+  const spec = {
+    resources: [cacheKind, { ...deploymentKind, exclude: [{ resourceNames: ['unselected'] }] }],
+    garbageCollect,
+  };
   const set = { ...copySetKind, metadata: { name: 'set', finalizers: [SET_FINALIZER], ...setMetadata }, spec };
   inventory.configure(new Catalog(identity, [set], undefined));
   for (const kind of [cacheKind, deploymentKind]) {
@@ -52,7 +55,7 @@ function feed(setMetadata = {}) {
     copy(object, step.marks);
     source(object, { deletionTimestamp });
   };
-  return { inventory, source, plan, schedule };
+  return { inventory, source, copy, plan, schedule };
 }
 
 test('an operator outlasts a resource that was deleted with it, and scheduled only after a backup or an approval', () => {
@@ -105,4 +108,47 @@ test('all in a cycle are looked at again when it closes, and when it opens', () 
     expect(changed).toContain('link-2');
     expect(plan(link(2), '12:05').warnings.map(({ reason }) => reason)).toEqual(reasons);
   }
+});
+
+const deleted = { finalizers, deletionTimestamp: at('12:00') };
+const needing = ({ name }) => ({ annotations: { [orderKeys.dependsOn]: `apps/namespaces/team/Deployment/${name}` } });
+
+function wokenIn(inventory) {
+  const woken = new Set();
+  inventory.onChange = ({ name }) => woken.add(name);
+  return woken;
+}
+
+test('a dependent is looked at again when its dependency appears outside the set', () => {
+  const { inventory, source, plan } = feed();
+  const unselected = ref(deploymentKind, 'unselected');
+  source(cache, needing(unselected));
+  expect(plan(cache, '12:05').step.code).toBe('dependency-unmet');
+  const woken = wokenIn(inventory);
+  source(unselected, {});
+  expect(woken).toContain('cache');
+  expect(plan(cache, '12:10').step.action).toBe('create');
+});
+
+test('a copy is looked at again when one of several ahead of it is scheduled', () => {
+  const { inventory, source, copy, schedule } = feed();
+  for (const object of [operator, cache, link(0)]) {
+    source(object, deleted);
+    copy(object);
+  }
+  const woken = wokenIn(inventory);
+  schedule(cache, '12:05', at('12:00'));
+  expect(woken).toContain('operator');
+});
+
+test.each([
+  ['depends on it', { finalizers, ...needing(operator) }, 'needed'],
+  ['goes first by its kind', deleted, 'goes-later'],
+])('a copy stays for one that %s, while the service cluster does not serve that', (_, metadata, code) => {
+  const { inventory, source, copy, plan } = feed({}, '0s');
+  source(cache, metadata);
+  inventory.setServiceWatch(cacheKind, { state: 'missing' }, []);
+  source(operator, deleted);
+  copy(operator);
+  expect(plan(operator, '12:05').step.code).toBe(code);
 });

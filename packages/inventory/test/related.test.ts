@@ -114,6 +114,15 @@ test('a deleted Secret waits for the terminating copy of a primary that has vani
   expect(action(key)).toBe('delete');
 });
 
+test('a deleted Secret is retained for a primary whose kind the source does not serve', () => {
+  const { inventory, source, copy, action } = feed();
+  source(key, deleted);
+  copy(key, { related: true });
+  copy(one, usesKey);
+  inventory.setSourceWatch(one, '', { state: 'missing' }, []);
+  expect(action(key)).toBe('keep');
+});
+
 test("a primary that is refused an object does not keep another's from being removed", () => {
   const { source, placed, copy, action } = feed();
   source(one, deleted, { connection: 'key' });

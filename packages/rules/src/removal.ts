@@ -5,6 +5,7 @@ import { planDeletion } from './deleting.ts';
 import { containerLimit, permitDeletion } from './deletion.ts';
 import { planScheduled, scheduleOf } from './grace/scheduled.ts';
 import { needsSchedule, planScheduling } from './grace/scheduling.ts';
+import { mustLeaveOwners } from './graph/owners.ts';
 import { usesOf } from './graph/uses.ts';
 import { protectContents } from './guards/contents.ts';
 import { cycleLimit, protectDependents } from './guards/dependents.ts';
@@ -79,9 +80,11 @@ function planAllowed(removal: Removal, permission: Permission): Verdict {
   return planDeletion(removal, strictest(permission, containerLimit(removal), cycleLimit(facts)));
 }
 
-/** No prune touches a retained copy. What is left to do is to end its hold, and then to release its source. */
+/** No prune touches a retained copy. What is left to do is to leave its owners, end its hold, and release its source. */
 function planRetained(removal: Removal): ReasonedStep {
-  const { copy, cause } = removal;
+  const { facts, configuration, copy, cause } = removal;
+  if (mustLeaveOwners(facts, configuration))
+    return keep(removal, 'retained', because('retention', cause, 'the copy is retained, and leaves its owners'));
   return copy.hold && !copy.deletedAt && cause !== 'hidden'
     ? { action: 'mark', ...because('hold-ended', cause), marks: copy.marks, protect: false }
     : planRelease(removal, because('retained', cause));

@@ -1,7 +1,8 @@
 import { type Copy, type Hold, type Marks, type RemovalCause, sameJson } from '@kascade/api';
 import { type Case, none, type ReasonedStep } from './case.ts';
+import { isInApprovedContainer } from './graph/containers.ts';
 import { ownersToLeave } from './graph/owners.ts';
-import { keptForOf } from './graph/users.ts';
+import { activeUsers, keptForOf } from './graph/users.ts';
 import { because, type Reason } from './reasons.ts';
 import { mayRelease, planRelease } from './releasing.ts';
 
@@ -53,11 +54,16 @@ export function leave(removal: Removal, reason: Reason): ReasonedStep {
   return isMarked ? none(reason) : { action: 'mark', ...reason, marks, protect: false };
 }
 
-/** The copy stays for a primary's sake: for good, if its source or its set is going. */
+/** It is kept for primaries of a kind that cannot be seen, so its Namespace would wait for it for ever. */
+export const blocksContainer = ({ facts }: Removal): boolean =>
+  isInApprovedContainer(facts) && activeUsers(facts).length === 0;
+
+/** The copy stays for a primary's sake: for good, if its source, its set or its Namespace is going. */
 export function spare(removal: Removal): ReasonedStep {
   const { facts, copy, cause } = removal;
   const reason = because('still-used', cause);
-  if (facts.source?.deletedAt || cause === 'set-deleted') return keep(removal, 'retained', reason);
+  if (facts.source?.deletedAt || cause === 'set-deleted' || blocksContainer(removal))
+    return keep(removal, 'retained', reason);
   const isMarked = !copy.hold && sameJson(copy.marks.keptFor, keptForOf(facts));
   return isMarked ? planRelease(removal, reason) : leave(removal, reason);
 }

@@ -1,4 +1,4 @@
-import { type EdgeOf, type Facts, type ObjectRef, objectKey } from '@kascade/api';
+import { type EdgeOf, type Facts, kindKey, type ObjectRef, objectKey } from '@kascade/api';
 import { type Dependency, shareTenant } from '@kascade/rules';
 import { keys } from '../store/keys.ts';
 import { type Pair, pairOf, pairsAt, refOf, type State } from '../store/state.ts';
@@ -56,11 +56,17 @@ export function dependsOnEdges(state: State, pair: Pair): EdgeOf<'depends-on'>[]
   return [...within, ...outside];
 }
 
+/** While the service cluster does not serve a kind, only the finalizer on a source tells that it has a copy. */
+function setOfCopy({ stores }: State, { object, source, copy, order }: Pair): string | undefined {
+  if (copy) return copy.marks.set;
+  return source?.protected && stores.get(kindKey(object))?.serviceWatch.state === 'missing' ? order?.set : undefined;
+}
+
 /** The copies of the same set that depend on this one. */
 export function neededByEdges(state: State, pair: Pair): EdgeOf<'needed-by'>[] {
   const dependents = dependentsOf(state, pair).filter(
-    ({ object, copy }) =>
-      copy && copy.marks.set === pair.copy?.marks.set && objectKey(object) !== objectKey(pair.object),
+    (it) =>
+      pair.copy && setOfCopy(state, it) === pair.copy.marks.set && objectKey(it.object) !== objectKey(pair.object),
   );
   // A related object waits for its primary as a dependency does for its dependent, so a cycle can have both.
   const neededBy = (it: Pair) => [...dependenciesIn(state, it), ...usedBy(state, it)];

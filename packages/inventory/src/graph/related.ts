@@ -95,7 +95,8 @@ export function leadsTo(state: State, user: Pair, used: Pair): boolean {
 function edgesFrom(state: State, user: Referrer, used: Pair): EdgeOf<'used-by'>[] {
   const { object, primary } = user;
   const ring = leadsTo(state, used, user) || undefined;
-  const edge = { type: 'used-by', object, state: primary.state, set: primary.set, ring } as const;
+  const hidden = (primary.state === 'live' && !user.source) || undefined;
+  const edge = { type: 'used-by', object, state: primary.state, set: primary.set, ring, hidden } as const;
   const all = usesFor(primary.uses, used);
   const [plain, mapped] = [all.filter(({ locator }) => !locator), all.filter(({ locator }) => locator)];
   const namespace = primary.copy?.namespace ?? primary.goesTo ?? undefined;

@@ -39,12 +39,17 @@ export class TurnTable {
     this.#latest = new Table(base ? base.#latest : undefined);
   }
 
-  add(object: ObjectRef, seat: Seat): void {
-    for (const line of linesJoinedBy(seat, object)) {
+  /** Returns those who may now be behind a scheduled copy, and so have to be scheduled too. */
+  add(object: ObjectRef, seat: Seat): ObjectRef[] {
+    const lines = linesJoinedBy(seat, object);
+    const opensRow = seat.minute !== undefined && lines.some((line) => !this.#rows.get(line, rowOf(seat)));
+    for (const line of lines) {
       this.#rows.set(line, rowOf(seat), seat);
       this.#seated.set(`${line} ${rowOf(seat)}`, objectKey(object), object);
       this.#latest.set(line, '', Math.max(seat.joinedAt, this.#latest.get(line, '') ?? 0));
     }
+    const follows = (row: Turn) => row.minute === undefined && goesAhead(seat, row);
+    return opensRow ? this.#seatedIn(linesSeenBy(seat, object), follows) : [];
   }
 
   /** Returns those whose turn may have come. */

@@ -240,7 +240,7 @@ export class Writer {
     if (sameJson(before.seat, after.seat)) return;
     const { turns } = this.state;
     if (before.seat) for (const behind of turns.remove(before.object, before.seat)) this.onChange(behind);
-    if (after.seat) turns.add(after.object, after.seat);
+    if (after.seat) for (const behind of turns.add(after.object, after.seat)) this.onChange(behind);
   }
 
   /** Passes a pair's change on along its edges. */
@@ -256,6 +256,8 @@ export class Writer {
       for (const pair of [before, after]) this.#markStale(relatedCandidates(state, pair));
     if (before.primary && !sameJson(placesHeldBy(before), placesHeldBy(after))) this.#spreadNeeds(before);
     if (before.order || after.order) this.#spreadOrder(before, after, movedOn);
+    // A dependency that no set selects is in no order, and yet its dependents wait for it while it is absent.
+    else if (movedOn) this.#markStale(objectsOf(dependentsOf(state, after)));
 
     if (kindKey(object) === namespaceKind.kind) this.#spreadLabels(before, after);
 
@@ -265,7 +267,7 @@ export class Writer {
 
     const place = (after.copy ?? before.copy)?.place;
     if (place) for (const container of containersAround(state, object, place)) this.onChange(container.object);
-    if (isContainer(object) && (movedOn || before.copy?.hold || after.copy?.hold))
+    if (isContainer(object) && (movedOn || before.copy?.hold || after.copy?.hold || after.copy?.marks.schedule))
       this.#markStale(objectsOf(contentsOf(state, after.copy ? after : before)));
 
     const claimed = keys.claimedIn(object.workspace);
@@ -298,7 +300,8 @@ export class Writer {
     const dependents = (pair: Pair) => dependentsOf(state, pair);
     const edgesChanged = !sameJson(before.order?.dependsOn, after.order?.dependsOn);
     const dependencies = [before, after].flatMap(({ order }) => order?.dependsOn ?? []);
-    if (movedOn || edgesChanged) this.#markStale(dependencies);
+    const wasReleased = before.source?.protected && !after.source?.protected;
+    if (movedOn || edgesChanged || wasReleased) this.#markStale(dependencies);
     if (edgesChanged && dependencies.length > 0) {
       const reached = reachedFrom(after, dependents);
       const touchesCycle = dependencies.some((it) => reached.has(objectKey(it)));
@@ -306,7 +309,7 @@ export class Writer {
     }
     if (!sameJson(before.order?.rank, after.order?.rank))
       this.#markStale(objectsOf([...dependents(after), ...referrersOf(state, after.object)]));
-    else if (movedOn) this.#markStale(objectsOf(dependents(after)));
+    else if (movedOn || before.order?.set !== after.order?.set) this.#markStale(objectsOf(dependents(after)));
   }
 
   #markStale(objects: ObjectRef[]): void {

@@ -8,7 +8,7 @@ import { awaitLists } from '../guards/lists.ts';
 import { strictest } from '../permission.ts';
 import { because } from '../reasons.ts';
 import { planRelease } from '../releasing.ts';
-import { keep, leave, type Removal } from '../staying.ts';
+import { blocksContainer, keep, leave, type Removal } from '../staying.ts';
 
 /** The mark of a copy, unless a later source has taken the copy back since: that one gets a grace period of its own. */
 export function scheduleOf({ source, copy }: Facts): Schedule | undefined {
@@ -63,5 +63,5 @@ function awaitPrimaries(removal: Removal, setIsGoing: boolean) {
   if (leaving + scheduled > 0) return leave(removal, because('awaits-primary', cause));
   if (kept === 0 && (live === 0 || cause === 'source-deleted')) return undefined;
   const reason = because('still-used', cause);
-  return setIsGoing ? keep(removal, 'retained', reason) : leave(removal, reason);
+  return setIsGoing || blocksContainer(removal) ? keep(removal, 'retained', reason) : leave(removal, reason);
 }

@@ -1,5 +1,13 @@
-import { addressOf, type Deletion, type Facts, type Propagation, type RemovalCause } from '@kascade/api';
+import {
+  addressOf,
+  type Configuration,
+  type Deletion,
+  type Facts,
+  type Propagation,
+  type RemovalCause,
+} from '@kascade/api';
 import { edgesOf } from '../case.ts';
+import { fateOf } from '../fate.ts';
 
 /** Guarantee 8. No copy goes with its owner: each goes by its own policy, or stays. */
 export function disowning(facts: Facts, propagation: Propagation): Pick<Deletion, 'disown' | 'moreToDisown'> {
@@ -19,4 +27,11 @@ export function ownersToLeave(facts: Facts, cause: RemovalCause): string[] | und
     ({ set }) => cause === 'dropped' || set !== facts.copy?.marks.set,
   );
   return outlasting.length > 0 ? outlasting.map(({ uid }) => uid) : undefined;
+}
+
+/** The same holds for a copy that was retained earlier, and its set is not done with the kind until then. */
+export function mustLeaveOwners(facts: Facts, configuration: Configuration): boolean {
+  if (!configuration.set || facts.copy?.deletedAt) return false;
+  const fate = fateOf(facts, configuration);
+  return !fate.wanted && ownersToLeave(facts, fate.cause) !== undefined;
 }

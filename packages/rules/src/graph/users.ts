@@ -31,10 +31,12 @@ export function usersOf(facts: Facts, configuration: Configuration): Users | und
   const unseen = gaps.filter(({ kind, state }) => state !== 'unlisted' && (remembered?.includes(kind) ?? true));
   if (facts.copy) users.kept = unseen.length;
 
-  for (const { object, state, ring, count = 1 } of activeUsers(facts)) {
+  for (const { object, state, ring, hidden, count = 1 } of activeUsers(facts)) {
     // Primaries that refer to each other in a ring must not wait for each other.
     if (state === 'gone' || (ring && state === 'leaving' && lifeCycleOf(facts, configuration) === 'leaving')) continue;
     users[state] = (users[state] ?? 0) + count;
+    // Guarantee 3. Its author may have deleted both, and then the primary's copy goes first.
+    if (hidden && facts.source?.deletedAt) users.kept += count;
     kinds.add(kindKey(object));
     if (state === 'live' && users.sample.length < MAX_SAMPLE) users.sample.push(object);
   }

@@ -34,6 +34,9 @@ const minuteOf = (time: string) => Math.floor(Date.parse(time) / 60_000);
 export function turnOf(facts: Facts, { set }: Configuration, code: ReasonCode, rank: Rank): Turn | undefined {
   const { source, copy } = facts;
   if (!copy) {
+    // Guarantee 3. Its finalizer tells of a copy that cannot be seen.
+    if (code === 'kind-missing' && source?.deletedAt && source.protected)
+      return { direction: 'going', rank: rank.deletion };
     const awaitsItsKind = code === 'kind-missing' && source !== undefined && !source.deletedAt;
     return coming.includes(code) || awaitsItsKind
       ? { direction: 'coming', rank: rank.creation, aside: lacksDependency(facts) }
