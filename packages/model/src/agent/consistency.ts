@@ -35,7 +35,10 @@ export async function staleInventory(world: World, { snapshot }: Watcher): Promi
   await world.clock.advance(SETTLE_MS);
   const [kept, built] = [plansIn(snapshot), plansIn(fresh.inventory.snapshot)];
   fresh.stop();
-  const object = [...kept.keys(), ...built.keys()].find((it) => kept.get(it) !== built.get(it));
+  // A primary whose copy has gone still waits for what that copy used, which only a watcher that saw it can know.
+  const remembered = snapshot.views().flatMap(({ facts }) => (facts.formerUses ? formatObject(facts.object) : []));
+  const waitsLonger = (object: string) => remembered.includes(object) && kept.get(object)?.includes('awaits-related');
+  const object = [...kept.keys(), ...built.keys()].find((it) => kept.get(it) !== built.get(it) && !waitsLonger(it));
   return object
     ? ['stale inventory', object, `it plans "${kept.get(object)}", and a new one "${built.get(object)}"`]
     : undefined;
