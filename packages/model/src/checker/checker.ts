@@ -106,6 +106,7 @@ export class Checker implements Auditor {
     const sent = this.current();
     if (!sent) return;
     if (after.kind === 'Database' && !sameJson(before?.spec, after.spec)) this.uses.noteWritten(after);
+    if (!before && after.kind === 'Secret') this.uses.noteCreated(after);
     if (!before && sent.decision.plan.step.action === 'create')
       this.report('out of order', nameOf(after), objectionToComingNow(this.world, after, sent.heardUpTo));
     if (before && scheduleOf(after) && !scheduleOf(before)) this.#onScheduled(before, after);

@@ -15,8 +15,14 @@ export const refersTo = (primary: Stored, relations: Relation[], secret: Stored)
 export class Uses {
   /** By the UID of a primary's copy. */
   readonly #written = new Map<string, { passwords: string[]; relations: Relation[] }>();
+  /** The UIDs of the Secrets' copies that were made while no set had the primaries' kind. */
+  readonly #madeApart = new Set<string>();
 
   constructor(private readonly world: World) {}
+
+  noteCreated(secret: Stored): void {
+    if (!this.#hasPrimaries()) this.#madeApart.add(secret.metadata.uid);
+  }
 
   /** The agent has written a primary's content. */
   noteWritten(copy: Stored): void {
@@ -30,6 +36,8 @@ export class Uses {
   /** Why a Secret's copy must stay, if it must. */
   needOf(secret: Stored): string | undefined {
     const { world } = this;
+    // A primary that Kascade had let go of by then has never had this copy.
+    if (this.#madeApart.has(secret.metadata.uid) && !this.#hasPrimaries()) return undefined;
     const source = world.source.at(secret);
     const user = world.copies().find((copy) => {
       const { passwords = [], relations = [] } = this.#written.get(copy.metadata.uid) ?? {};
@@ -50,6 +58,11 @@ export class Uses {
       const isFollowed = (primary.spec?.passwords?.length ?? 0) <= 1 && !stateOf(this.world.copyOf(primary));
       return sets.length > 0 && refers && isFollowed && areNeighbours(primary, secret);
     });
+  }
+
+  #hasPrimaries(): boolean {
+    const kinds = this.world.sets().flatMap(({ spec, status }) => [...spec.resources, ...(status?.kinds ?? [])]);
+    return kinds.some(({ kind }) => kind === 'Database');
   }
 
   #livesOn(copy: Stored): boolean {
