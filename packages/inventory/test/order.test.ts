@@ -36,9 +36,10 @@ function feed(setMetadata = {}, gracePeriod = '1h') {
   });
   const source = (object, metadata) =>
     inventory.putSource(object, '', object, describeSource(identity.agent, object, build(object, 'source', metadata)));
-  const copy = (object, marks = { set: 'set', policy: {} }) => {
+  const copy = (object, marks = { set: 'set', policy: {} }, annotations = {}) => {
     const entries = joinEntries(linkEntries(identity.agent, object, object), markEntries(marks));
     const metadata = JSON.parse(JSON.stringify(entries));
+    Object.assign(metadata.annotations, annotations);
     inventory.putServiceObject(object, describeServiceObject(identity.agent, object, build(object, 'copy', metadata)));
   };
   const plan = (object, time: string) => {
@@ -151,4 +152,17 @@ test.each([
   source(operator, deleted);
   copy(operator);
   expect(plan(operator, '12:05').step.code).toBe(code);
+});
+
+test("a dependency keeps its turn while its dependent's source has gone, and the copy's watch is behind", () => {
+  const { inventory, source, copy, plan } = feed({}, '0s');
+  const dependent = ref(cacheKind, 'replica');
+  const annotations = { [orderKeys.dependsOn]: 'example.com/namespaces/team/Cache/cache' };
+  for (const object of [operator, cache, dependent]) {
+    source(object, { finalizers, deletionTimestamp: at('12:00'), ...(object === dependent && { annotations }) });
+    copy(object, undefined, object === dependent ? annotations : {});
+  }
+  inventory.putSource(dependent, '', dependent, undefined);
+  expect(plan(cache, '12:05').step.code).toBe('needed');
+  expect(plan(operator, '12:05').step.code).toBe('goes-later');
 });

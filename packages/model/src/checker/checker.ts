@@ -130,6 +130,7 @@ export class Checker implements Auditor {
   }
 
   #onSourceChange({ before, after }: Change): void {
+    if (after?.kind === 'Secret') this.uses.noteSource(after);
     const hasFinalizer = (source: Stored | undefined) => source?.metadata.finalizers?.includes(FINALIZER);
     if (!this.current() || !after || !isTerminating(after) || !hasFinalizer(before) || hasFinalizer(after)) return;
     const copy = this.world.copyOf(after);

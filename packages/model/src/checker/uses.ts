@@ -17,11 +17,17 @@ export class Uses {
   readonly #written = new Map<string, { passwords: string[]; relations: Relation[] }>();
   /** The UIDs of the Secrets' copies that were made while no set had the primaries' kind. */
   readonly #madeApart = new Set<string>();
+  /** By name: each Secret's source as it was last. Its copy may not have followed the last edit. */
+  readonly #lastSources = new Map<string, Stored>();
 
   constructor(private readonly world: World) {}
 
   noteCreated(secret: Stored): void {
     if (!this.#hasPrimaries()) this.#madeApart.add(secret.metadata.uid);
+  }
+
+  noteSource(secret: Stored): void {
+    this.#lastSources.set(nameOf(secret), secret);
   }
 
   /** The agent has written a primary's content. */
@@ -41,7 +47,9 @@ export class Uses {
     const source = world.source.at(secret);
     const user = world.copies().find((copy) => {
       const { passwords = [], relations = [] } = this.#written.get(copy.metadata.uid) ?? {};
-      const uses = passwords.includes(secret.metadata.name) || refersTo(copy, relations, source ?? secret);
+      const asLastWritten = this.#lastSources.get(nameOf(secret)) ?? secret;
+      const isSelected = [source ?? secret, asLastWritten].every((it) => refersTo(copy, relations, it));
+      const uses = passwords.includes(secret.metadata.name) || isSelected;
       // Its own author may take it from a primary that lives on.
       return uses && areNeighbours(copy, secret) && (isLive(source) || !this.#livesOn(copy));
     });

@@ -44,7 +44,9 @@ export function turnOf(facts: Facts, { set }: Configuration, code: ReasonCode, r
   }
   // A stray goes with its Namespace or CRD, and may need its operator for that.
   const goesWithContainer = stray.includes(code) && edgesOf(facts, 'within').length > 0;
-  if (!going.includes(code) && !goesWithContainer) return undefined;
+  // A dependent that has just gone looks like a stray while its source's watch is ahead of its copy's.
+  const awaitsStrays = code === 'needed' && edgesOf(facts, 'needed-by').every(({ state }) => state !== 'live');
+  if (!going.includes(code) && !goesWithContainer && !awaitsStrays) return undefined;
   const turn: Turn = { direction: 'going', rank: rank.deletion };
   const { schedule } = copy.marks;
   if (!schedule) return turn;
