@@ -122,7 +122,8 @@ export class Inventory {
 
   /** Has an object looked at again, though no watch has told of a change. */
   reconsider(object: ObjectRef): void {
-    const store = this.#storeOf(object);
+    // An alarm may have been set before the set named another version of the kind.
+    const store = this.#state.stores.get(kindKey(object));
     if (!store) return;
     this.#writer.refresh(store, object);
     // What is sent back is mapped when it is looked at, and this may be its turn.

@@ -166,3 +166,11 @@ test("a dependency keeps its turn while its dependent's source has gone, and the
   expect(plan(cache, '12:05').step.code).toBe('needed');
   expect(plan(operator, '12:05').step.code).toBe('goes-later');
 });
+
+test('an alarm that was set under another version of the kind still wakes its object', () => {
+  const { inventory, schedule } = feed();
+  schedule(cache, '12:00', at('12:00'));
+  const woken = wokenIn(inventory);
+  inventory.reconsider({ ...cache, apiVersion: 'example.com/v1beta1' });
+  expect(woken).toContain('cache');
+});

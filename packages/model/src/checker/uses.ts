@@ -64,7 +64,8 @@ export class Uses {
       const sets = selectingSets(this.world, primary);
       const refers = sets.every((set) => refersTo(primary, relationsOf(set, primary, 'source'), secret));
       const isFollowed = (primary.spec?.passwords?.length ?? 0) <= 1 && !stateOf(this.world.copyOf(primary));
-      return sets.length > 0 && refers && isFollowed && areNeighbours(primary, secret);
+      const isVisible = this.world.source.versionsOf('Database').length > 0 || this.world.copyOf(primary);
+      return sets.length > 0 && refers && isFollowed && isVisible && areNeighbours(primary, secret);
     });
   }
 
