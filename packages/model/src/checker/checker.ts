@@ -5,7 +5,7 @@ import type { Change } from '../world/cluster.ts';
 import { FINALIZER, isTerminating, nameOf, type Stored } from '../world/kinds.ts';
 import { annotationOf, isCopy, labelOf, type StoredSet, type World } from '../world/world.ts';
 import { Budgets } from './budget.ts';
-import { objectionToComingNow, objectionToGoingNow } from './order.ts';
+import { isInCycle, objectionToComingNow, objectionToGoingNow } from './order.ts';
 import { objectionToDeletingNow, objectionToRecreating, objectionToRemoving } from './permission.ts';
 import { areNeighbours, graceMsOf, protectionOf, revisionOf, scheduleOf, selectingSets, stateOf } from './terms.ts';
 import { Uses } from './uses.ts';
@@ -28,6 +28,8 @@ export class Checker implements Auditor {
   readonly #budgets: Budgets;
   /** The UIDs of the copies that an operator has approved a step for. */
   readonly #approved = new Set<string>();
+  /** Those of them that were in a cycle then. Approving another member too ends the cycle, and not the approval. */
+  readonly #approvedInCycle = new Set<string>();
 
   constructor(
     private readonly world: World,
@@ -61,7 +63,8 @@ export class Checker implements Auditor {
         objectionToRemoving(world, copy, approved) ?? objectionToDeletingNow(world, copy, approved),
       );
       if (copy.kind === 'Secret') report('deleted in use', this.uses.needOf(copy));
-      report('out of order', objectionToGoingNow(world, copy, approved, heardUpTo));
+      const mayGoFirst = this.#approvedInCycle.has(copy.metadata.uid) || (approved && isInCycle(world, copy));
+      report('out of order', objectionToGoingNow(world, copy, mayGoFirst, heardUpTo));
     }
     report('budget exceeded', this.#budgets.spend(copy));
     report('lost protection', this.#protectedBelow(copy, orphan));
@@ -101,6 +104,7 @@ export class Checker implements Auditor {
     if (!isCopy(after)) return;
     if (annotationOf(after, markKeys.approved) && !annotationOf(before, markKeys.approved)) {
       this.#approved.add(after.metadata.uid);
+      if (isInCycle(this.world, after)) this.#approvedInCycle.add(after.metadata.uid);
       this.#budgets.noteApproval(after);
     }
     const sent = this.current();

@@ -40,7 +40,7 @@ function usesByMark(primary: Stored, secret: Stored): boolean {
 }
 
 /** A related object waits for its primary as a dependency does for its dependent, so a cycle can have both. */
-function isInCycle(world: World, copy: Stored): boolean {
+export function isInCycle(world: World, copy: Stored): boolean {
   const all = [...world.source.all(), ...world.copies()];
   const reached = new Set([nameOf(copy)]);
   for (const name of reached) {
@@ -82,13 +82,13 @@ function goesBefore(world: World, other: Stored, copy: Stored): boolean {
 export function objectionToGoingNow(
   world: World,
   copy: Stored,
-  approved: boolean,
+  approvedInCycle: boolean,
   heardUpTo: number,
 ): string | undefined {
   if (!isOrdered(world.setOf(copy)) || isContainer(copy)) return undefined;
   const peers = peersOf(world, copy);
   const dependent = peers.find((it) => needs(world, it, copy));
-  if (dependent && !(approved && isInCycle(world, copy))) return `${nameOf(dependent)} depends on it`;
+  if (dependent && !approvedInCycle) return `${nameOf(dependent)} depends on it`;
 
   if (!hasNoEdges(world, copy)) return undefined;
   const ahead = peers.find(
