@@ -15,9 +15,9 @@ const ref = (kind, name: string, namespace = 'team') => ({ ...kind, workspace: '
 const [database, key, team] = [ref(databaseKind, 'db'), ref(secretKind, 'key'), ref(namespaceKind, 'team', '')];
 
 /** Copies without sources, under a set that has had all three kinds. */
-function feed(resources) {
+function feed(resources, setMetadata = {}) {
   const inventory = new Inventory(identity);
-  const metadata = { name: 'set', finalizers: [SET_FINALIZER] };
+  const metadata = { name: 'set', finalizers: [SET_FINALIZER], ...setMetadata };
   const set = { ...copySetKind, metadata, spec: { resources }, status: { kinds } };
   inventory.configure(new Catalog(identity, [set], undefined));
   for (const kind of kinds) {
@@ -38,8 +38,11 @@ function feed(resources) {
   return { inventory, copy, judge };
 }
 
-test('a copy that was retained earlier leaves its owner before the set lets go of its kind', () => {
-  const { copy, judge } = feed([databaseKind]);
+test.each([
+  ['drops its kind', [databaseKind], {}],
+  ['is deleted', kinds, { deletionTimestamp: '2020-01-01T00:00:00Z' }],
+])('a copy that was retained earlier leaves its owner when the set %s', (_, resources, setMetadata) => {
+  const { copy, judge } = feed(resources, setMetadata);
   copy(database);
   const ownerReferences = [{ ...databaseKind, name: 'db', uid: 'uid-db' }];
   const fieldsV1 = { 'f:metadata': { 'f:labels': { [`f:${linkKeys.agentLabel}`]: {} } } };

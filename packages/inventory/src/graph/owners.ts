@@ -34,7 +34,5 @@ export function ownsEdges(state: State, { copy }: Pair): EdgeOf<'owns'>[] {
 export const ownedByEdges = (state: State, { copy }: Pair): EdgeOf<'owned-by'>[] =>
   copy?.owners?.flatMap((reference) => {
     const owner = ownerOf(state, copy, reference);
-    return owner?.copy
-      ? [{ type: 'owned-by', object: owner.object, set: owner.copy.marks.set, uid: reference.uid }]
-      : [];
+    return owner?.copy ? [{ type: 'owned-by', object: owner.object, uid: reference.uid }] : [];
   }) ?? [];

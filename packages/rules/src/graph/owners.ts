@@ -22,11 +22,9 @@ export function disowning(facts: Facts, propagation: Propagation): Pick<Deletion
 /** A retained copy whose set lets go of its kind is no longer watched, so it leaves the owners that Kascade may yet delete. */
 export function ownersToLeave(facts: Facts, cause: RemovalCause): string[] | undefined {
   if (cause !== 'dropped' && cause !== 'set-deleted') return undefined;
-  // A set that is being deleted watches all its kinds to the end.
-  const outlasting = edgesOf(facts, 'owned-by').filter(
-    ({ set }) => cause === 'dropped' || set !== facts.copy?.marks.set,
-  );
-  return outlasting.length > 0 ? outlasting.map(({ uid }) => uid) : undefined;
+  // Even an owner that is retained with it may be adopted later, by a set without this kind.
+  const owners = edgesOf(facts, 'owned-by').map(({ uid }) => uid);
+  return owners.length > 0 ? owners : undefined;
 }
 
 /** The same holds for a copy that was retained earlier, and its set is not done with the kind until then. */
