@@ -7,7 +7,10 @@ import type { KindRef } from './object-ref.ts';
  * that shape a copy. Two digests of a source say that its author changed it only if they were taken on the same basis.
  * A new such setting, or a new way of telling what an author wrote, must show here.
  */
-export function basisOf({ apiVersion }: KindRef, resource: Resource | undefined): string {
+export function basisOf(
+  { apiVersion }: KindRef,
+  resource: Pick<Resource, 'ignoreDifferences' | 'copyAs' | 'mutation'> | undefined,
+): string {
   const steps = resource?.mutation?.spec;
   const settings = {
     ignoreDifferences: resource?.ignoreDifferences,

@@ -125,6 +125,8 @@ export const Mapped = z.object({
   waiting: z.boolean().optional(),
   /** Set for a related object. */
   relation: RelationRef.optional(),
+  /** For a related object: the basis under its entry. See `basisOf`. */
+  basis: z.string().optional(),
   /** For a related object under `syncStatus`: the `statusDigest` that its copy should have, which is empty for none. */
   copyStatus: z.string().optional(),
 });

@@ -127,7 +127,7 @@ describe.concurrent('origin: source', () => {
     const edited = [down({ template: 'key', mutation: forcing('second') })];
     const input = JSON.stringify({ ...copySetKind, metadata: { name: namespace }, spec: specWith(edited) });
     const { stdout } = await stage.kascade(['plan', '-f', '-'], { input });
-    expect(stdout).toMatch(/secret\/key.*its mapping gives other content/is);
+    expect(stdout).toMatch(/secret\/key.*the set's entry/is);
     await relate(edited);
     await stage.service.until(there('key'), holding('second'));
 

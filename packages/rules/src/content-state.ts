@@ -36,12 +36,9 @@ export function contentStateOf(
 ): ContentState {
   if (!hasKind(copy, kind, wantedKindOf(kind, resource, mapped))) return 'other-kind';
   if (!copy.digest) return 'unwritten';
-  if (copy.basis && copy.basis !== basisOf(kind, resource)) return 'rebased';
+  if (copy.basis && copy.basis !== (mapped?.basis ?? basisOf(kind, resource))) return 'rebased';
   if (!isWrittenFrom(source, copy)) return 'changed';
   if (mapped?.content && mapped.content !== copy.mapped) return 'remapped';
-  // The entry of a related object is no part of its basis.
-  const isUnmapped = !mapped?.content && !mapped?.failure && !mapped?.waiting;
-  if (copy.marks.related && copy.mapped && isUnmapped) return 'remapped';
   return copy.drifted && resource?.drift !== 'keep' ? 'drifted' : 'current';
 }
 

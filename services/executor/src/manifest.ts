@@ -72,7 +72,7 @@ function provenanceOf(execution: Execution, origin: Origin, content: Content): P
       [markKeys.authoredDigest]: seen.authored,
       [markKeys.mappedDigest]: execution.facts.mapped?.content,
       [markKeys.unmutated]: mapped && unmutatedMark(kind, authoredContentOf(kind, source), mapped),
-      [markKeys.basis]: basisOf(kind, resource),
+      [markKeys.basis]: execution.facts.mapped?.basis ?? basisOf(kind, resource),
       [markKeys.fields]: FieldRecord.of(originalOf(origin)).toString() || undefined,
     },
   };

@@ -1,4 +1,4 @@
-import { type EdgeOf, kindKey, type Mapped } from '@kascade/api';
+import { basisOf, type EdgeOf, kindKey, type Mapped } from '@kascade/api';
 import type { KubeObject } from '@kascade/kube';
 import { activeUsers, owningSet, referringSets, selectingResource } from '@kascade/rules';
 import { usedByEdges } from '../graph/related.ts';
@@ -65,7 +65,8 @@ export function relatedEvaluationOf(state: State, store: Store, pair: Pair): Eva
   const as = placeAs(store, mapping.copyKind);
   const hasCopy = pair.copy !== undefined && kindKey(pair.copy.place.as ?? store.kind) === kindKey(mapping.copyKind);
   const goesTo = hasCopy ? undefined : (leader.place ?? pair.copy?.place);
-  const facts: Mapped = { as, relation: leader.relation, place: goesTo && { ...goesTo, as } };
+  const basis = basisOf(pair.object, entry.relation);
+  const facts: Mapped = { as, basis, relation: leader.relation, place: goesTo && { ...goesTo, as } };
   if (leader.failure) return { facts: { ...facts, failure: { summary: leader.failure } } };
   const [source, copy] = [wholeOf(pair.source), hasCopy ? wholeOf(pair.copy) : undefined];
   if (!source || (hasCopy && !copy)) return { facts: { ...facts, failure: UNREAD } };
