@@ -81,7 +81,12 @@ export const Step = z.discriminatedUnion('action', [
   /** Brings the marks up to date and ends any hold. Without `marks` the object is an occupant. */
   step('mark', { marks: Marks.optional(), protect: z.boolean() }),
   step('hold', { hold: Hold, marks: Marks.optional(), protect: z.boolean() }),
-  step('adopt', { marks: Marks, approval: z.string().optional() }),
+  step('adopt', {
+    marks: Marks,
+    approval: z.string().optional(),
+    /** The step is void unless api-syncagent wrote the object, or a copy of this tenant's owns it. */
+    ownOnly: z.boolean().optional(),
+  }),
   step('delete', {
     deletion: Deletion,
     release: z.boolean(),

@@ -117,6 +117,11 @@ const codes = {
     'refused',
     ({ place }: { place: string }) => `the copy is not re-created, since ${place} exists already`,
   ),
+  NotTheTenants: code(
+    'refused',
+    ({ place }: { place: string }) =>
+      `${place} is not adopted: its namespace is shared, and nothing shows that it is this tenant's; kascade sync --adopt would take it over`,
+  ),
   OwnedByOther: code(
     'refused',
     ({ place }: { place: string }) => `${place} is not adopted: its owner may be the copy of another tenant's source`,

@@ -36,7 +36,7 @@ export {
   markEntries,
   readMark,
 } from './objects/marks.ts';
-export { CONTENT_MANAGER, ownedPart } from './objects/ownership.ts';
+export { CONTENT_MANAGER, entriesOf, ownedPart, SYNCAGENT_MANAGER } from './objects/ownership.ts';
 export { pointerOf, valueAt, withField } from './objects/paths.ts';
 export {
   type Projection,

@@ -20,13 +20,13 @@ const down = (fields) => ({ name: 'down', origin: 'source', ...secretKind, ...fi
 const up = (fields) => ({ name: 'up', origin: 'service', ...secretKind, ownership: 'any', ...fields });
 
 /** An inventory of two workspaces, whose Databases all go into one namespace. It is fed by hand. */
-async function feed(related, options = {}) {
+async function feed(related, options = {}, spec = {}) {
   const inventory = new Inventory(identity, { onKcp: true, ...options });
   const resource = { ...databaseKind, naming: { namespace: 'shared' }, related };
   const set = {
     ...copySetKind,
     metadata: { name: 'set', finalizers: [SET_FINALIZER] },
-    spec: { resources: [resource] },
+    spec: { resources: [resource], ...spec },
   };
   const catalog = await Catalog.compile(identity, [set], undefined);
   inventory.configure(catalog);
@@ -53,12 +53,13 @@ async function feed(related, options = {}) {
   const placed = (kind, place, metadata = {}, spec = {}) =>
     inventory.putServiceObject(kind, listedServiceObject(identity.agent, planOf(kind), build(place, metadata, spec)));
   /** A copy that was written from a source with this spec. */
-  const copy = (object, place, spec = {}, marks = {}) => {
+  const copy = (object, place, spec = {}, marks = {}, provenance = {}) => {
     const written = describeSource(identity.agent, object, build(object, {}, spec));
     const annotations = {
       [markKeys.digest]: written.digest,
       [markKeys.storedDigest]: digest({}),
       [markKeys.basis]: basisOf(object, undefined),
+      ...provenance,
     };
     const entries = [linkEntries(identity.agent, object, place), markEntries({ set: 'set', policy: {}, ...marks })];
     placed(object, place, joinEntries(...entries, { annotations }), spec);
@@ -178,4 +179,54 @@ test.each([
   const { settled, problem } = await feed([up({ template: 'key', namespace: { template } })]);
   settled(db, { from: 'kube-system' });
   expect(problem(db)).toEqual(objection && expect.stringContaining(objection));
+});
+
+test.each([{ path: 'spec.connection' }, { template: '{{ .Object.spec.connection }}' }])(
+  'by %j, a retained copy still names its original',
+  async (locator) => {
+    const { copy, placed, settled, view } = await feed([up(locator)]);
+    placed(secretKind, at('key'));
+    copy(ref(databaseKind, 'other', 'bob'), at('other'), { connection: 'key' }, { state: 'retained' });
+    settled(db, { connection: 'key' });
+    expect(view(key).facts.return.offer.owners).toBe('own');
+    expect(view(ref(secretKind, 'key', 'bob'))).toBeUndefined();
+  },
+);
+
+test("no copy comes to refer to what another workspace's copy owns", async () => {
+  const { source, placed, settled, step } = await feed([byPath, up({ template: '{{ .Object.metadata.name }}-app' })]);
+  const other = ref(databaseKind, 'other', 'bob');
+  settled(db);
+  placed(secretKind, at('db-app'), { ownerReferences: [{ uid: 'shared-db' }] });
+  source(other, { password: 'db-app' }, { finalizers: [] });
+  expect(step(other)).toMatchObject({ action: 'none', code: 'place-taken' });
+  source(db, { password: 'db-app' });
+  expect(step(db).action).toBe('update');
+});
+
+test("an edit of a related entry's mutation is not the author's, even after the author's next change", async () => {
+  const forcing = (tier: string) =>
+    down({ template: 'key', mutation: { spec: [{ regex: { path: 'spec.tier', replacement: tier } }] } });
+  const wayAfter = async (tier: string) => {
+    const { source, copy, settled, step } = await feed([forcing(tier)], {}, { syncOptions: ['Force=always'] });
+    settled(db);
+    source(key, { note: 'new' });
+    const written = { [markKeys.mappedDigest]: 'old', [markKeys.basis]: basisOf(key, forcing('gold')) };
+    copy(key, at('key'), { note: 'old' }, { related: true }, written);
+    return step(key).ifImmutable.way;
+  };
+  expect([await wayAfter('gold'), await wayAfter('silver')]).toEqual(['recreate', 'hold']);
+});
+
+test.each([
+  ['shared', 'api-syncagent', true],
+  ['of-ann', 'api-syncagent', undefined],
+  ['shared', undefined, undefined],
+])('in %s, a set that replaces %s adopts only its own: %s', async (namespace, replaces, ownOnly) => {
+  const { source, copy, placed, step } = await feed([byPath], {}, { replaces, syncOptions: ['Adopt=always'] });
+  source(db, { password: 'key' });
+  copy(db, at('db', namespace), { password: 'key' });
+  placed(secretKind, at('key', namespace));
+  source(key);
+  expect([step(key).action, step(key).ownOnly]).toEqual(['adopt', ownOnly]);
 });

@@ -1,6 +1,8 @@
 import { type Copy, formatPlace, type Marks, type Occupant } from '@kascade/api';
 import { clearStep } from './approval.ts';
 import { type Case, none, type Verdict } from './case.ts';
+import { inheritsFinalizer } from './inheritance.ts';
+import { isTenantsPlace } from './naming.ts';
 import { isHalfAdopted, isHeldFor, isHeldForAnother } from './occupant.ts';
 import { isAllowed, type Permission, permit } from './permission.ts';
 import { because, type Reason } from './reasons.ts';
@@ -41,6 +43,15 @@ function permitAdoption({ facts, configuration, settings }: Case, target: Copy |
   return permit(settings, 'Adopt', { requested });
 }
 
+/**
+ * A set that replaces api-syncagent adopts freely, to take over that agent's unmarked copies of related objects. In a
+ * shared namespace, that must not let a tenant overwrite, and later delete, any object of the provider's by naming it.
+ */
+function adoptsOwnOnly({ facts, configuration }: Case, marks: Marks, target: Copy | Occupant): boolean {
+  if ('marks' in target || target.link || !marks.related || facts.request?.adopt) return false;
+  return inheritsFinalizer(configuration.set?.spec) && !isTenantsPlace(facts.object, target.place);
+}
+
 /** The step for a source whose place is taken: by its own retained copy, or by an object that Kascade did not make. */
 export function planAdoption(given: Case, marks: Marks, target: Copy | Occupant): Verdict {
   const { facts, configuration } = given;
@@ -74,6 +85,7 @@ export function planAdoption(given: Case, marks: Marks, target: Copy | Occupant)
           action: 'adopt',
           ...because('adoption', undefined, `${what}: ${permission.because}`),
           marks,
+          ...(permission.answer === 'on' && adoptsOwnOnly(given, marks, target) && { ownOnly: true }),
           ...clearance.cleared,
         },
   };

@@ -39,6 +39,7 @@ export {
   primaryKindsOf,
   relatedKindOf,
   relatesKind,
+  resourcesOfKind,
   selectingResource,
   serviceKindOf,
   sourceKindOf,

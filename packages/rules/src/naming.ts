@@ -62,6 +62,13 @@ export function sharedOriginOf(
   return place.namespace === namespace ? { namespace } : {};
 }
 
+/** The place's namespace is named after the object's tenant, so it serves no other. */
+export function isTenantsPlace(object: ObjectRef, place: Place): boolean {
+  const origin = sharedOriginOf(object, place);
+  if (!object.workspace) return Boolean(origin.namespace);
+  return origin.workspace !== undefined || place.namespace.split('-').includes(object.workspace);
+}
+
 const namespaceOf = (object: ObjectRef, place: Place) =>
   kindKey(object) === 'Namespace' ? place.name : place.namespace;
 

@@ -18,6 +18,7 @@ import { configurationOf, subjectOf, unbindingSince } from '../graph/subject.ts'
 import { unorderedViewOf, wantedPlace } from '../graph/view.ts';
 import { keys } from './keys.ts';
 import { needsOf } from './needs.ts';
+import { standingAsksOf } from './standing-asks.ts';
 import { type Ordered, type Pair, type Primary, pairOf, type State, type Store } from './state.ts';
 import type { Seat } from './turn-table.ts';
 
@@ -49,6 +50,7 @@ export function primaryOf(state: State, store: Store, pair: Pair): Primary | und
         namespace: use.namespace ?? namespace,
       })),
       asks: [...references.asks.map(besideCopy), ...(findings?.asks ?? [])],
+      standing: standingAsksOf(state, store, pair),
       goesTo: mapped && !copy && !mapped.facts.relation ? allowedNamespace(state, mapped.facts) : undefined,
       needs: needsOf(pair, subject, configuration),
       state: lifeCycleOf(subject, configuration),
@@ -89,17 +91,16 @@ export function orderOf(state: State, pair: Pair): Pick<Pair, 'order' | 'seat'> 
 
 function* keysOfPrimary(
   { object: { workspace }, source, copy, findings }: Pair,
-  { uses, asks, needs }: Primary,
+  { uses, asks, standing = [], needs }: Primary,
 ): Iterable<string> {
   const hasOnlyReleaseLeft = source?.protected && (!copy || copy.marks.state);
   for (const { kind, namespace, name } of uses) {
     yield keys.refersTo(kind, { workspace, namespace }, name);
     if (hasOnlyReleaseLeft) yield keys.mayAwait(kind, { workspace, namespace }, name);
   }
-  for (const { kind, namespace, name, from } of asks) {
-    yield keys.refersTo(kind, { workspace, namespace }, name);
+  for (const { kind, namespace, name } of asks) yield keys.refersTo(kind, { workspace, namespace }, name);
+  for (const { kind, from } of [...asks, ...standing])
     yield keys.asksFor(from.as ? kindKey(from.as) : kind, from.namespace, from.name);
-  }
   for (const { use, place } of needs ? [...needs.present, ...needs.wanted] : []) yield keys.needs(use.kind, place);
   yield* findings?.keys ?? [];
 }

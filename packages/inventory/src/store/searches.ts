@@ -100,6 +100,12 @@ function evaluate({ object }: Pair, selection: Selection, source: KubeObject, co
   );
 }
 
+/** The copy stands in for the source, so only the names on the service cluster mean anything. */
+export function searchesOfCopy(pair: Pair, selection: Selection, copy: KubeObject): EntrySearch[] {
+  const { namespace, name } = pair.object;
+  return evaluate(pair, selection, { ...copy, metadata: { ...copy.metadata, namespace, name } }, copy);
+}
+
 /** The names of the two sides belong together only once the copy has been written from this source. */
 function isPaired({ object, source, copy, mapped }: Pair, { resource, mapping }: Selection): boolean {
   if (!source || !copy) return false;

@@ -32,6 +32,9 @@ export interface PlacedAsk extends Ask {
   strays?: boolean;
 }
 
+/** An ask's half on the service cluster. */
+export type StandingAsk = Pick<PlacedAsk, 'kind' | 'from' | 'selector'>;
+
 export type PlacedUse = Use & { namespace: string };
 
 /** A related object that a primary's copy refers to by name, and the place where it expects that. */
@@ -44,6 +47,8 @@ export interface Need {
 export interface Primary extends References {
   uses: PlacedUse[];
   asks: PlacedAsk[];
+  /** What its copy names, while its mapped entries have no `asks`. */
+  standing?: StandingAsk[];
   /** Under a `naming` of its entry's own, while it has no copy: the namespace for that, or null if it gets none. */
   goesTo?: string | null;
   /** Under a mapping: those of its copy, and those of the copy that its source now calls for. */

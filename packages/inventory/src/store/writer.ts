@@ -54,8 +54,9 @@ const mayRename = (before: Pair, after: Pair): boolean =>
 /** The places on the service cluster that a primary's copy refers to by name. */
 const placesHeldBy = ({ primary }: Pair): { kind: string; place: Place }[] => [
   ...(primary?.needs?.present.map(({ use, place }) => ({ kind: use.kind, place })) ?? []),
-  ...(primary?.asks.flatMap(({ kind, from }) => (from.name ? { kind, place: { ...from, name: from.name } } : [])) ??
-    []),
+  ...[...(primary?.asks ?? []), ...(primary?.standing ?? [])].flatMap(({ kind, from }) =>
+    from.name ? { kind, place: { ...from, name: from.name } } : [],
+  ),
 ];
 
 /** The tenants whose budget in some set has been exhausted or renewed between two catalogs. */

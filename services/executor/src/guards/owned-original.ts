@@ -13,6 +13,8 @@ export async function objectionToSending(
   const owners = await ownersOf(execution, offer.marks.primary, original);
   if (owners.includes('other')) return "another tenant's copy owns it";
   if (owners.includes('unknown')) return 'the agent may not read its owner, so whose it is cannot be told';
+  if (owners.includes('gone') && !owners.includes('own'))
+    return "its owner has gone, and may have been another tenant's copy";
   const isContested = offer.owners === 'own' && !owners.includes('own');
   return isContested ? "it may be somebody else's, and no ownerReference leads to this tenant's copy" : undefined;
 }

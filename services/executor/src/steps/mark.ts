@@ -130,7 +130,7 @@ async function provenanceOfOccupant(execution: Execution): Promise<Partial<MarkE
 export async function adopt(execution: Execution, step: StepOf<'adopt'>): Promise<StepResult> {
   const { object, occupant } = execution.facts;
   const { place } = targetOf(execution);
-  if (occupant) await assertAdoptable(execution, occupant);
+  if (occupant) await assertAdoptable(execution, occupant, step);
   // api-syncagent does not link the copies of related objects.
   const legacy = occupant?.link?.legacy ?? (occupant && step.marks.related);
   const unwritten = occupant && (await provenanceOfOccupant(execution));
