@@ -50,7 +50,7 @@ export { entryAt, relatedStatus, returnedContent } from './objects/related-proje
 export { nextRepairs } from './objects/repairs.ts';
 export { pendingResize } from './objects/resize.ts';
 export { statusForSource } from './objects/status.ts';
-export { unmutatedMark } from './objects/unmutated.ts';
+export { ADOPTED_UNDER_MUTATION, unmutatedMark } from './objects/unmutated.ts';
 export { keepWhole } from './objects/whole.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { readNamespace } from './track/read-namespace.ts';

@@ -10,9 +10,13 @@ type Reversal = z.infer<typeof Reversal>;
 
 const MAX_LENGTH = 32_768;
 
+/** The mark of an object that was adopted under a mutation, until its content is first written. */
+export const ADOPTED_UNDER_MUTATION = 'adopted';
+
 /** What stands in the mark where the values cannot, and what that means. */
 const WITHHELD = {
   'too-large': 'that is too much to be kept on the copy',
+  [ADOPTED_UNDER_MUTATION]: 'the copy was adopted, and has not been written since',
   secret: "a Secret's data is never kept in an annotation",
 };
 

@@ -1,6 +1,8 @@
 import { coded, formatPlace, type Hold, type Marks, markKeys, type StepOf, sameJson } from '@kascade/api';
 import {
+  ADOPTED_UNDER_MUTATION,
   asPatch,
+  entryAt,
   holdEntries,
   joinEntries,
   linkEntries,
@@ -115,13 +117,16 @@ export async function schedule(execution: Execution, step: StepOf<'schedule'>): 
 /** Kascade has not written an occupant's content, whatever marks it bears. api-syncagent may have, and kept a record. */
 async function provenanceOfOccupant(execution: Execution): Promise<Partial<MarkEntries>> {
   const { facts, verified } = execution;
-  const keepsEdits = verified?.set && selectingResource(verified.set.spec, facts)?.drift === 'keep';
+  const resource = verified?.set && selectingResource(verified.set.spec, facts);
+  const entry = resource ?? entryAt(verified?.set, facts.mapped?.relation)?.relation;
+  const keepsEdits = resource?.drift === 'keep';
   const record = keepsEdits && facts.occupant?.link?.legacy ? await readSyncagentRecord(execution) : undefined;
   return {
     annotations: {
       [markKeys.digest]: undefined,
       [markKeys.storedDigest]: undefined,
       [markKeys.fields]: record?.toString(),
+      [markKeys.unmutated]: entry?.mutation?.spec?.length ? ADOPTED_UNDER_MUTATION : undefined,
     },
   };
 }

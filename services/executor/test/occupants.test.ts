@@ -1,7 +1,9 @@
-import { joinEntries, linkEntries, markEntries } from '@kascade/inventory';
+import { finalizerOf } from '@kascade/api';
+import { joinEntries, linkEntries, markEntries, recoveredContent } from '@kascade/inventory';
 import { expect, test } from 'vitest';
 import { assertAdoptable } from '../src/guards/owned-occupant.ts';
 import { objectionToSending } from '../src/guards/owned-original.ts';
+import { adopt } from '../src/steps/mark.ts';
 
 const databaseKind = { apiVersion: 'example.com/v1', kind: 'Database' };
 const primary = { ...databaseKind, workspace: 'ann', namespace: 'default', name: 'db' };
@@ -9,6 +11,7 @@ const place = { namespace: 'shared', name: 'key' };
 const home = { namespace: 'shared', name: 'db' };
 const marks = joinEntries(linkEntries('east', primary, home), markEntries({ set: 'set', policy: {} }));
 const copy = { ...databaseKind, metadata: { ...home, uid: 'copy', ...marks } };
+const withoutNulls = (patch) => JSON.parse(JSON.stringify(patch, (_, value) => value ?? undefined));
 const ownedBy = (name: string, uid: string) => ({ ownerReferences: [{ ...databaseKind, name, uid }] });
 
 /** The service cluster has the primary's copy, and a Secret with this metadata. */
@@ -31,8 +34,27 @@ test.each([
 });
 
 test("where only the tenant's own may be adopted, the provider's is not", async () => {
-  const adopt = (metadata) => assertAdoptable(beside(metadata), { place }, { ownOnly: true });
-  await adopt(ownedBy('db', 'copy'));
-  await adopt({ managedFields: [{ manager: 'api-syncagent' }] });
-  await expect(adopt({ managedFields: [{ manager: 'helm' }] })).rejects.toThrow('is not adopted');
+  const attempt = (metadata) => assertAdoptable(beside(metadata), { place }, { ownOnly: true });
+  await attempt(ownedBy('db', 'copy'));
+  await attempt({ managedFields: [{ manager: 'api-syncagent' }] });
+  await expect(attempt({ managedFields: [{ manager: 'helm' }] })).rejects.toThrow('is not adopted');
+});
+
+test("a copy that was adopted under a mutation is not restored as its author's", async () => {
+  const mutation = { spec: [{ cel: { path: 'spec.class', expression: '"fast"' } }] };
+  const source = { protected: true, policy: {}, deletedAt: '2026-01-01T00:00:00Z' };
+  let adopted = copy;
+  const execution = {
+    agent: 'east',
+    facts: { object: primary, source, occupant: { place: home, link: { legacy: false } } },
+    verified: {
+      set: { spec: { resources: [{ ...databaseKind, mutation }] } },
+      source: { metadata: { finalizers: [finalizerOf('east')] } },
+    },
+    service: {
+      patch: async (_, { metadata }) => (adopted = { metadata: withoutNulls(metadata), spec: { class: 'fast' } }),
+    },
+  };
+  await adopt(execution, { marks: { set: 'set', policy: {} } });
+  expect(() => recoveredContent(databaseKind, adopted)).toThrow('was adopted');
 });
