@@ -21,6 +21,8 @@ import { formatTarget, objectDigestOf, stateOf, type Target } from './targets.ts
 const SETTLE_MS = 300;
 /** A set that is applied together with its request may come a moment later. */
 const SET_GRACE_MS = 3000;
+/** A list fails for a moment when a server restarts, and before a kind that has gone is known to be missing. */
+const LIST_GRACE_MS = 5000;
 
 const blank = { total: 0, done: 0, held: 0, skipped: 0, failed: 0, results: [], pending: [] };
 
@@ -124,7 +126,8 @@ export class RequestReporter {
       .flatMap(({ problems }) => problems)
       .find(({ state }) => state === 'failed');
     // Objects that cannot be seen must not be counted as done.
-    if (failed) return status ? undefined : fail(`what is out of sync cannot be told: ${failed.message}`);
+    if (failed && (status || ageMs < LIST_GRACE_MS)) return undefined;
+    if (failed) return fail(`what is out of sync cannot be told: ${failed.message}`);
 
     const outOfSync = this.#outOfSync(request);
     if (!status) {
