@@ -94,6 +94,7 @@ export class KcpState extends EventEmitter {
       apiVersion: 'apis.kcp.io/v1alpha1',
       kind: 'APIExportEndpointSlice',
       metadata: { name: SLICE },
+      spec: { export: { name: SLICE } },
       status: endpoints.length > 0 ? { endpoints: endpoints.map((url) => ({ url })) } : {},
     });
   }
