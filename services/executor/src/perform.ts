@@ -2,7 +2,7 @@ import { coded, resultOfCode, type Step } from '@kascade/api';
 import { retryOnConflict } from './contention.ts';
 import { copyTarget, type Execution, type StepResult, sourceTarget } from './execution.ts';
 import { assertScopeFits } from './guards/scope-mismatch.ts';
-import { verify, verifyConfiguration } from './guards/stale-step.ts';
+import { readSameCopy, verify, verifyConfiguration } from './guards/stale-step.ts';
 import { explainFailure, mappingFailureOf } from './mapping.ts';
 import { resultOfError } from './results.ts';
 import { create } from './steps/create.ts';
@@ -47,6 +47,8 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
     case 'release':
       for (const place of step.vacant ? [step.vacant, ...(step.alsoVacant ?? [])] : [])
         await assertNoCopy(execution, place);
+      // A copy that stayed on purpose may have been adopted a moment ago.
+      if (execution.facts.copy) await readSameCopy(execution);
       await removeFinalizer(execution);
       return coded('Released', { reason: step.reason });
     case 'send-back':

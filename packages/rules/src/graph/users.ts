@@ -36,7 +36,7 @@ export function usersOf(facts: Facts, configuration: Configuration): Users | und
     if (state === 'gone' || (ring && state === 'leaving' && lifeCycleOf(facts, configuration) === 'leaving')) continue;
     users[state] = (users[state] ?? 0) + count;
     // Guarantee 3. Its author may have deleted both, and then the primary's copy goes first.
-    if (hidden && facts.source?.deletedAt) users.kept += count;
+    if (hidden && (!facts.source || facts.source.deletedAt)) users.kept += count;
     kinds.add(kindKey(object));
     if (state === 'live' && users.sample.length < MAX_SAMPLE) users.sample.push(object);
   }
