@@ -87,6 +87,41 @@ describe.concurrent('what an apply cannot carry arrives exactly', () => {
     const copy = await stage.service.until(source, (it) => JSON.stringify(it.spec).includes('"main"'));
     expect(copy.spec.template.spec.containers).toHaveLength(1);
   });
+
+  test('one of several fields that exclude each other, after the copy or the source has changed to another', async () => {
+    const plot = await open(deploymentKind);
+    const web = (variable, livenessProbe, volume, type) => {
+      const source = withContainer(
+        { name: 'web', namespace: plot.name },
+        { env: [{ name: 'POD', ...variable }], livenessProbe },
+      );
+      Object.assign(source.spec.template.spec, { volumes: [{ name: 'data', ...volume }] });
+      return { ...source, spec: { ...source.spec, strategy: { type } } };
+    };
+    const fromName = { valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } };
+    const source = web(fromName, { httpGet: { port: 80 } }, {}, 'Recreate');
+    const original = await plot.copy(source);
+
+    const edited = web(
+      { value: 'web' },
+      { exec: { command: ['true'] } },
+      { secret: { secretName: 'a' } },
+      'RollingUpdate',
+    );
+    await editAs('kubectl-edit', source, { spec: edited.spec });
+    const repaired = await stage.service.until(source, (it) => it.spec.strategy.type === 'Recreate');
+    expect(repaired.spec).toEqual(original.spec);
+
+    const changed = web(
+      { value: 'web' },
+      { tcpSocket: { port: 80 } },
+      { emptyDir: null, configMap: { name: 'a' } },
+      'Recreate',
+    );
+    const copy = await plot.update(changed);
+    expect(copy.spec).toEqual((await stage.source.get(source)).spec);
+    expect(copy.metadata.uid).toBe(original.metadata.uid);
+  });
 });
 
 test.concurrent('a contested field is reported with its manager, and ignoreDifferences ends the fight', async () => {

@@ -96,6 +96,9 @@ const isReadableIn = ({ apiVersion }: KindRef, entry: ManagedFields): boolean =>
 const isEmptied = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && Object.values(value).every(isEmptied);
 
+/** A volume without a source gets this one. It forbids any other, and an apply removes only what it wrote. */
+const isDefaultVolumeSource = (path: Path): boolean => path.at(-3) === 'volumes' && path.at(-1) === 'emptyDir';
+
 /** What no author owns: defaults, and what admission and controllers added. Nothing where managedFields cannot tell. */
 function unwrittenPaths(kind: KindRef, object: KubeObject, content: Content): Path[] {
   const authors = authorsOf(kind, object);
@@ -108,7 +111,7 @@ function unwrittenPaths(kind: KindRef, object: KubeObject, content: Content): Pa
   const unowned = uncoveredPaths(content, [...fieldSets, always]);
   return isCustom(kind)
     ? unowned.filter((path) => path[0] === 'metadata' || !isEmptied(valueAt(content, path)))
-    : unowned;
+    : unowned.filter((path) => !isDefaultVolumeSource(path));
 }
 
 /** What an object's own cluster filled in. */

@@ -1,5 +1,6 @@
 import { markKeys, sameJson } from '@kascade/api';
 import { type Fields, isFields, type KubeObject, type ManagedFields } from '@kascade/kube';
+import { rivalAlternatives } from './alternatives.ts';
 import { type Content, strip } from './content.ts';
 import { clipped } from './depth.ts';
 import { desiredContent } from './desired.ts';
@@ -94,7 +95,7 @@ const markPaths = ({ metadata }: KubeObject, content: Content): Path[] =>
 
 /** For each other writer of the copy, the paths that are Kascade's by right. */
 function claimsOn(pairing: Pairing): (entry: ManagedFields) => Path[] {
-  const { copy, resource } = pairing;
+  const { kind, copy, resource } = pairing;
   const authored = originalOf(pairing);
   const record = recordOf(pairing, authored);
   if (!record) return () => [];
@@ -104,14 +105,15 @@ function claimsOn(pairing: Pairing): (entry: ManagedFields) => Path[] {
   const isFree = (path: Path) => !left.some((it) => isWithin(path, it));
   const writtenIn = (value: unknown) => record.writtenIn(rootField(value)).map(({ path }) => path);
   const written = writtenIn(strip(copy)).filter(isFree);
-  const rekeyed = rekeyedItems(copy, content, writtenIn(content)).filter(isFree);
+  const rekeyed = rekeyedItems(copy, content, writtenIn(content));
+  const inTheWay = [...rekeyed, ...rivalAlternatives(kind, copy, content)].filter(isFree);
   const isDropped = (path: Path) => counterpartValue(copy, path, authored) === undefined;
   const dropped = written.filter(isDropped);
 
   return (entry) => {
     if (isRestorer(entry)) return [...written, ...markPaths(copy, strip(copy))];
     // A field that leaves the source goes even if it was edited by hand, or was there before the copy was adopted.
-    return resource?.drift === 'keep' || isTool(entry) ? [...rekeyed, ...dropped] : rekeyed;
+    return resource?.drift === 'keep' || isTool(entry) ? [...inTheWay, ...dropped] : inTheWay;
   };
 }
 
