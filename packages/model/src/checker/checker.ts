@@ -23,7 +23,7 @@ export class Checker implements Auditor {
   finding: Finding | undefined;
   deletions = 0;
   readonly uses: Uses;
-  /** The UIDs of the sources that a set let go of while they were served in no version, and so looked absent. */
+  /** The UIDs of the sources and copies that a set let go of while they were served in no version, and so looked absent. */
   readonly abandoned = new Set<string>();
   readonly #budgets: Budgets;
   /** The UIDs of the copies that an operator has approved a step for. */
@@ -117,11 +117,12 @@ export class Checker implements Auditor {
   }
 
   #onSetChange(before: StoredSet, after: StoredSet | undefined): void {
-    const { source } = this.world;
+    const { source, service } = this.world;
     if (after) this.#budgets.noteSet(before, after);
     const hasDatabases = (set: StoredSet | undefined) => set?.status?.kinds?.some(({ kind }) => kind === 'Database');
-    if (hasDatabases(before) && !hasDatabases(after) && source.versionsOf('Database').length === 0)
-      for (const { metadata } of source.all('Database')) this.abandoned.add(metadata.uid);
+    if (!hasDatabases(before) || hasDatabases(after)) return;
+    for (const side of [source, service].filter((it) => it.versionsOf('Database').length === 0))
+      for (const { metadata } of side.all('Database')) this.abandoned.add(metadata.uid);
   }
 
   #onScheduled(before: Stored, after: Stored): void {
@@ -138,7 +139,11 @@ export class Checker implements Auditor {
     const hasFinalizer = (source: Stored | undefined) => source?.metadata.finalizers?.includes(FINALIZER);
     if (!this.current() || !after || !isTerminating(after) || !hasFinalizer(before) || hasFinalizer(after)) return;
     const copy = this.world.copyOf(after);
-    if (copy && !stateOf(copy))
-      this.report('early release', nameOf(after), 'its copy is still there, and not kept on purpose');
+    if (!copy || stateOf(copy)) return;
+    // A kind that the provider has taken out of the service cluster and out of the set must strand no finalizer.
+    const set = this.world.setOf(copy);
+    const isNamed = set?.spec.resources.some(({ kind }) => kind === copy.kind) && !isTerminating(set);
+    if (!isNamed && this.world.service.versionsOf(copy.kind).length === 0) this.abandoned.add(copy.metadata.uid);
+    else this.report('early release', nameOf(after), 'its copy is still there, and not kept on purpose');
   }
 }

@@ -4,6 +4,7 @@ import { annotationOf, type World } from '../world/world.ts';
 import {
   areNeighbours,
   dependsOn,
+  hasKind,
   hasLabels,
   isOrdered,
   optionOf,
@@ -23,7 +24,10 @@ function isTold(world: World, copy: Stored): boolean {
 }
 
 const peersOf = (world: World, copy: Stored) =>
-  world.copies().filter((it) => areNeighbours(it, copy) && world.setOf(it) === world.setOf(copy) && isTold(world, it));
+  world.copies().filter((it) => {
+    const set = world.setOf(copy);
+    return areNeighbours(it, copy) && world.setOf(it) === set && hasKind(set, it.kind) && isTold(world, it);
+  });
 
 /** Once its source is deleted, that alone says what a copy depends on. */
 function needs(world: World, dependent: Stored, dependency: Stored): boolean {

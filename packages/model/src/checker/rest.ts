@@ -51,6 +51,7 @@ export function checkRest(world: World, checker: Checker, reports: Report[]): vo
     const status = told.get(nameOf(copy))?.status;
     if (
       isTerminating(copy) ||
+      (checker.abandoned.has(copy.metadata.uid) && status === undefined) ||
       status === 'retained' ||
       stateOf(copy) === 'retained' ||
       annotationOf(copy, markKeys.hold)

@@ -74,3 +74,8 @@ const phases: Partial<Record<Kind, number>> = { Secret: 0, ConfigMap: 0, Databas
 /** By wave, and within a wave by kind. */
 export const rankOf = (object: Stored): number =>
   2 * Number(annotationOf(object, orderKeys.wave) ?? 0) + (phases[object.kind] ?? 0);
+
+/** The set names the kind, or has yet to finish with it. */
+export const hasKind = (set: StoredSet | undefined, kind: Kind): boolean =>
+  [...(set?.spec.resources ?? []), ...(set?.status?.kinds ?? [])].some((it) => it.kind === kind) ||
+  (kind === 'Secret' && set?.spec.resources.some(({ related }) => related?.length) === true);

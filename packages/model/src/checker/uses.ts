@@ -1,7 +1,7 @@
 import type { Relation } from '@kascade/api';
 import { isTerminating, nameOf, type Stored } from '../world/kinds.ts';
 import type { StoredSet, World } from '../world/world.ts';
-import { areNeighbours, entryFor, hasLabels, isLive, selectingSets, stateOf } from './terms.ts';
+import { areNeighbours, entryFor, hasKind, hasLabels, isLive, selectingSets, stateOf } from './terms.ts';
 
 export const relationsOf = (set: StoredSet | undefined, primary: Stored, origin: Relation['origin']): Relation[] =>
   entryFor(set, primary)?.related?.filter((it) => it.origin === origin) ?? [];
@@ -70,8 +70,7 @@ export class Uses {
   }
 
   #hasPrimaries(): boolean {
-    const kinds = this.world.sets().flatMap(({ spec, status }) => [...spec.resources, ...(status?.kinds ?? [])]);
-    return kinds.some(({ kind }) => kind === 'Database');
+    return this.world.sets().some((set) => hasKind(set, 'Database'));
   }
 
   #livesOn(copy: Stored): boolean {
