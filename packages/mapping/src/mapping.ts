@@ -6,7 +6,7 @@ import { compileMutation } from './mutation.ts';
 import { checked, nameFormOf, spellsOut } from './names.ts';
 import { compilePattern } from './naming.ts';
 import type { MappedObject, Workspace } from './objects.ts';
-import { attempt, type Mapped, type Problem } from './problem.ts';
+import { attemptOn, type Mapped, type Problem } from './problem.ts';
 import { compileRelated, type RelatedMapping } from './related.ts';
 
 export interface Subject {
@@ -46,13 +46,15 @@ export interface Mapping {
 export async function compileMapping(spec: MappingSpec, field: string): Promise<Mapping> {
   const compiler = new Compiler();
   const copyKind = spec.copyAs ?? { apiVersion: spec.apiVersion, kind: spec.kind };
+  const kinds = [{ apiVersion: spec.apiVersion, kind: spec.kind }, copyKind];
+  const attempt = attemptOn(...kinds);
   const namespacePattern = await compilePattern(compiler, `${field}.naming.namespace`, spec.naming?.namespace);
   const namePattern = await compilePattern(compiler, `${field}.naming.name`, spec.naming?.name);
   const specSteps = await compileMutation(compiler, `${field}.mutation.spec`, spec.mutation?.spec);
   const statusSteps = await compileMutation(compiler, `${field}.mutation.status`, spec.mutation?.status);
   const related: RelatedMapping[] = [];
   for (const [index, entry] of (spec.related ?? []).entries()) {
-    related.push(await compileRelated(compiler, `${field}.related[${index}]`, entry));
+    related.push(await compileRelated(compiler, `${field}.related[${index}]`, entry, kinds));
   }
 
   function uncheckedPlace(object: MappedObject, subject: Subject, meter: Meter): Place {

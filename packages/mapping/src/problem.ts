@@ -1,3 +1,4 @@
+import { type KindRef, kindKey } from '@kascade/api';
 import { LimitError, Meter } from '@kascade/go-template/meter';
 
 export interface Problem {
@@ -14,7 +15,7 @@ export interface Problem {
   field: string;
   /** Within the field's text, from 1. */
   position?: { line: number; column: number };
-  /** Quotes nothing of an object but a bad name, a missing key, or what a template gave to `fail`. */
+  /** Quotes nothing of an object but a bad name, a missing key, or what a template gave to `fail`, and of a Secret nothing. */
   message: string;
 }
 
@@ -64,4 +65,16 @@ export function attempt<T>(evaluate: (meter: Meter) => T): Mapped<T> {
     if (error instanceof ProblemError) return { outcome: 'failed', problem: error.problem };
     throw error;
   }
+}
+
+/** {@link attempt}, for expressions that read objects of these kinds. A bad name or a missing key may be a Secret's value. */
+export function attemptOn(...kinds: KindRef[]): typeof attempt {
+  if (!kinds.some((kind) => kindKey(kind) === 'Secret')) return attempt;
+  return (evaluate) => {
+    const answer = attempt(evaluate);
+    if (answer.outcome === 'mapped') return answer;
+    const problem = summarised(answer.problem);
+    if (problem === answer.problem) return answer;
+    return { ...answer, problem: { ...problem, message: `${problem.message}; more is withheld for a Secret` } };
+  };
 }

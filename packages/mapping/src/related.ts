@@ -5,7 +5,7 @@ import { compileLocator, type Pair, type Primaries } from './locator.ts';
 import { compileMutation } from './mutation.ts';
 import { nameFormOf, spellsOut } from './names.ts';
 import type { MappedObject } from './objects.ts';
-import { attempt, type Mapped, ProblemError } from './problem.ts';
+import { attemptOn, type Mapped, ProblemError } from './problem.ts';
 
 /** What to look for on the origin's side. Where both are given, both must hold. */
 export interface Search {
@@ -59,6 +59,7 @@ export async function compileRelated(
   compiler: Compiler,
   field: string,
   spec: RelatedMappingSpec,
+  primaryKinds: KindRef[],
 ): Promise<RelatedMapping> {
   const { origin, apiVersion, kind } = spec;
   const copyKind = spec.copyAs ?? { apiVersion, kind };
@@ -70,17 +71,20 @@ export async function compileRelated(
   const specSteps = await compileMutation(compiler, `${field}.mutation.spec`, spec.mutation?.spec);
   const statusSteps = await compileMutation(compiler, `${field}.mutation.status`, spec.mutation?.status);
 
+  const onPrimaries = attemptOn(...primaryKinds);
+  const attempt = attemptOn(spec, copyKind);
+  const onBoth = attemptOn(spec, ...primaryKinds);
   const inputOf = (original: MappedObject, copy: MappedObject | undefined) => ({
     self: original,
     other: () => copy ?? { ...original, ...copyKind },
   });
   return {
     copyKind,
-    namespaces: (primaries) => attempt((meter) => searchNamespaces(primaries, meter)),
-    names: (primaries) => attempt((meter) => names.search(primaries, meter)),
-    rewriteNamespace: (primaries, found) => attempt((meter) => namespaces.rewrite({ primaries, found }, meter)),
+    namespaces: (primaries) => onPrimaries((meter) => searchNamespaces(primaries, meter)),
+    names: (primaries) => onPrimaries((meter) => names.search(primaries, meter)),
+    rewriteNamespace: (primaries, found) => onPrimaries((meter) => namespaces.rewrite({ primaries, found }, meter)),
     rewriteName: (primaries, original) =>
-      attempt((meter) => names.rewrite({ primaries, found: original.metadata.name, original }, meter)),
+      onBoth((meter) => names.rewrite({ primaries, found: original.metadata.name, original }, meter)),
     spellsOut: (namespace) => literalsOf(spec.namespace).some((pattern) => spellsOut(pattern, namespace)),
     spellsOutName: (name) => spellsOut(spec.template, name),
     contentReadsCopy: specSteps.readsOther,

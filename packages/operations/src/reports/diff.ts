@@ -1,4 +1,4 @@
-import { addressOf, kindKey, ObjectRef, Place } from '@kascade/api';
+import { addressOf, type Facts, kindKey, ObjectRef, Place } from '@kascade/api';
 import {
   changesOfUpdate,
   type Difference,
@@ -56,11 +56,14 @@ export type DiffReport = z.infer<typeof DiffReport>;
 const MASK = '***';
 
 /** A Secret's annotations are masked too, since tools keep whole manifests in them. */
-const isPublicInSecret = ([field, below]: Difference['path']) =>
-  ['apiVersion', 'kind', 'type', 'immutable'].includes(String(field)) || (field === 'metadata' && below === 'labels');
+function isPublicInSecret([field, below]: Difference['path'], { mapped }: Facts): boolean {
+  if (field === 'apiVersion' || field === 'kind') return true;
+  // A mapping's steps can write a value anywhere.
+  if (mapped?.content !== undefined) return false;
+  return field === 'type' || field === 'immutable' || (field === 'metadata' && below === 'labels');
+}
 
-function fieldDiffOf({ path, actual, wanted }: Difference, isSecret: boolean): FieldDiff {
-  const masked = isSecret && !isPublicInSecret(path);
+function fieldDiffOf({ path, actual, wanted }: Difference, masked: boolean): FieldDiff {
   const text = (value: unknown) => (value === undefined ? undefined : masked ? MASK : stringifyJson(value));
   return { pointer: pointerOf(path), copy: text(actual), source: text(wanted), masked: masked || undefined };
 }
@@ -131,7 +134,7 @@ async function diffOf(connection: Connection, view: View, state: ObjectDiff['sta
     ? compare(view, source, existing)
     : { differences: differencesOf({}, existing) };
   const isSecret = [object, address, mapped?.as].some((kind) => kind && kindKey(kind) === 'Secret');
-  const fields = differences.map((it) => fieldDiffOf(it, isSecret));
+  const fields = differences.map((it) => fieldDiffOf(it, isSecret && !isPublicInSecret(it.path, view.facts)));
   // The agent may have caught up since the lists were read, or only an ignored field has changed.
   if (state === 'changed' && fields.length === 0 && !problem) return undefined;
   return { ...about(view.facts), set: view.set?.name, state, comparedWith: place, fields, problem };
