@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { markKeys } from '@kascade/api';
+import { copySetKind, markKeys } from '@kascade/api';
 import { consoleAddress, startConsole } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { launchBrowser, visit } from '../src/browser.ts';
@@ -349,6 +349,38 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     expect((await stage.service.get(stage.set(namespace))).spec).not.toHaveProperty('syncOptions');
   });
 
+  test("under a mapping, pages name the copy, and a draft shows its fields but nothing of a Secret's", async () => {
+    const { page, open, answers } = shared;
+    const namespace = await stage.namespace();
+    const naming = { name: 'copy-$remoteName' };
+    const related = [{ name: 'it', origin: 'source', ...configMapKind, template: 'extra', copyAs: secretKind }];
+    const rules = [{ selector: { resourceTypes: ['Secret'] }, ...confirmed }];
+    const entry = { ...secretKind, namespaces: [namespace], naming, related };
+    await stage.applySet(namespace, { resources: [entry], garbageCollect: { rules } });
+    const source = secret({ namespace, name: 'login' }, { user: 'hunter' });
+    for (const it of [configMap({ namespace, name: 'extra' }, {}), source]) await stage.source.apply(it);
+    for (const name of ['copy-login', 'extra']) await stage.service.until({ ...secretKind, namespace, name });
+
+    await open(`/what-if?set=${namespace}`);
+    const steps = [{ cel: { path: 'metadata.labels.user', expression: 'self.data.user' } }];
+    const spec = { resources: [{ ...entry, mutation: { spec: steps } }] };
+    await page.getByRole('textbox').press('ControlOrMeta+a');
+    await page.keyboard.press('Backspace');
+    await page.keyboard.insertText(JSON.stringify({ ...copySetKind, metadata: { name: namespace }, spec }));
+    await expect.poll(() => textOf(card(page, 'Plan for live objects'))).toMatch(/\/metadata\/labels\S* .*hidden/);
+    await see(card(page, 'Replay of the past'), 'cannot tell what another mapping would have written');
+    expect(answers.join()).not.toContain(btoa('hunter'));
+
+    await stage.source.delete(source);
+    await open(`/inbox?search=${namespace}/copy-login`);
+    await press(card(page, namespace), 'Approve');
+    const dialog = page.getByRole('dialog');
+    await see(dialog, `Copied as Secret ${namespace}/copy-login`);
+    await see(dialog, `Copied as Secret ${namespace}/extra`);
+    expect(await textOf(dialog)).toContain('Secret × 2');
+    await press(dialog, 'Cancel');
+  });
+
   test('every page fits a phone, breaks no content policy, and loads nothing from elsewhere', async () => {
     const { page, open, faults } = shared;
     await page.setViewportSize({ width: 360, height: 720 });
@@ -390,6 +422,8 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await see(page, /Region.example.com cannot be listed on the source: .*no right to regions/);
     await open('/sync?set=regions');
     await see(card(page, 'Dry run'), 'The dry run would be incomplete');
+    await open('/objects?search=nothing');
+    await see(page, 'There may be objects that cannot be seen');
     await open('/inbox?search=nothing');
     await see(page, 'There may be holds among the objects that cannot be seen');
     proxy.intercept(undefined);

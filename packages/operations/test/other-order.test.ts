@@ -60,3 +60,17 @@ test('without the order, what waited goes ahead, and a burst that settled is no 
   observe(5, 'Database/db');
   expect(summary()).toEqual(['1 waiting deletion would have gone ahead']);
 });
+
+test.each([
+  ['the recorded mapping', 'recorded', 0],
+  ['another mapping', 'other', 1],
+])('a replay warns only of a mapping that it cannot try: %s', (_, name, warnings) => {
+  const specWith = (name) => ({ resources: [{ ...kindOf('Database'), naming: { name } }] });
+  const world = new World({ resources: [kindOf('Database')] });
+  world.pair('Database/db');
+  const { facts, configuration } = world.live.snapshot.view(ref('Database/db'));
+  const whatIf = new WhatIf({ ...copySetKind, metadata: { name: 'set' }, spec: specWith(name) }, 10);
+  const decision = { id: 'db', observation: { at: facts.now, facts }, plan: decide(facts, configuration) };
+  whatIf.decision('', decision, { ...configuration, set: { ...configuration.set, spec: specWith('recorded') } });
+  expect(whatIf.warnings.size).toBe(warnings);
+});

@@ -1,5 +1,6 @@
 import type { Noted } from '@kascade/operations';
 import { placeOf } from '../objects/object-link.tsx';
+import { nameOf } from '../objects/object-name.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { useFirst } from '../ui/show-more.tsx';
 import { counted } from '../ui/words.ts';
@@ -11,7 +12,7 @@ export function LeftAlone({ objects }: { objects: Noted[] }) {
     <Notice tone="warning" title={`${counted(objects.length, 'object is', 'objects are')} left alone`}>
       {shown.map((noted) => (
         <p key={JSON.stringify(noted.object)}>
-          {noted.object.kind} {noted.object.name} <span className="muted">{placeOf(noted)}</span>: {noted.reason}
+          {nameOf(noted.object)} <span className="muted">{placeOf(noted)}</span>: {noted.reason}
         </p>
       ))}
       {more}

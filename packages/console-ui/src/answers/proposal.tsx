@@ -1,6 +1,7 @@
 import type { Fate } from '@kascade/operations';
 import { Branches } from '../objects/fate-tree.tsx';
 import { placeOf } from '../objects/object-link.tsx';
+import { CopyName, ObjectName } from '../objects/object-name.tsx';
 import type { ReportOf } from '../server/request.ts';
 import { Notice, Warnings } from '../ui/notice.tsx';
 import { useFirst } from '../ui/show-more.tsx';
@@ -39,8 +40,8 @@ export function Proposal({ proposal: { items, leftAlone, warnings } }: { proposa
       <ul className="stack" aria-label="Objects">
         {shown.map((item) => (
           <li key={JSON.stringify(item.object)}>
-            <span className="muted">{item.object.kind}</span> <strong>{item.object.name}</strong>{' '}
-            <span className="muted">{placeOf(item) && `in ${placeOf(item)}`}</span>
+            <ObjectName object={item.object} /> <span className="muted">{placeOf(item) && `in ${placeOf(item)}`}</span>
+            <CopyName object={item.object} copy={item.fate} />
             <p className="muted small">{capitalized(item.reason)}</p>
             {item.fate && <Branches of={item.fate} />}
           </li>

@@ -3,27 +3,24 @@ import { Badge } from '../ui/badge.tsx';
 import { useFirst } from '../ui/show-more.tsx';
 import { capitalized } from '../ui/words.ts';
 import { ObjectLink } from './object-link.tsx';
+import { CopyName, ObjectName } from './object-name.tsx';
 import './fate-tree.css';
 
 /** `home` is the namespace that goes without saying. */
-function Node({
-  fate: { kind, namespace, name, object, relation, goes, because },
-  home,
-}: {
-  fate: Fate;
-  home?: string;
-}) {
+function Node({ fate, home }: { fate: Fate; home?: string }) {
+  const { namespace, object, relation, goes, because } = fate;
   return (
     <div className="fate-node" data-tone={goes ? 'danger' : 'good'}>
       {object ? (
         <ObjectLink object={object} />
       ) : (
         <span>
-          <span className="muted">{kind}</span> <strong>{name}</strong>
+          <ObjectName object={fate} />
           {home !== undefined && namespace && namespace !== home && <span className="muted"> in {namespace}</span>}
         </span>
       )}
       <Badge tone={goes ? 'danger' : 'good'}>{goes ? 'Goes' : 'Stays'}</Badge>
+      {object && <CopyName object={object} copy={fate} />}
       <small className="muted" data-obvious={relation === 'dependent' && !because ? '' : undefined}>
         {capitalized(relation)}
         {because && `: ${because}`}

@@ -1,6 +1,7 @@
 import type { About } from '@kascade/operations';
 import { Link } from 'react-router';
 import { addressOfObject } from './addresses.ts';
+import { ObjectName } from './object-name.tsx';
 import './object-link.css';
 
 /** Where an object is on the source: its workspace on kcp, and its namespace. */
@@ -10,7 +11,7 @@ export const placeOf = ({ object, workspacePath }: About): string =>
 export function ObjectLink({ object }: Pick<About, 'object'>) {
   return (
     <Link className="object-link" to={addressOfObject(object)}>
-      <span className="muted">{object.kind}</span> <strong>{object.name}</strong>
+      <ObjectName object={object} />
     </Link>
   );
 }

@@ -1,4 +1,5 @@
 import type { Calls, Problem } from '@kascade/console';
+import { revivePrintable } from '../ui/printable.ts';
 
 export type CallName = keyof Calls;
 export type RequestOf<Name extends CallName> = Parameters<Calls[Name]['answer']>[0];
@@ -27,7 +28,10 @@ async function post<Report>(name: string, request: unknown, signal?: AbortSignal
   const disconnected = () => Promise.reject(new CallError('disconnected', 'the console does not answer'));
   const body = JSON.stringify(request);
   const reply = await fetch(`/api/${name}`, { method: 'POST', headers, body, signal }).catch(disconnected);
-  const answer = await reply.json().catch(disconnected);
+  const answer = await reply
+    .text()
+    .then((text) => JSON.parse(text, revivePrintable))
+    .catch(disconnected);
   if (!reply.ok) throw new CallError(answer.code, answer.message);
   return answer;
 }

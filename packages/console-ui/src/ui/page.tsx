@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import './page.css';
 
+const LONG_TITLE = 63;
+
 interface Props {
   title: string;
   /** Stands beside the title. */
@@ -17,7 +19,7 @@ export function Page({ title, badge, lead, actions, children }: Props) {
       <header className="page-header">
         <div>
           <div className="cluster">
-            <h1>{title}</h1>
+            <h1 data-long={title.length > LONG_TITLE || undefined}>{title}</h1>
             {badge}
           </div>
           <p className="muted">{lead}</p>

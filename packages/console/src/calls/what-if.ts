@@ -13,6 +13,8 @@ import { withJournal } from './with-journal.ts';
 const Draft = z.object({ draft: z.string().max(2 ** 20, 'a draft may have up to 1 MiB') });
 
 const MAX_DIFFERENCES = 1000;
+/** A mapping changes most objects alike, and each diff can be as large as two of them. */
+const MAX_DIFFS = 20;
 
 function parseDraft(text: string, agentNamespace: string) {
   try {
@@ -37,10 +39,11 @@ export function whatIfCalls({ live, bus }: Context) {
 
     plan: reading(Draft, async ({ draft }) => {
       const { set, ignored } = parseDraft(draft, agentNamespace);
-      const { changes, settings, unchanged, warnings } = await plan(live.connection, { sets: [set] });
+      const { changes, settings, differences = [], unchanged, warnings } = await plan(live.connection, { sets: [set] });
       return {
         changes: changes.map(changeOf),
         settings: settings.map((change) => ({ ...change, objects: change.objects.length })),
+        differences: { count: differences.length, listed: differences.slice(0, MAX_DIFFS) },
         unchanged,
         warnings: [...warnings, ...ignored],
       };

@@ -10,6 +10,7 @@ import { listOwned } from './owned.ts';
 
 /** Whether an object goes, with all that hangs on it. */
 export interface Fate {
+  /** These three name the copy, where it is one, whatever its source is called. */
   kind: string;
   namespace: string;
   name: string;
@@ -26,8 +27,8 @@ function fateOfDependent({ kind, namespace, name, goes, because, dependents }: D
   return { kind, namespace, name, relation: 'dependent', goes, because, branches: dependents.map(fateOfDependent) };
 }
 
-function fateOfNeighbour({ object, relation, goes, because }: Neighbour, branches: Fate[] = []): Fate {
-  const { kind, namespace, name } = object;
+function fateOfNeighbour({ object, copy, relation, goes, because }: Neighbour, branches: Fate[] = []): Fate {
+  const { kind, namespace, name } = copy && relation !== 'sent back' ? addressOf(object, copy.place) : object;
   return { kind, namespace, name, object, relation, goes, because, branches };
 }
 
@@ -46,6 +47,7 @@ export function fateOfExplained(snapshot: Snapshot, explanation: Explanation): F
     ...related.map(
       (it): Neighbour => ({
         object: it.object,
+        copy: snapshot.view(it.object)?.facts.copy,
         relation: relations[it.origin],
         goes: it.goes && it.effect !== 'hold',
         because: it.reason,

@@ -10,6 +10,7 @@ import {
   type ReasonCode,
   sameJson,
 } from '@kascade/api';
+import { needsMapping } from '@kascade/api/mapping';
 import { Budgets, decide, decideAndSpend, isOrdered } from '@kascade/rules';
 import { type EffectWords, effectOf, effectOfWait, effectOfWay, fallbackTaken } from './effect.ts';
 import { type Difference, Findings } from './findings.ts';
@@ -19,9 +20,16 @@ import { Recent } from './recent.ts';
 const MAX_OPEN_UPDATES = 8192;
 const NEW_ORDER =
   'the journal holds no dependencies under order: none, so only DELETEs that a wave or a kind would have delayed show here: kascade plan shows the rest for live objects';
+const NEW_MAPPING =
+  'the journal holds no content, so a replay cannot tell what another mapping would have written: the plan shows that for live objects';
 const SETTLING: readonly (ReasonCode | undefined)[] = ['settling', 'settling-deletions'];
 
 type Taken = ReturnType<typeof fallbackTaken>;
+
+const mappingsOf = ({ resources }: CopySet['spec']) =>
+  resources
+    .filter(needsMapping)
+    .map(({ kind, copyAs, naming, mutation, related }) => ({ kind, copyAs, naming, mutation, related }));
 
 /** The way that an update takes, first or after a refusal. */
 const wayOf = ({ step }: Plan, fallback: Taken) => {
@@ -87,6 +95,7 @@ export class WhatIf {
   decision(where: string, decision: Decision, configuration: Configuration): void {
     if (configuration.set?.name !== this.set.metadata.name) return;
     this.decisions++;
+    if (!sameJson(mappingsOf(configuration.set.spec), mappingsOf(this.set.spec))) this.warnings.add(NEW_MAPPING);
     const revised = { ...configuration, set: { ...configuration.set, spec: this.set.spec } };
     const judge = (facts: Facts) =>
       this.#judge(where, { ...decision, observation: { ...decision.observation, facts } }, configuration);

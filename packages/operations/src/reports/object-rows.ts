@@ -1,4 +1,4 @@
-import { type Facts, formatObject, type Schedule } from '@kascade/api';
+import { addressOf, type Facts, formatObject, type Schedule } from '@kascade/api';
 import type { SetEntry, Snapshot, View } from '@kascade/inventory';
 import { assess, decide, type SyncStatus, scheduleOf, tenantOf } from '@kascade/rules';
 import { z } from 'zod';
@@ -11,6 +11,8 @@ export const ObjectRow = About.extend({
   /** The workspace on kcp, and the namespace elsewhere. */
   tenant: z.string(),
   set: z.string().optional(),
+  /** Its copy, if that has another kind, namespace or name. */
+  copy: z.object({ kind: z.string(), namespace: z.string(), name: z.string() }).optional(),
   status: z.custom<ObjectStatus>(),
   /** Why it is not in sync. */
   reason: z.string().optional(),
@@ -23,12 +25,24 @@ export type ObjectRow = z.infer<typeof ObjectRow>;
 export const openScheduleOf = (facts: Facts): Schedule | undefined =>
   facts.copy?.deletedAt ? undefined : scheduleOf(facts);
 
+function otherAddressOf({ object, copy }: Facts): ObjectRow['copy'] {
+  const address = copy && addressOf(object, copy.place);
+  return address && (['kind', 'namespace', 'name'] as const).some((it) => address[it] !== object[it])
+    ? address
+    : undefined;
+}
+
 /** Undefined for an object that is none of Kascade's. */
 export function objectRowOf({ facts, configuration, set }: View): ObjectRow | undefined {
   const { status, problem } = assess(facts, configuration);
   if (status === 'unmanaged') return undefined;
   const { object, workspacePath } = facts;
-  const row = { ...about(facts), tenant: workspacePath ?? tenantOf(object), set: set?.name };
+  const row = {
+    ...about(facts),
+    tenant: workspacePath ?? tenantOf(object),
+    set: set?.name,
+    copy: otherAddressOf(facts),
+  };
 
   if (problem && status !== 'held') return { ...row, status: 'failing', reason: problem.message };
   if (status === 'synced') return { ...row, status };

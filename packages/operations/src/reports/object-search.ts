@@ -13,7 +13,7 @@ const facetNames = Object.keys(facets) as Facet[];
 
 const filter = z.string().max(1000).optional();
 
-/** Every word of `search` must occur in an object's kind, name or place. The others match exactly, unless empty. */
+/** Every word of `search` must occur in the kind, name or place of an object or of its copy. The others match exactly, unless empty. */
 export const ObjectFilters = z.strictObject({
   search: filter,
   set: filter,
@@ -24,8 +24,10 @@ export const ObjectFilters = z.strictObject({
 export type ObjectFilters = z.infer<typeof ObjectFilters>;
 
 /** Both `database/orders` and `shop/orders` occur in it. */
-const textOf = ({ object: { kind, namespace, name }, tenant }: ObjectRow) =>
-  `${kind}/${name} ${namespace}/${name} ${tenant}`.toLowerCase();
+const namesOf = ({ kind, namespace, name }: NonNullable<ObjectRow['copy']>) => `${kind}/${name} ${namespace}/${name}`;
+
+const textOf = ({ object, copy, tenant }: ObjectRow) =>
+  `${namesOf(object)} ${copy ? namesOf(copy) : ''} ${tenant}`.toLowerCase();
 
 export function filterRows<Row extends ObjectRow>(rows: Row[], filters: ObjectFilters): Row[] {
   const words = filters.search?.toLowerCase().match(/\S+/g) ?? [];

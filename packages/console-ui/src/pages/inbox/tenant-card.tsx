@@ -1,6 +1,7 @@
 import type { InboxItem } from '@kascade/operations';
 import { AnswerButton } from '../../answers/answer-provider.tsx';
 import { ObjectLink } from '../../objects/object-link.tsx';
+import { nameOf } from '../../objects/object-name.tsx';
 import { WaitBadge, WaitTime } from '../../objects/wait.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Checkbox } from '../../ui/fields.tsx';
@@ -27,7 +28,7 @@ function Row({ item, selection }: { item: InboxItem } & Pick<Selectable, 'select
   const where = [object.workspace && object.namespace, set && `set ${set}`].filter(Boolean).join(', ');
   return (
     <li className="card-row inbox-row">
-      <SelectBox label={`Select ${object.kind} ${object.name}`} items={[item]} selection={selection} />
+      <SelectBox label={`Select ${nameOf(object)}`} items={[item]} selection={selection} />
       <div className="inbox-what">
         <ObjectLink object={object} />
         <p className="muted small">

@@ -7,6 +7,7 @@ import { Loaded } from '../../server/loaded.tsx';
 import { useLive } from '../../server/use-live.ts';
 import { Notice, Warnings } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
+import { printableName } from '../../ui/printable.ts';
 import { useAddress } from '../../ui/use-address.ts';
 import { capitalized } from '../../ui/words.ts';
 import { MissingPage } from '../missing-page.tsx';
@@ -45,7 +46,7 @@ function OneObject({ object }: { object: ObjectRef }) {
   );
   return (
     <Page
-      title={object.name}
+      title={printableName(object.name)}
       badge={found?.row && <StatusBadge status={found.row.status} />}
       lead={`${object.kind}${place && ` in ${place}`}`}
       actions={answers}

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { addressOf } from '../../objects/addresses.ts';
+import { fullNameOf } from '../../objects/object-name.tsx';
 import { statuses } from '../../objects/statuses.tsx';
 import { WaitTime } from '../../objects/wait.tsx';
 import type { ReportOf } from '../../server/request.ts';
@@ -21,8 +22,7 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
 
 /** How the object stands, and why. */
 export function Summary({ found: { row, waiting, explanation } }: { found: Found }) {
-  const { set, source, copy, now } = explanation;
-  const copyPlace = copy && [copy.namespace, copy.name].filter(Boolean).join('/');
+  const { object, set, source, copy, now } = explanation;
   return (
     <>
       {row?.reason && (
@@ -39,7 +39,7 @@ export function Summary({ found: { row, waiting, explanation } }: { found: Found
         <Fact name="Set">{set ? <Link to={addressOf('/objects', { set })}>{set}</Link> : 'None'}</Fact>
         <Fact name="Source">{capitalized(source)}</Fact>
         <Fact name="Copy">
-          {copyPlace ?? 'None'}
+          {copy ? fullNameOf({ ...copy, kind: (copy.as ?? object).kind }) : 'None'}
           {copy?.terminating && ', terminating'}
         </Fact>
         <Fact name="Next step">{capitalized(now.effect)}</Fact>

@@ -2,6 +2,7 @@ import type { ObjectFilters, ObjectRow } from '@kascade/operations';
 import { useWindowVirtualizer } from '@tanstack/react-virtual';
 import { useState } from 'react';
 import { ObjectLink, placeOf } from '../../objects/object-link.tsx';
+import { fullNameOf } from '../../objects/object-name.tsx';
 import { StatusBadge } from '../../objects/statuses.tsx';
 import { useLive } from '../../server/use-live.ts';
 import { capitalized } from '../../ui/words.ts';
@@ -17,7 +18,7 @@ function Cells({ row }: { row: ObjectRow }) {
       <td>
         <ObjectLink object={row.object} />
         <div className="muted small" title={row.reason}>
-          {capitalized(row.reason ?? '')}
+          {row.reason ? capitalized(row.reason) : row.copy && `Copied as ${fullNameOf(row.copy)}`}
         </div>
       </td>
       <td>{placeOf(row)}</td>

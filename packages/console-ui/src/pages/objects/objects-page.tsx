@@ -1,7 +1,8 @@
-import { Boxes, SearchX } from 'lucide-react';
+import { Boxes, EyeOff, SearchX } from 'lucide-react';
 import { Link } from 'react-router';
 import { Loaded } from '../../server/loaded.tsx';
 import { useLive } from '../../server/use-live.ts';
+import { useSeesAll } from '../../shell/console-state.ts';
 import { Search, Select } from '../../ui/fields.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
@@ -18,6 +19,13 @@ const menus = [
 ] as const;
 
 function Nothing({ total }: { total: number }) {
+  if (!useSeesAll()) {
+    return (
+      <Empty icon={EyeOff} title="Nothing to show">
+        There may be objects that cannot be seen.
+      </Empty>
+    );
+  }
   return total > 0 ? (
     <Empty icon={SearchX} title="No object matches">
       <Link to="/objects">Clear the search and the filters</Link>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { addressOf } from '../../objects/addresses.ts';
+import { nameOf } from '../../objects/object-name.tsx';
 import type { ReportOf } from '../../server/request.ts';
 import { Age, TimeLeft } from '../../ui/time.tsx';
 import type { Tone } from '../../ui/tone.ts';
@@ -62,7 +63,7 @@ function* ofSet({ name, ready, message, budget, counts, failure, slowest }: SetS
   }
   if (failing > 0) {
     const title = `${counted(failing, 'object is', 'objects are')} failing in ${name}`;
-    const detail = failure && `${failure.object.kind} ${failure.object.name}: ${failure.reason}`;
+    const detail = failure && `${nameOf(failure.object)}: ${failure.reason}`;
     yield { tone: 'danger', title, detail, link: objects('failing') };
   }
   if (slowest?.since) {
@@ -70,7 +71,7 @@ function* ofSet({ name, ready, message, budget, counts, failure, slowest }: SetS
     const waits = slowest.waits.map((wait) => wait.message).join('; ') || 'its dependents';
     const detail = (
       <>
-        {slowest.object.kind} {slowest.object.name} has waited <Age since={slowest.since} /> for {waits}.
+        {nameOf(slowest.object)} has waited <Age since={slowest.since} /> for {waits}.
       </>
     );
     yield { tone: 'warning', title, detail, link: { text: 'Review', to: addressOf('/objects/one', slowest.object) } };

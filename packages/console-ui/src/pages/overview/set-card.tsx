@@ -1,6 +1,7 @@
 import { Link } from 'react-router';
 import { addressOf } from '../../objects/addresses.ts';
 import { statuses, statusNames } from '../../objects/statuses.tsx';
+import { useSeesAll } from '../../shell/console-state.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Meter, Swatch } from '../../ui/meter.tsx';
@@ -9,6 +10,7 @@ import { Budget } from './budget.tsx';
 import type { SetSummary } from './concerns.tsx';
 
 function Counts({ set }: { set: SetSummary }) {
+  const seesAll = useSeesAll();
   const parts = statusNames
     .map((name) => ({ name, tone: statuses[name].tone, count: set.counts[name] ?? 0 }))
     .filter(({ count }) => count > 0);
@@ -22,7 +24,7 @@ function Counts({ set }: { set: SetSummary }) {
             <strong>{number(count)}</strong> {name}
           </Link>
         ))}
-        {parts.length === 0 && <span className="muted">No objects</span>}
+        {parts.length === 0 && <span className="muted">{seesAll ? 'No objects' : 'No object can be seen'}</span>}
       </div>
     </div>
   );
