@@ -1,6 +1,8 @@
 import {
   type Copy,
+  type Edge,
   type EdgeOf,
+  type Gap,
   type KindRef,
   kindKey,
   type ObjectRef,
@@ -9,7 +11,9 @@ import {
   type Visibility,
 } from '@kascade/api';
 import type { AgentIdentity, Catalog, SetEntry } from './catalog.ts';
+import { primaryGaps } from './graph/gaps.ts';
 import { isSentFor, relatedCandidates, usedByEdges, uses } from './graph/related.ts';
+import { askedByEdges, sentForEdges } from './graph/returns.ts';
 import { visibilityOf } from './graph/subject.ts';
 import { type View, viewOf } from './graph/view.ts';
 import { type KindStatus, statusOf } from './kind-status.ts';
@@ -128,6 +132,18 @@ export class Snapshot {
   /** The primaries that use an object, whether or not its own kind is listed. */
   usersOf({ object, source, copy }: Pick<View['facts'], 'object' | 'source' | 'copy'>): EdgeOf<'used-by'>[] {
     return usedByEdges(this.#state, { ...(pairOf(this.#state, object) ?? emptyPair(object)), source, copy });
+  }
+
+  /** The kinds that may have more of those, and cannot be seen. */
+  unseenUsersOf({ object, copy }: Pick<View['facts'], 'object' | 'copy'>): Gap[] {
+    return primaryGaps(this.#state, { ...emptyPair(object), copy });
+  }
+
+  /** The primaries that ask for an object that was sent back, or were sent it, whether or not its own kind is listed. */
+  askersOf({ object, source }: Pick<View['facts'], 'object' | 'source'>): Edge[] {
+    const store = this.#state.stores.get(kindKey(object));
+    const pair = { ...emptyPair(object), source };
+    return store ? [...askedByEdges(this.#state, store, pair), ...sentForEdges(this.#state, pair)] : [];
   }
 
   /** Some source of that set has an annotation for the order. */

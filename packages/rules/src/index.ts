@@ -8,6 +8,7 @@ export { fateOf } from './fate.ts';
 export { scheduleOf } from './grace/scheduled.ts';
 export { DEFINITION, goesTogether, isContainer, NAMESPACE } from './graph/containers.ts';
 export { lifeCycleOf } from './graph/life-cycle.ts';
+export { isAskedForAnew } from './graph/offers.ts';
 export { owningSet } from './graph/ownership.ts';
 export { type Ask, askOf, locatorOf, type References, referencesOf } from './graph/primary.ts';
 export { goesFirst } from './graph/release-order.ts';

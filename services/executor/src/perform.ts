@@ -1,6 +1,7 @@
 import { coded, resultOfCode, type Step } from '@kascade/api';
 import { retryOnConflict } from './contention.ts';
 import { copyTarget, type Execution, type StepResult, sourceTarget } from './execution.ts';
+import { assertStillUnasked } from './guards/neighbours.ts';
 import { assertScopeFits } from './guards/scope-mismatch.ts';
 import { readSameCopy, verify, verifyConfiguration } from './guards/stale-step.ts';
 import { explainFailure, mappingFailureOf } from './mapping.ts';
@@ -54,6 +55,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
     case 'send-back':
       return sendBack(execution);
     case 'withdraw':
+      await assertStillUnasked(execution);
       return withdraw(execution);
   }
 }

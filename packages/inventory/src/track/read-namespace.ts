@@ -1,5 +1,6 @@
 import { type KindRef, linkKeys } from '@kascade/api';
-import { type Client, hasCode } from '@kascade/kube';
+import { type Client, hasCode, named } from '@kascade/kube';
+import { NAMESPACE } from '@kascade/rules';
 import type { AgentIdentity, Catalog, KindPlan } from '../catalog.ts';
 import { Inventory } from '../inventory.ts';
 import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
@@ -19,6 +20,8 @@ export interface NamespaceRead {
   /** Without a namespace, `linked` narrows the copies by the labels of their link. */
   service: { client: Client; namespace?: string; linked?: Record<string, string | undefined> };
   onKcp: boolean;
+  /** Reads what the copies ask to have sent back. */
+  withAsks?: boolean;
 }
 
 async function readWorkspace(inventory: Inventory, { client, endpoint }: NamespaceRead['source']): Promise<void> {
@@ -27,7 +30,8 @@ async function readWorkspace(inventory: Inventory, { client, endpoint }: Namespa
   inventory.setWorkspaceListing(true, new Set());
 }
 
-async function readSources(inventory: Inventory, { identity, source, onKcp }: NamespaceRead, plan: KindPlan) {
+async function readSources(inventory: Inventory, read: NamespaceRead, plan: KindPlan, name?: string) {
+  const { identity, source, onKcp } = read;
   const { client, endpoint, namespace } = source;
   const type = client && (await servedTypeOf(client, plan.kind));
   // kcp answers 403 for a kind whose claim is not accepted.
@@ -35,18 +39,20 @@ async function readSources(inventory: Inventory, { identity, source, onKcp }: Na
   const objects =
     type &&
     (await client
-      .list({ ...type, namespace })
+      .list({ ...type, namespace }, { fieldSelector: name && named(name) })
       .catch((error) => (isUnclaimed(error) ? undefined : Promise.reject(error))));
   const all = objects?.map((object) => listedSource(identity.agent, plan, endpoint, object));
   inventory.setSourceWatch(plan.kind, endpoint, type && all ? listedAs(plan.kind, type) : { state: 'missing' }, all);
 }
 
-async function readCopies(inventory: Inventory, { identity, service }: NamespaceRead, plan: KindPlan, own: KindRef) {
+async function readCopies(inventory: Inventory, read: NamespaceRead, plan: KindPlan, own: KindRef) {
+  const { identity, service, withAsks } = read;
   const { kind } = plan;
   const { client, namespace, linked } = service;
   const type = await servedTypeOf(client, own);
   const labels = Object.entries({ [linkKeys.agentLabel]: identity.agent, ...linked }).filter(([, value]) => value);
-  const options = { labelSelector: labels.map((label) => label.join('=')).join(), metadataOnly: !plan.keepsWhole };
+  const metadataOnly = !plan.keepsWhole && !(withAsks && plan.copyPaths.length > 0);
+  const options = { labelSelector: labels.map((label) => label.join('=')).join(), metadataOnly };
   const objects = type ? await client.list({ ...type, namespace }, options) : [];
   const all = objects.map((object) => listedServiceObject(identity.agent, plan, object, own));
   inventory.setServiceWatch(kind, type ? listedAs(own, type) : { state: 'missing' }, all, own);
@@ -61,7 +67,13 @@ async function readScopes(inventory: Inventory, { source, service }: NamespaceRe
   }
 }
 
-/** Lists some kinds afresh, in one namespace on each side. Of copies it reads the metadata alone, unless a mapping reads more. */
+/** Without the labels of its Namespace, a new source would seem not to be selected. */
+async function readNamespaceLabels(inventory: Inventory, read: NamespaceRead, plan: KindPlan | undefined) {
+  if (!plan || read.catalog.namespaceLabelKeys.length === 0 || read.kinds.includes(NAMESPACE)) return;
+  await readSources(inventory, read, plan, read.source.namespace || undefined);
+}
+
+/** Lists some kinds afresh, in one namespace on each side. Of copies it reads the metadata alone, where that will do. */
 export async function readNamespace(read: NamespaceRead): Promise<Snapshot> {
   // What a primary's copy holds is no evidence, and a tenant's costly mappings must not delay a deletion.
   const admitMapping = read.scopes ? undefined : () => undefined;
@@ -70,6 +82,7 @@ export async function readNamespace(read: NamespaceRead): Promise<Snapshot> {
   const plans = read.catalog.plans();
   await Promise.all([
     read.onKcp && readWorkspace(inventory, read.source),
+    readNamespaceLabels(inventory, read, plans.get(NAMESPACE)),
     ...(read.scopes ?? []).flatMap((key) => plans.get(key) ?? []).map((plan) => readScopes(inventory, read, plan)),
     ...read.kinds.flatMap((key) => {
       const plan = plans.get(key);

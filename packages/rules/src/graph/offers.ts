@@ -50,6 +50,19 @@ function keepsWithoutAsking(primary: EdgeOf<'sent-for'>, entry: string | undefin
   return entry === undefined ? primary.entries.length === 0 : !primary.entries.includes(entry);
 }
 
+const countAskers = (facts: Pick<Facts, 'edges'>): number =>
+  edgesOf(facts, 'asked-by')
+    .filter(({ state, terminating }) => !(isWithoutSource(state) && terminating))
+    .reduce((sum, { count = 1 }) => sum + count, 0);
+
+const awaitsCopy = (facts: Pick<Facts, 'edges'>): boolean =>
+  edgesOf(facts, 'sent-for').some(({ state, hidden, hasCopy }) => state === 'live' && !hidden && !hasCopy);
+
+/** Whether a primary has come to want what was sent back, since it was `seen`. It needs no originals in `fresh`. */
+export const isAskedForAnew = (seen: Pick<Facts, 'edges'>, fresh: Pick<Facts, 'edges'>): boolean =>
+  countAskers(fresh) > countAskers(seen) ||
+  (awaitsCopy(fresh) && !edgesOf(seen, 'sent-for').some(({ state }) => state === 'live'));
+
 /** An object on the source side that is, or is to be, copied. It is never overwritten by one that is sent back. */
 function goesToService(facts: Facts, { set }: Configuration): boolean {
   const { source, copy } = facts;
