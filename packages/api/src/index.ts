@@ -40,6 +40,8 @@ export {
   markKeys,
   orderKeys,
   publisherKeys,
+  RETAINED_KIND_PREFIX,
+  RETAINED_KINDS_LEASE,
   SET_FINALIZER,
   SPENT_ANNOTATION,
   SYNCAGENT_FINALIZER,

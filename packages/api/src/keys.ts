@@ -75,6 +75,9 @@ export const WATCHER_LABEL = 'kascade.dev/watcher-of';
 /** On the Lease that counts one tenant's DELETEs: its set, and the counts. */
 export const BUDGET_LABEL = 'kascade.dev/budget-of';
 export const SPENT_ANNOTATION = 'kascade.dev/spent';
+/** The Lease that outlives sets, with an annotation for each kind in which they left retained copies. */
+export const RETAINED_KINDS_LEASE = 'kascade-retained-kinds';
+export const RETAINED_KIND_PREFIX = 'kascade.dev/retained-kind-';
 export const SET_FINALIZER = 'kascade.dev/drain';
 export const SYNCAGENT_FINALIZER = 'syncagent.kcp.io/cleanup';
 export const WORKSPACE_ANNOTATION = 'kcp.io/cluster';

@@ -34,30 +34,40 @@ const isWatch = ({ url }) => url.startsWith('/api/v1/configmaps?') && url.includ
 const isDelete = ({ method, url }) => method === 'DELETE' && url.includes('/configmaps/');
 
 describe.concurrent('faults of an API server', () => {
-  test('a Namespace stays while a kind with retained copies may not be listed', async ({ onTestFinished }) => {
-    const { stage, proxies } = await scene(onTestFinished);
-    const name = await stage.namespace();
-    const kind = { apiVersion: 'v1', kind: 'Namespace' };
-    const namespace = { ...kind, metadata: { name } };
-    const namespaces = { ...kind, selector: { matchLabels: { 'kubernetes.io/metadata.name': name } } };
-    await stage.applySet('all', { resources: [namespaces] });
-    await stage.service.until(namespace);
-    await stage.applySet('all', { resources: [namespaces, { ...secretKind, namespaces: [name] }] });
-    await stage.service.until(await stage.source.apply(secret({ name: 'kept', namespace: name })));
-    await stage.applySet('all', { resources: [namespaces] });
-    await expect.poll(() => stage.status('all')).toMatchObject({ retainedKinds: ['Secret'] });
+  test.for(['dropped', 'deleted'])(
+    'a Namespace stays while a kind with retained copies may not be listed: %s',
+    async (how, { onTestFinished }) => {
+      const { stage, proxies } = await scene(onTestFinished);
+      const name = await stage.namespace();
+      const kind = { apiVersion: 'v1', kind: 'Namespace' };
+      const namespace = { ...kind, metadata: { name } };
+      const namespaces = { ...kind, selector: { matchLabels: { 'kubernetes.io/metadata.name': name } } };
+      await stage.applySet('all', { resources: [namespaces] });
+      await stage.service.until(namespace);
+      const secrets = { ...secretKind, namespaces: [name] };
+      if (how === 'dropped') await stage.applySet('all', { resources: [namespaces, secrets] });
+      else await stage.applySet('secrets', { resources: [secrets] });
+      await stage.service.until(await stage.source.apply(secret({ name: 'kept', namespace: name })));
+      if (how === 'dropped') {
+        await stage.applySet('all', { resources: [namespaces] });
+        await expect.poll(() => stage.status('all')).toMatchObject({ retainedKinds: ['Secret'] });
+      } else {
+        await stage.service.delete(stage.set('secrets'));
+        await stage.service.gone(stage.set('secrets'));
+      }
 
-    const forbidden = { status: 403, body: status(403, 'Forbidden') };
-    proxies.service.intercept(({ url }) => (url.includes('/secrets?') ? forbidden : undefined));
-    await stage.source.delete(namespace);
-    await stage.approve(namespace);
-    await expect.poll(() => stage.status('all')).toMatchObject({ failing: 1 });
-    expect((await stage.service.get(namespace)).metadata.deletionTimestamp).toBeUndefined();
+      const forbidden = { status: 403, body: status(403, 'Forbidden') };
+      proxies.service.intercept(({ url }) => (url.includes('/secrets?') ? forbidden : undefined));
+      await stage.source.delete(namespace);
+      await stage.approve(namespace);
+      await expect.poll(() => stage.status('all')).toMatchObject({ failing: 1 });
+      expect((await stage.service.get(namespace)).metadata.deletionTimestamp).toBeUndefined();
 
-    proxies.service.intercept(undefined);
-    await stage.source.gone(namespace);
-    expect((await stage.service.get(namespace)).metadata.deletionTimestamp).toBeUndefined();
-  });
+      proxies.service.intercept(undefined);
+      await stage.source.gone(namespace);
+      expect((await stage.service.get(namespace)).metadata.deletionTimestamp).toBeUndefined();
+    },
+  );
 
   test('a source list that fails on its second page deletes nothing', async ({ onTestFinished }) => {
     const { stage, proxies, namespace, map } = await scene(onTestFinished, { syncOptions: ['Prune=always'] });

@@ -54,6 +54,7 @@ export { ADOPTED_UNDER_MUTATION, unmutatedMark } from './objects/unmutated.ts';
 export { keepWhole } from './objects/whole.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { type NamespaceRead, readNamespace } from './track/read-namespace.ts';
+export { readRetainedKinds, recordRetainedKinds } from './track/retained-kinds.ts';
 export { servedTypeOf } from './track/served-version.ts';
 export { connectSides, definitionOf, type Sides } from './track/sides.ts';
 export { configMapKind, Tracker, type TrackerOptions } from './track/tracker.ts';

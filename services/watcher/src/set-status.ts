@@ -7,7 +7,7 @@ import {
   SET_FINALIZER,
   sameJson,
 } from '@kascade/api';
-import { copyKindKey, type SetEntry, type Tracker } from '@kascade/inventory';
+import { copyKindKey, recordRetainedKinds, type SetEntry, type Tracker } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { configurationWarnings, kindsInSpec } from '@kascade/rules';
 import { renewalsOf } from './budget-renewal.ts';
@@ -57,6 +57,8 @@ export class SetReporter {
 
     const kinds = this.#kindsOf(set);
     if (set.deleting && set.protected && kinds.length === 0) {
+      const { snapshot } = this.tracker.inventory;
+      await recordRetainedKinds(this.service, snapshot.identity.agentNamespace, retainedKindsOf(snapshot, set, []));
       return patch({ metadata: { finalizers: finalizers.filter((it) => it !== SET_FINALIZER) } });
     }
     if (!recount && sameJson(kinds, set.status.kinds) && set.status.observedGeneration === generation) return;

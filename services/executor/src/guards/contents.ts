@@ -1,5 +1,5 @@
 import { formatPlace, groupOf, kindKey, markKeys, type ObjectRef, type Place } from '@kascade/api';
-import { describeServiceObject } from '@kascade/inventory';
+import { describeServiceObject, readRetainedKinds } from '@kascade/inventory';
 import { type Client, hasCode, type ResourceType, servedTypes } from '@kascade/kube';
 import { NAMESPACE } from '@kascade/rules';
 import { type Execution, required, StepError } from '../execution.ts';
@@ -26,20 +26,29 @@ async function kindsIn(service: Client, container: ObjectRef, { name }: Place): 
 
 /**
  * Guarantee 8. The copies that a Namespace or a CRD holds right now: of any agent, and also of kinds that no set names any
- * more. A kind that the agent may not list is passed over, unless one of its sets may have copies of it.
+ * more. A kind that the agent may not list is passed over, unless a set, even a deleted one, may have copies of it.
  */
 export async function copiesIn({ service, agent, facts, verified }: Execution): Promise<Contained[]> {
   const { place } = required(facts.copy, 'copy');
   const namespace = kindKey(facts.object) === NAMESPACE ? place.name : undefined;
-  const { sets } = required(verified, 'configuration').catalog;
+  const { sets, setless } = required(verified, 'configuration').catalog;
   const copied = new Set([
     ...sets.flatMap(({ copyKinds }) => copyKinds.map(({ copyAs }) => kindKey(copyAs))),
     ...sets.flatMap(({ status }) => status.retainedKinds ?? []),
   ]);
+  let ofDeletedSets: Promise<string[]> | undefined;
+  const mayHaveCopies = async (kind: string) => {
+    ofDeletedSets ??= readRetainedKinds(service, setless.configuration.agentNamespace).catch((error) =>
+      hasCode(error, 403) ? [] : Promise.reject(error),
+    );
+    return (await ofDeletedSets).includes(kind) || copied.has(kind);
+  };
   const listIn = async (type: ResourceType) => {
     const objects = await service
       .list({ ...type, namespace }, { labelSelector: markKeys.setLabel, metadataOnly: true })
-      .catch((error) => (hasCode(error, 403) && !copied.has(kindKey(type)) ? [] : Promise.reject(error)));
+      .catch(async (error) =>
+        hasCode(error, 403) && !(await mayHaveCopies(kindKey(type))) ? [] : Promise.reject(error),
+      );
     return objects.flatMap((object): Contained[] => {
       const { copy, occupant } = describeServiceObject(agent, type, object);
       const { deletionTimestamp, labels = {} } = object.metadata;
