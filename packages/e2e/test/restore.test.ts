@@ -93,6 +93,25 @@ describe.concurrent('restore', () => {
     expect((await stage.source.get(copies[2])).data).toEqual(copies[2].data);
   });
 
+  test('under a suspended set, is not held up by a source that has lost its copy already', async () => {
+    const namespace = await stage.namespace();
+    const spec = { resources: [{ ...databaseKind, namespaces: [namespace], related }] };
+    await stage.applySet('paused', spec);
+    const [lost, ...copies] = await copied(
+      database({ name: 'lost', namespace }, { secret: 'password' }),
+      database({ name: 'orders', namespace }, { secret: 'password' }),
+      secret({ name: 'password', namespace }),
+    );
+    await stage.applySet('paused', { ...spec, suspend: true });
+    await stage.source.delete({ apiVersion: 'v1', kind: 'Namespace', name: namespace });
+    await stage.service.delete(lost);
+    for (const it of [lost, ...copies]) await stage.source.until(it, ({ metadata }) => metadata.deletionTimestamp);
+
+    expect(await restore('--set', 'paused', '--all')).toMatchObject({ code: 0, copies: { length: 2 } });
+    await stage.applySet('paused', spec);
+    await expectInService(copies);
+  });
+
   test('brings back the Namespace and the CRD that the set copies, before what is in them', async () => {
     const namespace = uniqueName('whole');
     const own = { whole: namespace };

@@ -3,10 +3,11 @@ import { counted } from '../wording.ts';
 import type { ActionWords } from './attempts.ts';
 import { objectTable, shortName } from './layout.ts';
 
-const notesOn = ({ neededBy, sourceUid, rejoins }: Restoration): string =>
+const notesOn = ({ neededBy, sourceUid, rejoins, alsoReleases }: Restoration): string =>
   [
     neededBy && `needed by ${shortName(neededBy)}`,
     sourceUid && 'its terminating source is let go first',
+    alsoReleases && `also lets go of ${counted(alsoReleases.length, 'terminating source')} without a copy`,
     !rejoins && 'no set wants the source, so its copy will be retained',
   ]
     .filter(Boolean)

@@ -21,7 +21,7 @@ async function obstacleOf(error: unknown, client: Client, { apiVersion, kind, me
   if (error instanceof KindMissingError) return error.message;
   if (isNamespaceMissing(error)) return `its namespace ${metadata.namespace} is missing`;
   if (hasCode(error, 403) && error.status?.details?.causes?.some(({ reason }) => reason === 'NamespaceTerminating'))
-    return `its namespace ${metadata.namespace} is still terminating, perhaps for other held sources in it`;
+    return `its namespace ${metadata.namespace} is still terminating, perhaps for other sources in it that are held, or whose set is suspended`;
   if (!hasCode(error, 409)) throw error;
 
   const old = await client.get({ apiVersion, kind, ...metadata }, { metadataOnly: true });

@@ -19,6 +19,8 @@ export const Restoration = ShownCopy.extend({
   rejoins: z.boolean(),
   /** The labels by which it wants it. */
   selector: LabelSelector.optional(),
+  /** Terminating sources in its namespace that have lost their copies, and that a suspended set does not release. */
+  alsoReleases: z.array(z.object({ object: ObjectRef, uid: z.string() })).optional(),
 });
 export type Restoration = z.infer<typeof Restoration>;
 
@@ -89,6 +91,27 @@ function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot
   ];
 }
 
+const spaceOf = ({ workspace, namespace }: ObjectRef) => `${workspace}/${namespace}`;
+
+/** Such a source would keep its namespace terminating. Each is given to the first that is restored there. */
+function withLeftovers(snapshot: Snapshot, restorations: Restoration[]): Restoration[] {
+  if (!snapshot.catalog.sets.some(({ spec }) => spec.suspend)) return restorations;
+  const leftovers = new Map<string, Restoration['alsoReleases']>();
+  for (const { facts, set } of snapshot.views()) {
+    const { object, source, copy, occupant, kindMissing } = facts;
+    const mayHaveCopy = copy || occupant || kindMissing;
+    if (!set?.spec.suspend || !object.namespace || !source?.deletedAt || !source.protected || mayHaveCopy) continue;
+    const known = leftovers.get(spaceOf(object)) ?? [];
+    known.push({ object, uid: source.uid });
+    leftovers.set(spaceOf(object), known);
+  }
+  return restorations.map((it) => {
+    const alsoReleases = leftovers.get(spaceOf(it.object));
+    leftovers.delete(spaceOf(it.object));
+    return alsoReleases ? { ...it, alsoReleases } : it;
+  });
+}
+
 /** The sources that would be made again: those of the target, with their related sources and their Namespaces. */
 export function previewRestore(snapshot: Snapshot, target: Target): Restoration[] {
   const chosen = new Map<string, { view: View; by?: ObjectRef }>(
@@ -104,7 +127,8 @@ export function previewRestore(snapshot: Snapshot, target: Target): Restoration[
     }
   }
   const afterwards = snapshot.suppose([...chosen.values()].flatMap(({ view }) => sourceIsBack(view)));
-  return [...chosen.values()].flatMap(({ view, by }) =>
+  const restorations = [...chosen.values()].flatMap(({ view, by }) =>
     restorationOf(view, afterwards).map((it) => ({ ...it, neededBy: by })),
   );
+  return withLeftovers(snapshot, restorations);
 }

@@ -49,9 +49,10 @@ async function prepare(
   const content = source ? contentOfTerminating(shown, source) : recoveredContent(shown.copy.as ?? object, copy);
 
   await markCopy(connection, shown, () => stateEntries('retained'));
-  if (source) {
-    await amend(client, object, (found) =>
-      found.metadata.uid === sourceUid
+  const terminating = [...(source ? [{ object, uid: sourceUid }] : []), ...(shown.alsoReleases ?? [])];
+  for (const it of terminating) {
+    await amend(client, it.object, (found) =>
+      found.metadata.uid === it.uid
         ? withoutFinalizers(found, ownFinalizers(connection.agent, found.metadata))
         : undefined,
     );
