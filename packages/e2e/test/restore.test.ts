@@ -112,6 +112,23 @@ describe.concurrent('restore', () => {
     await expectInService(copies);
   });
 
+  test('hands the copies of a deleted set to the set that now wants them', async () => {
+    const namespace = await stage.namespace();
+    const spec = { resources: [{ ...databaseKind, namespaces: [namespace], related }] };
+    await stage.applySet('former', spec);
+    const copies = await copied(
+      database({ name: 'orders', namespace }, { secret: 'password' }),
+      secret({ name: 'password', namespace }),
+    );
+    await stage.service.delete(stage.set('former'));
+    await stage.service.gone(stage.set('former'));
+    await Promise.all(copies.map((it) => stage.source.delete(it)));
+    await stage.applySet('latter', spec);
+
+    expect(await restore('database/orders', '-n', namespace)).toMatchObject({ code: 0, copies: { length: 2 } });
+    await expectInService(copies);
+  });
+
   test('brings back the Namespace and the CRD that the set copies, before what is in them', async () => {
     const namespace = uniqueName('whole');
     const own = { whole: namespace };

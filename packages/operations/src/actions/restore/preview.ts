@@ -17,6 +17,8 @@ export const Restoration = ShownCopy.extend({
   related: z.boolean(),
   /** A set wants the new source, so that the copy follows it again. Otherwise the copy ends up retained. */
   rejoins: z.boolean(),
+  /** The set that wants it, if that is not the one which its copy is linked to. */
+  movesTo: z.string().optional(),
   /** The labels by which it wants it. */
   selector: LabelSelector.optional(),
   /** Terminating sources in its namespace that have lost their copies, and that a suspended set does not release. */
@@ -86,6 +88,7 @@ function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot
       sourceUid: facts.source?.uid,
       related: facts.copy.marks.related === true,
       rejoins: fate?.wanted === true,
+      movesTo: fate?.wanted && later?.set?.name !== facts.copy.marks.set ? later?.set?.name : undefined,
       selector: fate?.wanted ? fate.resource?.selector : undefined,
     },
   ];
