@@ -8,6 +8,7 @@ kinds: []
 #  - { group: "", resource: secrets }                    # a related kind with origin: source
 #  - { group: "", resource: secrets, origin: service }   # and one that is sent back
 #  - { group: example.com, resource: backups, relatedStatus: true }   # a related kind whose entry has syncStatus
+#  - { group: "", resource: secrets, origin: service, markOriginals: true } # sent back from a namespace that tenants share
 
 # `service` is the release itself. `source` is for `helm template`: only the RBAC to apply on the source.
 target: service

@@ -4,7 +4,7 @@
 {{- $kinds := list }}
 {{- range $kind := (index . 0).Values.kinds }}
 {{- if and .copyAs (ne $side (.origin | default "source")) }}
-{{- $kind = merge (pick $kind "origin" "syncStatus" "relatedStatus") .copyAs }}
+{{- $kind = merge (pick $kind "origin" "syncStatus" "relatedStatus" "markOriginals") .copyAs }}
 {{- end }}
 {{- $kinds = append $kinds $kind }}
 {{- end }}

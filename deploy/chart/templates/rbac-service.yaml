@@ -26,6 +26,9 @@ rules:
 {{- include "kascade.kindRules" (list $ "service" "get, list, create, patch, update, delete" "get, list") }}
 {{- include "kascade.relatedStatusRules" (list $ "service") }}
 {{- range include "kascade.kindsOn" (list $ "service") | fromJsonArray }}
+{{- if .markOriginals }}
+- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}], verbs: [patch] }
+{{- end }}
 {{- if and (not .group) (eq .resource "pods") }}
 - { apiGroups: [""], resources: [pods/resize], verbs: [patch] }
 {{- end }}

@@ -83,6 +83,8 @@ export const Edge = z.discriminatedUnion('type', [
         owned: flag,
         /** Its namespace is not the primary's, and has the copies of another tenant. */
         foreign: flag,
+        /** A tenant can have chosen it, and the primary's copy does not own it. */
+        chosen: flag,
         /** A tenant can have chosen it, and it is in a reserved namespace, or another tenant's primary asks for it too. */
         contested: flag,
         /** A mapping gave `digest`. */

@@ -51,6 +51,7 @@ export const markKeys = {
   schedule: 'kascade.dev/schedule',
   retainedFrom: 'kascade.dev/retained-from',
   returnedFor: 'kascade.dev/returned-for',
+  sentTo: 'kascade.dev/sent-to',
 } as const;
 
 /** On a Namespace that Kascade makes: whose copies it is for. Nothing reads them, and they are no link. */

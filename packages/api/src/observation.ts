@@ -178,6 +178,8 @@ export const Return = z.object({
       marks: ReturnMarks,
       /** The executor follows its owners. They must lead to no other tenant's copy, or to one of this tenant's. */
       owners: z.enum(['no-other', 'own']).optional(),
+      /** Other tenants could name it too. Unless an owner tells whose it is, it stays that of the first who gets it. */
+      exclusive: z.boolean().optional(),
       relation: RelationRef.optional(),
       /** Under `syncStatus`: the `statusDigest` that it should get, which is empty for none. */
       status: z.string().optional(),

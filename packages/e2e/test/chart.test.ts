@@ -158,6 +158,15 @@ describe.concurrent('the chart', () => {
     ]);
   });
 
+  test('lets the executor patch originals only where that is asked for', async () => {
+    const kinds = [
+      { group: 'example.com', resource: 'backups', origin: 'service' },
+      { group: 'example.com', resource: 'logins', origin: 'service', markOriginals: true },
+    ];
+    const { rules } = find(await render({ ...base, kinds }), 'ClusterRole', 'kascade:kascade-system:executor');
+    expect(rules.filter((it) => it.verbs.includes('patch')).flatMap((it) => it.resources)).toEqual(['logins']);
+  });
+
   test('grants nothing on CRDs for built-in kinds', async () => {
     const manifests = await render({ ...base, target: 'source' });
     expect(find(manifests, 'ClusterRole', 'kascade-source:eu:watcher').rules).toEqual([

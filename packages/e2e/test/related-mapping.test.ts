@@ -333,6 +333,11 @@ describe.concurrent('tenants in one namespace of the service cluster', () => {
 
     await stage.service.apply(ann.there('indirect', ownedBy(between), { key: 'two' }));
     await stage.source.until(ann.here('indirect'), holding('two'));
+
+    // What nobody owns outlives its tenant's copy.
+    await remove(ann.db('ann'));
+    await waitFor('its refusal', async () => (await refusals()).some((it) => it.message.includes('sent to another')));
+    expect(await stage.source.get(bob.here('unowned'))).toBeUndefined();
     await remove(bob.db('bob'));
   });
 

@@ -152,6 +152,7 @@ test.each([
   placed(secretKind, at('key'));
   settled(db, { connection: 'key' });
   expect(view(key).facts.return.offer.owners).toBe('no-other');
+  expect(view(key).facts.return.offer.exclusive).toBe(owners === 'own' || undefined);
   settled(ref(databaseKind, 'other', 'bob'), { connection: 'key' });
   expect(view(key).facts.return.offer.owners).toBe(owners);
 });

@@ -1,6 +1,7 @@
-import { finalizerOf } from '@kascade/api';
+import { finalizerOf, markKeys } from '@kascade/api';
 import { joinEntries, linkEntries, markEntries, recoveredContent } from '@kascade/inventory';
-import { expect, test } from 'vitest';
+import { ApiError } from '@kascade/kube';
+import { describe, expect, test, vi } from 'vitest';
 import { assertAdoptable } from '../src/guards/owned-occupant.ts';
 import { objectionToSending } from '../src/guards/owned-original.ts';
 import { adopt } from '../src/steps/mark.ts';
@@ -31,6 +32,34 @@ test.each([
   expect(await objectionToSending(beside(metadata), offer, { metadata: { ...place, ...metadata } })).toEqual(
     objection && expect.stringContaining(objection),
   );
+});
+
+describe('an unowned original that other tenants could name', () => {
+  const offer = { owners: 'no-other', exclusive: true, place, marks: { primary } };
+  function send(metadata, patch = vi.fn(async () => {})) {
+    const execution = beside(metadata);
+    const service = { ...execution.service, patch };
+    return objectionToSending({ ...execution, service }, offer, { metadata: { ...place, ...metadata } });
+  }
+  const sentTo = (tenant: string) => ({ annotations: { [markKeys.sentTo]: tenant } });
+  const refusing = (code: number) => vi.fn(() => Promise.reject(new ApiError('PATCH', code, undefined)));
+
+  test('is marked for its first tenant, as it was read', async () => {
+    const patch = vi.fn(async () => {});
+    expect(await send({ resourceVersion: '7' }, patch)).toBeUndefined();
+    expect(patch.mock.calls[0][1]).toEqual({ metadata: { resourceVersion: '7', ...sentTo('ann') } });
+  });
+
+  test("goes to no other, unless that one's copy comes to own it", async () => {
+    expect(await send(sentTo('ann'))).toBeUndefined();
+    expect(await send(sentTo('bob'))).toContain('another tenant');
+    expect(await send({ ...sentTo('bob'), ...ownedBy('db', 'copy') })).toBeUndefined();
+  });
+
+  test('is sent by an agent that may not mark it, and not by one that lost a race', async () => {
+    expect(await send({}, refusing(403))).toBeUndefined();
+    await expect(send({}, refusing(409))).rejects.toThrow();
+  });
 });
 
 test("where only the tenant's own may be adopted, the provider's is not", async () => {

@@ -49,6 +49,7 @@ function originalFor(state: State, store: Store, pair: Pair, asker: Referrer, as
   return {
     ...plain,
     foreign: (!owned && first.strays && holdsStrangers(state, place.namespace, asker.object)) || undefined,
+    chosen: (!owned && isChosen) || undefined,
     contested: (!owned && isChosen && mayBeAnothers()) || undefined,
     ...mapped,
   };

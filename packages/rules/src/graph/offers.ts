@@ -1,5 +1,6 @@
 import type { Configuration, EdgeOf, Facts, LifeCycle, Return } from '@kascade/api';
 import { edgesOf } from '../case.ts';
+import { isTenantsPlace } from '../naming.ts';
 import { selectingResource } from '../selection.ts';
 import { activeUsers } from './users.ts';
 
@@ -36,7 +37,10 @@ function demandOf(asker: EdgeOf<'asked-by'>): Demand | undefined {
   if (!permitted || !(asker.mapped || ask.anyOwner)) return { keeps, recorded, offer };
 
   const owners = owned ? undefined : original.contested ? 'own' : 'no-other';
-  return { keeps, recorded, offer: { ...offer, owners, relation, status: original.status, failure: original.failure } };
+  const hasTenant = Boolean(primary.workspace || primary.namespace);
+  const exclusive = (original.chosen && hasTenant && !isTenantsPlace(primary, original.place)) || undefined;
+  const { status, failure } = original;
+  return { keeps, recorded, offer: { ...offer, owners, exclusive, relation, status, failure } };
 }
 
 /**
