@@ -115,8 +115,6 @@ export const Edge = z.discriminatedUnion('type', [
   edge('within', { code: ReasonCode }),
   /** A copy has an ownerReference to this copy, or to an object that this copy may own in its turn. */
   edge('owns', { place: Place, owner: OwnerReference }),
-  /** This copy has an ownerReference to another copy. */
-  edge('owned-by', { uid: z.string() }),
   /** This object depends on another. `outside` its set or tenant, it is not waited for. */
   edge('depends-on', { found: z.enum(['copy', 'source', 'nothing', 'outside']), ring: flag }),
   /** Another object depends on this one, and has a copy. */

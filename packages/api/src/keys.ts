@@ -46,6 +46,7 @@ export const markKeys = {
   policy: 'kascade.dev/policy',
   uses: 'kascade.dev/uses',
   keptFor: 'kascade.dev/kept-for',
+  leftOwners: 'kascade.dev/left-owners',
   hold: 'kascade.dev/hold',
   approved: 'kascade.dev/approved',
   schedule: 'kascade.dev/schedule',

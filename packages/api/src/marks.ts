@@ -84,6 +84,8 @@ export const Marks = z.object({
   /** The kinds of the primaries that refer to it, which still count while they cannot be seen. */
   keptFor: z.array(z.string()).optional(),
   state: z.enum(['retained', 'stray', 'scheduled']).optional(),
+  /** It is retained, and lost its ownerReferences when its set let go of its kind. */
+  leftOwners: z.boolean().optional(),
   /** Set while the state is `scheduled`. */
   schedule: Schedule.optional(),
 });

@@ -46,9 +46,12 @@ test.each([
   copy(database);
   const ownerReferences = [{ ...databaseKind, name: 'db', uid: 'uid-db' }];
   const fieldsV1 = { 'f:metadata': { 'f:labels': { [`f:${linkKeys.agentLabel}`]: {} } } };
-  copy(key, { state: 'retained' }, { ownerReferences, managedFields: [{ manager: MARKS_MANAGER, fieldsV1 }] });
-  expect(judge(key)).toMatchObject({ step: { action: 'keep', leaveOwners: ['uid-db'] }, drained: false });
-  copy(key, { state: 'retained' });
+  const managedFields = [{ manager: MARKS_MANAGER, fieldsV1 }];
+  copy(key, { state: 'retained' }, { ownerReferences, managedFields });
+  const { step, drained } = judge(key);
+  expect({ ...step, drained }).toMatchObject({ action: 'keep', leaveOwners: ['uid-db'], drained: false });
+  // Its controller puts the reference back at once.
+  copy(key, step.marks, { ownerReferences, managedFields });
   expect(judge(key)).toMatchObject({ step: { action: 'none' }, drained: true });
 });
 

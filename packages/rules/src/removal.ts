@@ -76,8 +76,10 @@ function planAllowed(removal: Removal, permission: Permission): Verdict {
   if (needed) return { step: needed };
   const dependedOn = protectDependents(removal);
   if (dependedOn) return dependedOn;
-  if (needsSchedule(removal)) return { step: planScheduling(removal, permission) };
-  return planDeletion(removal, strictest(permission, containerLimit(removal), cycleLimit(facts)));
+  const limited = strictest(permission, containerLimit(removal), cycleLimit(facts));
+  // Those limits are asked at the scheduled time, but an approval that has been given already is not thrown away.
+  if (needsSchedule(removal)) return { step: planScheduling(removal, removal.copy.approved ? limited : permission) };
+  return planDeletion(removal, limited);
 }
 
 /** No prune touches a retained copy. What is left to do is to leave its owners, end its hold, and release its source. */

@@ -39,13 +39,11 @@ export function hold(removal: Removal, held: Hold): ReasonedStep {
 }
 
 /** The copy stays on purpose: it is marked so, and its source is released. */
-export const keep = (removal: Removal, state: 'retained' | 'stray', reason: Reason): ReasonedStep => ({
-  action: 'keep',
-  ...reason,
-  marks: keptMarks(removal, state),
-  release: mayRelease(removal),
-  leaveOwners: ownersToLeave(removal.facts, removal.cause),
-});
+export function keep(removal: Removal, state: 'retained' | 'stray', reason: Reason): ReasonedStep {
+  const leaveOwners = ownersToLeave(removal.facts, removal.cause);
+  const marks = { ...keptMarks(removal, state), ...(leaveOwners && { leftOwners: true }) };
+  return { action: 'keep', ...reason, marks, release: mayRelease(removal), leaveOwners };
+}
 
 /** The copy stays for now: any hold ends, and its source keeps the finalizer. */
 export function leave(removal: Removal, reason: Reason): ReasonedStep {

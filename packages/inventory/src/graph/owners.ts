@@ -30,9 +30,3 @@ export function ownsEdges(state: State, { copy }: Pair): EdgeOf<'owns'>[] {
   if (last && edges.length > MAX_OWNED) last.count = edges.length - MAX_OWNED + 1;
   return edges.slice(0, MAX_OWNED);
 }
-
-export const ownedByEdges = (state: State, { copy }: Pair): EdgeOf<'owned-by'>[] =>
-  copy?.owners?.flatMap((reference) => {
-    const owner = ownerOf(state, copy, reference);
-    return owner?.copy ? [{ type: 'owned-by', object: owner.object, uid: reference.uid }] : [];
-  }) ?? [];

@@ -32,7 +32,7 @@ import { contentGaps, peerGaps, primaryGaps, relatedGaps } from './gaps.ts';
 import { grouped } from './grouping.ts';
 import { withBoundedLabels } from './labels.ts';
 import { dependsOnEdges, neededByEdges, turnFacts } from './order.ts';
-import { ownedByEdges, ownsEdges } from './owners.ts';
+import { ownsEdges } from './owners.ts';
 import { leadsTo, usedBy, usedByEdges } from './related.ts';
 import { askedByEdges, sentForEdges } from './returns.ts';
 import { isAskedByStranger, isNeededByStranger, strangersPlaceFor } from './strangers.ts';
@@ -256,7 +256,6 @@ export function viewOf(state: State, object: ObjectRef): View | undefined {
     ...withinEdges(state, pair),
     ...neededByEdges(state, pair),
     ...ownsEdges(state, pair),
-    ...ownedByEdges(state, pair),
     ...accessEdges(state, view),
   ]);
   const gaps = [

@@ -42,7 +42,16 @@ export const linkEntries = (agent: string, object: ObjectRef, place: Place): Mar
   },
 });
 
-export const markEntries = ({ set, state, related, policy, uses, keptFor, schedule }: Marks): MarkEntries => ({
+export const markEntries = ({
+  set,
+  state,
+  related,
+  policy,
+  uses,
+  keptFor,
+  leftOwners,
+  schedule,
+}: Marks): MarkEntries => ({
   labels: {
     [markKeys.setLabel]: set,
     [markKeys.stateLabel]: state,
@@ -52,6 +61,7 @@ export const markEntries = ({ set, state, related, policy, uses, keptFor, schedu
     [markKeys.policy]: JSON.stringify(policy),
     [markKeys.uses]: uses && JSON.stringify(uses),
     [markKeys.keptFor]: keptFor?.join(),
+    [markKeys.leftOwners]: leftOwners && state === 'retained' ? 'true' : undefined,
     [markKeys.schedule]: schedule && JSON.stringify(schedule),
     ...(state !== 'retained' && { [markKeys.retainedFrom]: undefined }),
   },

@@ -48,7 +48,7 @@ export function objectionToRemoving(world: World, copy: Stored, approved: boolea
   const schedule = scheduleOf(copy);
   if (stateOf(copy) === 'retained') return 'it is retained';
   if (selectingSets(world, source).length > 0) return 'its source is there, and selected';
-  if (!schedule && !isRequested(world, copy)) return 'nobody asked for that';
+  if (!schedule && !isRequested(world, copy) && !(approved && !source)) return 'nobody asked for that';
   if (!set || (isTerminating(set) && set.spec.garbageCollect?.onSetDelete !== 'delete')) return 'its set lets it stay';
 
   const goesWithSet = schedule ? schedule.step === 'delete' : isTerminating(set) && isLive(source);

@@ -19,12 +19,13 @@ export function disowning(facts: Facts, propagation: Propagation): Pick<Deletion
   };
 }
 
-/** A retained copy whose set lets go of its kind is no longer watched, so it leaves the owners that Kascade may yet delete. */
-export function ownersToLeave(facts: Facts, cause: RemovalCause): string[] | undefined {
-  if (cause !== 'dropped' && cause !== 'set-deleted') return undefined;
-  // Even an owner that is retained with it may be adopted later, by a set without this kind.
-  const owners = edgesOf(facts, 'owned-by').map(({ uid }) => uid);
-  return owners.length > 0 ? owners : undefined;
+/**
+ * A retained copy whose set lets go of its kind is no longer watched, so it leaves its owners: any may lead to a copy
+ * that Kascade will yet delete. It does so once, or a controller that puts its reference back would keep the set waiting.
+ */
+export function ownersToLeave({ copy }: Facts, cause: RemovalCause): string[] | undefined {
+  const isLetGo = cause === 'dropped' || cause === 'set-deleted';
+  return isLetGo && copy?.owners?.length && !copy.marks.leftOwners ? copy.owners.map(({ uid }) => uid) : undefined;
 }
 
 /** The same holds for a copy that was retained earlier, and its set is not done with the kind until then. */

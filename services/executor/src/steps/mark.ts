@@ -88,11 +88,11 @@ export async function hold(execution: Execution, step: StepOf<'hold'>): Promise<
   return placeHold(execution, step.hold, step.marks, step.reason);
 }
 
-/** The mark comes first: a copy is kept on purpose before its source is released. */
+/** The mark says that the copy has left its owners, and that it is kept on purpose. Only then is its source released. */
 export async function keep(execution: Execution, step: StepOf<'keep'>): Promise<StepResult> {
-  await writeMarks(execution, step.marks);
   if (step.leaveOwners)
     await removeOwners(execution.service, copyTarget(execution, targetOf(execution).place), step.leaveOwners);
+  await writeMarks(execution, step.marks);
   if (step.release) await removeFinalizer(execution);
   return coded(step.marks.state === 'stray' ? 'LeftAsStray' : 'Retained', { reason: step.reason });
 }
