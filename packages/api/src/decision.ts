@@ -101,7 +101,10 @@ export const Step = z.discriminatedUnion('action', [
   step('keep', { marks: Marks, release: z.boolean(), leaveOwners: z.array(z.string()).optional() }),
   /** Takes the finalizer off, once no copy is found at any of these places. */
   step('release', { vacant: Place.optional(), alsoVacant: z.array(Place).optional() }),
-  step('send-back', {}),
+  step('send-back', {
+    /** The step is refused unless api-syncagent wrote the tenant's object that it would overwrite. */
+    inheritedOnly: z.boolean().optional(),
+  }),
   step('withdraw', {}),
 ]);
 export type Step = z.infer<typeof Step>;

@@ -2,6 +2,7 @@ import { type Facts, formatPlace, type Return, type Source, sameJson } from '@ka
 import { clearStep } from './approval.ts';
 import { type Case, none, type Verdict } from './case.ts';
 import { awaitLists } from './guards/lists.ts';
+import { inheritsFinalizer } from './inheritance.ts';
 import { isHeldFor, isHeldForAnother } from './occupant.ts';
 import { isAllowed, permit } from './permission.ts';
 import { because } from './reasons.ts';
@@ -10,7 +11,9 @@ import { relatesKind } from './selection.ts';
 type Offer = NonNullable<Return['offer']>;
 
 const stays = (why: string): Verdict => ({ step: none(because('stays-on-source', undefined, why)) });
-const sendBack = (): Verdict => ({ step: { action: 'send-back', ...because('send-back') } });
+const sendBack = (inheritedOnly?: true): Verdict => ({
+  step: { action: 'send-back', ...because('send-back'), ...(inheritedOnly && { inheritedOnly }) },
+});
 
 function refuse({ object }: Facts, reason: string, problem: string): Verdict {
   const message = `${object.kind} ${formatPlace(object)} ${problem}`;
@@ -61,8 +64,11 @@ function planOffer(given: Case, offer: Offer): Verdict {
 /** The tenant has an object of that name. A hold is marked on the original, where no tenant can approve it. */
 function planOverwrite(given: Case): Verdict {
   const { facts, configuration, settings } = given;
-  const permission = permit(settings, 'Adopt', { requested: facts.request?.adopt === true });
-  if (permission.answer === 'on') return sendBack();
+  const requested = facts.request?.adopt === true;
+  const permission = permit(settings, 'Adopt', { requested });
+  // A set that replaces api-syncagent adopts freely for the sake of what that agent sent back, and of nothing else.
+  const inheritedOnly = (!requested && inheritsFinalizer(configuration.set?.spec)) || undefined;
+  if (permission.answer === 'on') return sendBack(inheritedOnly);
 
   const original = facts.occupant;
   if (!isAllowed(permission) || !original || isHeldForAnother(original, facts, configuration))

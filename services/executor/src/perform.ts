@@ -53,7 +53,7 @@ async function performStep(execution: Execution, step: Step): Promise<StepResult
       await removeFinalizer(execution);
       return coded('Released', { reason: step.reason });
     case 'send-back':
-      return sendBack(execution);
+      return sendBack(execution, step);
     case 'withdraw':
       await assertStillUnasked(execution);
       return withdraw(execution);

@@ -16,7 +16,7 @@ function answering(code: number, existing) {
       return: { offer: { place, uid: 'original', digest: digest(content), marks: {} } },
     },
     service: { get: async () => ({ ...content, metadata: { ...place, uid: 'original' } }) },
-    source: { create: fail, delete: fail },
+    source: { create: fail, put: fail, delete: fail },
     verified: { source: existing },
     left: {},
   };
@@ -26,9 +26,17 @@ test.each([
   ['SendBackRefused', sendBack, undefined],
   ['DeleteRefused', withdraw, { metadata: { uid: 'returned', resourceVersion: '1' } }],
 ])('the tenant is told of a refusal by %s, and not of an outage', async (reason, step, existing) => {
-  expect(await step(answering(403, existing))).toMatchObject({
+  expect(await step(answering(403, existing), {})).toMatchObject({
     code: 'Refused',
     event: { reason, message: expect.stringContaining('exceeded quota') },
   });
-  await expect(step(answering(503, existing))).rejects.toThrow('503');
+  await expect(step(answering(503, existing), {})).rejects.toThrow('503');
+});
+
+test.each([
+  ['kubectl-create', 'Conflict'],
+  ['api-syncagent', 'SendBackRefused'],
+])("a set that replaces api-syncagent meets a tenant's object written by %s: %s", async (manager, reason) => {
+  const existing = { metadata: { uid: 'returned', resourceVersion: '1', managedFields: [{ manager }] } };
+  expect(await sendBack(answering(403, existing), { inheritedOnly: true })).toMatchObject({ event: { reason } });
 });

@@ -9,7 +9,10 @@ import type { StatusCache } from './status-cache.ts';
 /** Nothing is written for a set until its finalizer and its status guarantee that it will be cleaned up. */
 export function isAdmitted({ set, facts }: View): boolean {
   if (set?.spec.suspend) return false;
-  return !set || set.deleting || (set.protected && set.recordedKinds.has(kindKey(facts.object)));
+  const kind = kindKey(facts.object);
+  // A copy that turns up after its set has let go of the kind has yet to be retained.
+  if (!set || set.deleting || !set.kinds.has(kind)) return true;
+  return set.protected && set.recordedKinds.has(kind);
 }
 
 /** What this replica should observe of an object now, if anything. */

@@ -1,13 +1,15 @@
-import { coded, digest, formatPlace, kindKey, markKeys, type Return } from '@kascade/api';
+import { coded, digest, formatPlace, kindKey, markKeys, type Return, type StepOf } from '@kascade/api';
 import {
   CONTENT_MANAGER,
   type Content,
   contentToWrite,
   describeSource,
+  entriesOf,
   entryAt,
   MARKS_MANAGER,
   relatedStatus,
   returnedContent,
+  SYNCAGENT_MANAGER,
 } from '@kascade/inventory';
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import { namespaceKind } from '@kascade/rules';
@@ -79,7 +81,7 @@ async function settleReturned(execution: Execution, offer: Offer, written: KubeO
 }
 
 /** Copies a service-origin object to the source side. */
-export async function sendBack(execution: Execution): Promise<StepResult> {
+export async function sendBack(execution: Execution, { inheritedOnly }: StepOf<'send-back'>): Promise<StepResult> {
   const { object } = execution.facts;
   const offer = required(execution.facts.return?.offer, 'offer');
   const original = await execution.service.get(copyTarget(execution, offer.place));
@@ -87,9 +89,15 @@ export async function sendBack(execution: Execution): Promise<StepResult> {
   const { content, status } = mappedOriginal(execution, offer, original);
   if (digest(content) !== offer.digest) throw new StepError('OriginalChanged');
 
+  const notSent = (reason: string) => coded('NotSentBack', { object: `${object.kind} ${formatPlace(object)}`, reason });
+  if (inheritedOnly && entriesOf(verifiedSource(execution), SYNCAGENT_MANAGER).length === 0)
+    return withEvent(
+      'Conflict',
+      'the tenant has an object of that name; kascade sync --adopt would overwrite it',
+      notSent,
+    );
   const objection = await objectionToSending(execution, offer, original);
-  const name = `${object.kind} ${formatPlace(object)}`;
-  if (objection) return withEvent('NotOwned', objection, (reason) => coded('NotSentBack', { object: name, reason }));
+  if (objection) return withEvent('NotOwned', objection, notSent);
 
   try {
     const written = await settleReturned(execution, offer, await writeReturned(execution, offer, content));
