@@ -102,7 +102,7 @@ export const Step = z.discriminatedUnion('action', [
   /** Takes the finalizer off, once no copy is found at any of these places. */
   step('release', { vacant: Place.optional(), alsoVacant: z.array(Place).optional() }),
   step('send-back', {
-    /** The step is refused unless api-syncagent wrote the tenant's object that it would overwrite. */
+    /** The step is refused unless it was api-syncagent that sent back the object which it would overwrite. */
     inheritedOnly: z.boolean().optional(),
   }),
   step('withdraw', {}),

@@ -50,7 +50,16 @@ export {
   WATCHER_LABEL,
   WORKSPACE_ANNOTATION,
 } from './keys.ts';
-export { Hold, type Marks, PolicyInput, ReturnMarks, Schedule, Use } from './marks.ts';
+export {
+  Hold,
+  type Marks,
+  PolicyInput,
+  ReturnMarks,
+  Schedule,
+  SYNCAGENT_SENT_BACK_PREFIX,
+  SyncagentSentBack,
+  Use,
+} from './marks.ts';
 export {
   addressOf,
   formatObject,

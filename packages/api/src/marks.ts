@@ -104,3 +104,7 @@ export const ReturnMarks = z.object({
   content: z.string().optional(),
 });
 export type ReturnMarks = z.infer<typeof ReturnMarks>;
+
+/** api-syncagent leaves no mark on what it sends back. It lists that on the primary's source, under keys with this prefix. */
+export const SYNCAGENT_SENT_BACK_PREFIX = 'related-resources.syncagent.kcp.io/';
+export const SyncagentSentBack = z.object({ namespace: z.string().default(''), name: z.string() });

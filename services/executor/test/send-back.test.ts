@@ -34,9 +34,11 @@ test.each([
 });
 
 test.each([
-  ['kubectl-create', 'Conflict'],
-  ['api-syncagent', 'SendBackRefused'],
-])("a set that replaces api-syncagent meets a tenant's object written by %s: %s", async (manager, reason) => {
-  const existing = { metadata: { uid: 'returned', resourceVersion: '1', managedFields: [{ manager }] } };
-  expect(await sendBack(answering(403, existing), { inheritedOnly: true })).toMatchObject({ event: { reason } });
+  ['dsn', 'SendBackRefused'],
+  ['another', 'Conflict'],
+])('where api-syncagent has sent back %s, a set that replaces it gets as far as %s', async (name, reason) => {
+  const execution = answering(403, { metadata: { uid: 'returned', resourceVersion: '1' } });
+  const annotations = { 'related-resources.syncagent.kcp.io/app.0': JSON.stringify({ namespace: 'team', name }) };
+  execution.source.get = async () => ({ metadata: { annotations } });
+  expect(await sendBack(execution, { inheritedOnly: true })).toMatchObject({ event: { reason } });
 });

@@ -95,8 +95,10 @@ export function objectionToGoingNow(
   if (dependent && !approvedInCycle) return `${nameOf(dependent)} depends on it`;
 
   if (!hasNoEdges(world, copy)) return undefined;
+  // Any peer may have had an edge to the one ahead until a moment ago.
+  if (!wasHeard(world, heardUpTo, copy, ...peers.filter((it) => !isTerminating(world.source.at(it))))) return undefined;
   const ahead = peers.find(
-    (it) => goesBefore(world, it, copy) && wasHeard(world, heardUpTo, it, copy) && hasNoEdges(world, it),
+    (it) => goesBefore(world, it, copy) && wasHeard(world, heardUpTo, it) && hasNoEdges(world, it),
   );
   return ahead && `${nameOf(ahead)} goes first`;
 }

@@ -20,7 +20,10 @@ export function objectionToRecreating(world: World, copy: Stored, approved: bool
   const source = world.source.at(copy);
   if (!isLive(source) || isContainer(copy) || stateOf(copy) === 'retained') return 'it may not be re-created';
   if (hasContentOf(source, copy) && !approved) return 'its author changed nothing';
-  if (optionOf(world, copy, 'Force') !== 'always') return 'Force is not allowed';
+  // A Secret that no set selects may just have gone over to the set of a primary that uses it.
+  const usersSets = copy.kind === 'Secret' && selectingSets(world, source).length === 0 ? world.sets() : [];
+  const mayForce = usersSets.some(({ spec }) => spec.syncOptions?.includes('Force=always'));
+  if (optionOf(world, copy, 'Force') !== 'always' && !mayForce) return 'Force is not allowed';
   const option = optionOf(world, copy, 'Delete');
   return option === 'never' || (option === 'confirm' && !approved) ? `Delete=${option}` : undefined;
 }

@@ -4,18 +4,17 @@ import {
   type Content,
   contentToWrite,
   describeSource,
-  entriesOf,
   entryAt,
   MARKS_MANAGER,
   relatedStatus,
   returnedContent,
-  SYNCAGENT_MANAGER,
 } from '@kascade/inventory';
 import { hasCode, type KubeObject, type Manifest } from '@kascade/kube';
 import { namespaceKind } from '@kascade/rules';
 import { copyTarget, type Execution, required, StepError, type StepResult, sourceTarget } from '../execution.ts';
 import { objectionToSending } from '../guards/owned-original.ts';
 import { verifiedSource } from '../guards/stale-step.ts';
+import { wasSentBySyncagent } from '../guards/tenants-object.ts';
 import { manifestOf, withPreconditions } from '../manifest.ts';
 import { unwrap } from '../mapping.ts';
 import { refusedAs, withEvent } from '../results.ts';
@@ -90,7 +89,7 @@ export async function sendBack(execution: Execution, { inheritedOnly }: StepOf<'
   if (digest(content) !== offer.digest) throw new StepError('OriginalChanged');
 
   const notSent = (reason: string) => coded('NotSentBack', { object: `${object.kind} ${formatPlace(object)}`, reason });
-  if (inheritedOnly && entriesOf(verifiedSource(execution), SYNCAGENT_MANAGER).length === 0)
+  if (inheritedOnly && !(await wasSentBySyncagent(execution, offer.marks.primary)))
     return withEvent(
       'Conflict',
       'the tenant has an object of that name; kascade sync --adopt would overwrite it',
