@@ -14,6 +14,7 @@ import {
   selectingSets,
   stateOf,
 } from './terms.ts';
+import { refersTo, relationsOf } from './uses.ts';
 
 /** A copy that the service cluster serves in no version is known only by a source that keeps the finalizer for it. */
 function isTold(world: World, copy: Stored): boolean {
@@ -35,9 +36,10 @@ function needs(world: World, dependent: Stored, dependency: Stored): boolean {
   return dependsOn(isTerminating(source) ? source : dependent, dependency);
 }
 
-/** A primary's copy records what it uses. */
-function usesByMark(primary: Stored, secret: Stored): boolean {
+/** A primary's copy records what it uses, and its set may have added to that since. */
+function isUserOf(world: World, primary: Stored, secret: Stored): boolean {
   if (secret.kind !== 'Secret' || !areNeighbours(primary, secret)) return false;
+  if (refersTo(primary, relationsOf(world.setOf(primary), primary, 'source'), secret)) return true;
   const uses: Use[] = JSON.parse(annotationOf(primary, markKeys.uses) ?? '[]');
   const { name: own } = secret.metadata;
   return uses.some(({ name = own, selector }) => name === own && hasLabels(secret, selector));
@@ -49,7 +51,9 @@ export function isInCycle(world: World, copy: Stored): boolean {
   const reached = new Set([nameOf(copy)]);
   for (const name of reached) {
     const from = all.filter((it) => nameOf(it) === name);
-    for (const next of all.filter((it) => from.some((object) => dependsOn(object, it) || usesByMark(object, it)))) {
+    for (const next of all.filter((it) =>
+      from.some((object) => dependsOn(object, it) || isUserOf(world, object, it)),
+    )) {
       if (nameOf(next) === nameOf(copy)) return true;
       reached.add(nameOf(next));
     }

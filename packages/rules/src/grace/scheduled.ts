@@ -5,6 +5,7 @@ import { containerLimit, permitScheduled } from '../deletion.ts';
 import { protectContents } from '../guards/contents.ts';
 import { cycleLimit, protectDependents } from '../guards/dependents.ts';
 import { awaitLists } from '../guards/lists.ts';
+import { dependenciesOf, isOrdered } from '../order/depends-on.ts';
 import { strictest } from '../permission.ts';
 import { because } from '../reasons.ts';
 import { planRelease } from '../releasing.ts';
@@ -56,12 +57,14 @@ function planDue(removal: Removal, schedule: Schedule, setIsGoing: boolean): Ver
   return protectDependents(removal) ?? planDeletion({ ...removal, settings }, granted);
 }
 
-/** No source waits for this copy any more, so it can keep its mark for as long as a primary needs it. */
+/** No source waits for this copy any more, so it can keep its mark for as long as a primary needs it, unless others wait. */
 function awaitPrimaries(removal: Removal, setIsGoing: boolean) {
   const { facts, cause } = removal;
   const { live = 0, leaving = 0, scheduled = 0, kept = 0 } = facts.users ?? {};
   if (leaving + scheduled > 0) return leave(removal, because('awaits-primary', cause));
   if (kept === 0 && (live === 0 || cause === 'source-deleted')) return undefined;
   const reason = because('still-used', cause);
-  return setIsGoing || blocksContainer(removal) ? keep(removal, 'retained', reason) : leave(removal, reason);
+  const blocksDependency = isOrdered(removal.configuration) && dependenciesOf(facts).length > 0;
+  const isAwaited = setIsGoing || blocksContainer(removal) || blocksDependency;
+  return isAwaited ? keep(removal, 'retained', reason) : leave(removal, reason);
 }
