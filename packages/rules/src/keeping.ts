@@ -25,7 +25,8 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
   // Content, and the references in it, mean something else in another version.
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, object.apiVersion)) };
   if (facts.mapped?.waiting || facts.found?.waiting) return { step: none(because('awaits-mapping')) };
-  if (copy?.marks.state === 'retained') return planAdoption(given, marks, copy);
+  // It goes on referring to what it did until its content is written.
+  if (copy?.marks.state === 'retained') return planAdoption(given, { ...marks, uses: copy.marks.uses }, copy);
   if (copy) {
     const step = planSync(given, wanted, copy);
     const contest = step.code === 'drifted' && copy.contested;

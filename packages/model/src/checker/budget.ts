@@ -28,10 +28,13 @@ export class Budgets {
   }
 
   /** Returns the objection to this DELETE, if there is one. */
-  spend(copy: Stored): string | undefined {
+  spend(copy: Stored, citedSet: string | undefined): string | undefined {
     const { now } = this.world.clock;
-    const limit = ownerOf(this.world, copy)?.spec.deletionBudget;
-    const account = this.#accountFor(copy);
+    // A Secret can go over to the set of any primary that uses it.
+    const cited = this.world.sets().find(({ metadata }) => copy.kind === 'Secret' && metadata.name === citedSet);
+    const set = cited ?? ownerOf(this.world, copy);
+    const limit = set?.spec.deletionBudget;
+    const account = this.#accountFor(copy, set);
     const hold = JSON.parse(annotationOf(copy, markKeys.hold) ?? '{}');
     if (!limit || !account || (hold.budget && hold.id === annotationOf(copy, markKeys.approved))) return undefined;
     account.times = [...account.times.filter((at) => at > now - durationMs(limit.per)), now];
@@ -40,8 +43,7 @@ export class Budgets {
       : undefined;
   }
 
-  #accountFor(copy: Stored) {
-    const set = ownerOf(this.world, copy);
+  #accountFor(copy: Stored, set = ownerOf(this.world, copy)) {
     if (!set?.spec.deletionBudget) return undefined;
     const tenant = set.spec.deletionBudget.scope === 'tenant' ? (copy.metadata.namespace ?? '(cluster)') : '';
     const key = `${set.metadata.uid} ${tenant}`;

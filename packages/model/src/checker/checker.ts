@@ -66,7 +66,7 @@ export class Checker implements Auditor {
       const mayGoFirst = this.#approvedInCycle.has(copy.metadata.uid) || (approved && isInCycle(world, copy));
       report('out of order', objectionToGoingNow(world, copy, mayGoFirst, heardUpTo));
     }
-    report('budget exceeded', this.#budgets.spend(copy));
+    report('budget exceeded', this.#budgets.spend(copy, decision.observation.set));
     report('lost protection', this.#protectedBelow(copy, orphan));
   }
 

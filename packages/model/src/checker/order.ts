@@ -39,7 +39,8 @@ function needs(world: World, dependent: Stored, dependency: Stored): boolean {
 /** A primary's copy records what it uses, and its set may have added to that since. */
 function isUserOf(world: World, primary: Stored, secret: Stored): boolean {
   if (secret.kind !== 'Secret' || !areNeighbours(primary, secret)) return false;
-  if (refersTo(primary, relationsOf(world.setOf(primary), primary, 'source'), secret)) return true;
+  if (refersTo(primary, relationsOf(world.setOf(world.copyOf(primary) ?? primary), primary, 'source'), secret))
+    return true;
   const uses: Use[] = JSON.parse(annotationOf(primary, markKeys.uses) ?? '[]');
   const { name: own } = secret.metadata;
   return uses.some(({ name = own, selector }) => name === own && hasLabels(secret, selector));

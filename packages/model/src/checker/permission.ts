@@ -34,6 +34,8 @@ function isRequested(world: World, copy: Stored): boolean {
   const set = world.setOf(copy);
   const [, definition] = world.source.containersOf(copy);
   if (isTerminating(source) && isTerminating(definition)) return false;
+  // The guarantees' one exception: a source that goes within a second of its first finalizer counts as deleted.
+  if (!source && world.clock.now - Date.parse(copy.metadata.creationTimestamp ?? '') < 2000) return true;
   if (isTerminating(set)) return set?.spec.garbageCollect?.onSetDelete === 'delete' && source !== undefined;
   const isInLeavingContainer = world.service
     .containersOf(copy)

@@ -64,7 +64,7 @@ export class Uses {
       const sets = selectingSets(this.world, primary);
       const refers = sets.every((set) => refersTo(primary, relationsOf(set, primary, 'source'), secret));
       const isFollowed = (primary.spec?.passwords?.length ?? 0) <= 1 && !stateOf(this.world.copyOf(primary));
-      const isVisible = this.world.source.versionsOf('Database').length > 0 || this.world.copyOf(primary);
+      const isVisible = this.world.source.versionsOf('Database').length > 0;
       return sets.length > 0 && refers && isFollowed && isVisible && areNeighbours(primary, secret);
     });
   }
