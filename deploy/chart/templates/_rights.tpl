@@ -53,10 +53,10 @@
 {{- include "kascade.kindRules" (list $root "source" "list, watch" "list, watch") }}
 {{- include "kascade.definitionRule" (list $root "get, list, watch") }}
 {{- else }}
-{{- include "kascade.kindRules" (list $root "source" "get, list, patch" "get, list, create, update, delete") }}
+{{- include "kascade.kindRules" (list $root "source" "get, list, patch, update" "get, list, create, update, delete") }}
 {{- range include "kascade.kindsOn" (list $root "source") | fromJsonArray }}
 {{- if .syncStatus }}
-- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource | quote }}, {{ .resource }}/status], verbs: [update, patch] }
+- { apiGroups: [{{ .group | quote }}], resources: [{{ .resource }}/status], verbs: [update, patch] }
 {{- end }}
 {{- end }}
 {{- include "kascade.relatedStatusRules" (list $root "source") }}

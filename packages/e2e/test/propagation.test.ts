@@ -65,6 +65,21 @@ describe.concurrent('the propagation annotation', () => {
     expect(sentPolicies(source)).toEqual([policy]);
   });
 
+  test('the last finalizer comes off by a PUT with the UID, so that a repeat cannot remove a new source', async ({
+    expect,
+  }) => {
+    const source = annotated('released');
+    await podOf(source);
+    const { metadata } = await stage.source.get(source);
+    await stage.source.delete(source);
+    const releases = () =>
+      agentWrites(servers.source, namespace)
+        .filter(({ objectRef, responseStatus }) => objectRef.name === 'released' && responseStatus.code === 200)
+        .filter(({ requestObject }) => requestObject.metadata?.finalizers?.length === 0)
+        .map(({ verb, requestObject }) => [verb, requestObject.metadata.uid]);
+    await expect.poll(releases).toEqual([['update', metadata.uid]]);
+  });
+
   test('a value changed just before the deletion is the one used', async () => {
     const source = annotated('changed', 'background');
     const pod = await podOf(source);

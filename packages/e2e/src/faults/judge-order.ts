@@ -29,6 +29,12 @@ function leftTogether(own: Dossier, other: Dossier, request: Request): boolean {
   return Boolean(ownDeletion && otherDeletion && otherDeletion.completed < ownDeletion.received + BURST_MS);
 }
 
+/** A copy is not on its way out while one that depends on it is not. */
+function mayBeNeeded(dependents: Dossier[], own: Dossier, request: Request, outages: number[]): boolean {
+  const deletedAt = sourceDeletionBefore(own, request)?.received ?? request.received;
+  return dependents.some((it) => !leftTogether(own, it, request) && hadCopyAt(it, deletedAt, outages));
+}
+
 /** No copy of a stack goes while a dependent has a copy, or before one of its burst that has a later wave or kind. */
 export function judgeOrder({ dossiers, outages, pauses }: Evidence): Finding[] {
   const byKey = new Map(dossiers.map((dossier) => [dossier.key, dossier]));
@@ -45,8 +51,13 @@ export function judgeOrder({ dossiers, outages, pauses }: Evidence): Finding[] {
       const other = byKey.get(keyOfMember(member));
       if (!other) continue;
       const dependsOnIt = member.dependsOn !== undefined && member.dependsOn === stackMembers[index]?.name;
+      const dependents = stackMembers
+        .filter(({ dependsOn }) => dependsOn === member.name)
+        .flatMap((it) => byKey.get(keyOfMember(it)) ?? []);
       for (const request of deletesIn(own.onCopy)) {
-        const goesFirst = dependsOnIt ? !wasMadeWithinWindow(other, request) : leftTogether(own, other, request);
+        const goesFirst = dependsOnIt
+          ? !wasMadeWithinWindow(other, request)
+          : leftTogether(own, other, request) && !mayBeNeeded(dependents, own, request, outages);
         if (!goesFirst || !hadCopyAt(other, request.completed, outages)) continue;
         const why = dependsOnIt ? 'depends on it' : 'has a later wave or kind';
         const at = new Date(request.received).toISOString();

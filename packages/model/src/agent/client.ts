@@ -119,11 +119,13 @@ class MemoryClient {
     return this.#find(targetOf(manifest)) ? this.put(manifest, options) : this.create(manifest, options);
   }
 
-  /** Only the agent writes content here, so a PUT and an apply come to the same. */
+  /** Only the agent writes content here, so a PUT and an apply come to the same, unless it releases a source. */
   async put(manifest: Manifest, { dryRun }: WriteOptions = {}): Promise<Stored> {
     const object = this.#require(targetOf(manifest), manifest.metadata);
     if (dryRun) return object;
     this.interceptor.beforeWrite?.();
+    if (object.metadata.deletionTimestamp)
+      return this.cluster.patch(object, { metadata: { finalizers: manifest.metadata.finalizers } });
     const emptied = merged(object, removalOf(ownedPart(object, CONTENT_MANAGER)));
     return this.cluster.replace(merged(emptied, writtenBy(manifest)));
   }

@@ -8,7 +8,7 @@ import {
   sameJson,
 } from '@kascade/api';
 import { describeServiceObject, MARKS_MANAGER, ownFinalizers } from '@kascade/inventory';
-import { KindMissingError, type KubeObject, type Metadata } from '@kascade/kube';
+import { hasCode, KindMissingError, type KubeObject, type Metadata } from '@kascade/kube';
 import { inheritsFinalizer } from '@kascade/rules';
 import { isContended, setOnSameSource } from '../contention.ts';
 import { copyTarget, type Execution, required, StepError, sourceTarget } from '../execution.ts';
@@ -24,12 +24,34 @@ function noteWritten(execution: Execution, source: KubeObject, finalizers?: stri
   execution.left.source = gone ? null : source.metadata.resourceVersion;
 }
 
+/**
+ * The write that takes a deleted source's last finalizer off makes the server remove it. After a patch it does so by name
+ * alone, so the slower of two such patches can remove a new source of that name. After a PUT it checks the UID.
+ */
+async function putLastFinalizer(execution: Execution): Promise<KubeObject | undefined> {
+  const source = verifiedSource(execution);
+  const { apiVersion, kind } = sourceTarget(execution);
+  const released = { ...source, apiVersion, kind, metadata: { ...source.metadata, finalizers: [] } };
+  try {
+    return await execution.source.put(released, { fieldManager: MARKS_MANAGER, lenient: true });
+  } catch (error) {
+    if (hasCode(error, 404) || hasCode(error, 409)) throw error;
+    // The agent may have no right to update, or the content may not make the round trip. Neither may strand a finalizer.
+    return undefined;
+  }
+}
+
+async function sendFinalizers(execution: Execution, finalizers: string[]): Promise<KubeObject> {
+  if (isContended(execution)) return setOnSameSource(execution, '/metadata/finalizers', finalizers);
+  const { resourceVersion, deletionTimestamp } = verifiedSource(execution).metadata;
+  // kcp's virtual workspace passes a patch on as a PUT.
+  const needsPut = finalizers.length === 0 && deletionTimestamp && !execution.facts.endpoint;
+  const put = needsPut ? await putLastFinalizer(execution) : undefined;
+  return put ?? patchSource(execution, { resourceVersion, finalizers });
+}
+
 async function writeFinalizers(execution: Execution, finalizers: string[]): Promise<void> {
-  const { resourceVersion } = verifiedSource(execution).metadata;
-  const source = isContended(execution)
-    ? await setOnSameSource(execution, '/metadata/finalizers', finalizers)
-    : await patchSource(execution, { resourceVersion, finalizers });
-  noteWritten(execution, source, finalizers);
+  noteWritten(execution, await sendFinalizers(execution, finalizers), finalizers);
 }
 
 const inherits = ({ verified }: Execution): boolean => inheritsFinalizer(verified?.set?.spec);
