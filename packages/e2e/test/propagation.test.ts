@@ -75,7 +75,7 @@ describe.concurrent('the propagation annotation', () => {
     const releases = () =>
       agentWrites(servers.source, namespace)
         .filter(({ objectRef, responseStatus }) => objectRef.name === 'released' && responseStatus.code === 200)
-        .filter(({ requestObject }) => requestObject.metadata?.finalizers?.length === 0)
+        .filter(({ requestObject }) => !requestObject.metadata.finalizers?.length)
         .map(({ verb, requestObject }) => [verb, requestObject.metadata.uid]);
     await expect.poll(releases).toEqual([['update', metadata.uid]]);
   });

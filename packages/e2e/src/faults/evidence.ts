@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { KindRef } from '@kascade/api';
-import type { KubeObject } from '@kascade/kube';
+import type { KubeObject, Metadata } from '@kascade/kube';
 import type { AuditEntry } from '../audit.ts';
 import { configMapKind, secretKind } from '../manifests.ts';
 import type { Side } from '../servers.ts';
@@ -72,7 +72,10 @@ export const effectiveWrites = (requests: Request[]): Request[] =>
   requests.filter((request) => request.verb !== 'get' && mayHaveSucceeded(request));
 
 /** Of a JSON patch, the checker reads only the finalizers that it sets. */
-function bodyOf({ requestObject }: AuditEntry): Request['body'] {
+function bodyOf({ verb, requestObject }: AuditEntry): Request['body'] {
+  // The audit log leaves out the empty list of a PUT that releases a source.
+  const { deletionTimestamp, finalizers: left = [] } = (requestObject?.metadata ?? {}) as Partial<Metadata>;
+  if (verb === 'update' && deletionTimestamp) return { metadata: { finalizers: left } };
   if (!Array.isArray(requestObject)) return requestObject;
   const finalizers = requestObject.find(({ op, path }) => op !== 'test' && path === '/metadata/finalizers')?.value;
   return { metadata: { finalizers } };

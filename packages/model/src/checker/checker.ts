@@ -60,7 +60,8 @@ export class Checker implements Auditor {
     else {
       report(
         'wrong DELETE',
-        objectionToRemoving(world, copy, approved) ?? objectionToDeletingNow(world, copy, approved),
+        objectionToRemoving(world, copy, approved, this.#wasAsked(copy)) ??
+          objectionToDeletingNow(world, copy, approved),
       );
       if (copy.kind === 'Secret') report('deleted in use', this.uses.needOf(copy));
       const mayGoFirst = this.#approvedInCycle.has(copy.metadata.uid) || (approved && isInCycle(world, copy));
@@ -85,6 +86,13 @@ export class Checker implements Auditor {
       nameOf(source),
       primary && `it was sent back for ${nameOf(primary)}, which asks for it`,
     );
+  }
+
+  /** A container's approval asks for the strays in it, also if the container is then retained for another's sake. */
+  #wasAsked(copy: Stored): boolean {
+    const { heardUpTo } = this.current() as Sent;
+    const containers = this.world.service.containersOf(copy);
+    return containers.some((it) => it && this.#approved.has(it.metadata.uid) && revisionOf(it) > heardUpTo);
   }
 
   /** What the DELETE would take along, and must not. */
@@ -128,7 +136,7 @@ export class Checker implements Auditor {
   #onScheduled(before: Stored, after: Stored): void {
     const { world } = this;
     const approved = this.#approved.has(after.metadata.uid);
-    this.report('wrong schedule', nameOf(after), objectionToRemoving(world, before, approved));
+    this.report('wrong schedule', nameOf(after), objectionToRemoving(world, before, approved, this.#wasAsked(after)));
     const deletedAt = Date.parse(world.source.at(after)?.metadata.deletionTimestamp ?? '');
     const isEarly = Date.parse(scheduleOf(after)?.at ?? '') < deletedAt + graceMsOf(world, after);
     if (isEarly) this.report('wrong schedule', nameOf(after), 'its grace period is cut short');
@@ -136,6 +144,7 @@ export class Checker implements Auditor {
 
   #onSourceChange({ before, after }: Change): void {
     if (after?.kind === 'Secret') this.uses.noteSource(after);
+    if (before && !after) this.world.goneAt.set(nameOf(before), this.world.revision);
     const hasFinalizer = (source: Stored | undefined) => source?.metadata.finalizers?.includes(FINALIZER);
     if (!this.current() || !after || !isTerminating(after) || !hasFinalizer(before) || hasFinalizer(after)) return;
     const copy = this.world.copyOf(after);

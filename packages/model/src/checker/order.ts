@@ -102,8 +102,9 @@ export function objectionToGoingNow(
   if (!hasNoEdges(world, copy)) return undefined;
   // Any peer may have had an edge to the one ahead until a moment ago.
   if (!wasHeard(world, heardUpTo, copy, ...peers.filter((it) => !isTerminating(world.source.at(it))))) return undefined;
+  const hasJustLeft = (it: Stored) => (world.goneAt.get(nameOf(it)) ?? 0) > heardUpTo;
   const ahead = peers.find(
-    (it) => goesBefore(world, it, copy) && wasHeard(world, heardUpTo, it) && hasNoEdges(world, it),
+    (it) => goesBefore(world, it, copy) && wasHeard(world, heardUpTo, it) && !hasJustLeft(it) && hasNoEdges(world, it),
   );
   return ahead && `${nameOf(ahead)} goes first`;
 }

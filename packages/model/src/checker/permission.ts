@@ -47,13 +47,18 @@ function isRequested(world: World, copy: Stored): boolean {
 }
 
 /** What the set and the options have against a copy's deletion, or against its being scheduled. */
-export function objectionToRemoving(world: World, copy: Stored, approved: boolean): string | undefined {
+export function objectionToRemoving(
+  world: World,
+  copy: Stored,
+  approved: boolean,
+  wasAsked: boolean,
+): string | undefined {
   const source = world.source.at(copy);
   const set = world.setOf(copy);
   const schedule = scheduleOf(copy);
   if (stateOf(copy) === 'retained') return 'it is retained';
   if (selectingSets(world, source).length > 0) return 'its source is there, and selected';
-  if (!schedule && !isRequested(world, copy) && !(approved && !source)) return 'nobody asked for that';
+  if (!schedule && !wasAsked && !isRequested(world, copy) && !(approved && !source)) return 'nobody asked for that';
   if (!set || (isTerminating(set) && set.spec.garbageCollect?.onSetDelete !== 'delete')) return 'its set lets it stay';
 
   const goesWithSet = schedule ? schedule.step === 'delete' : isTerminating(set) && isLive(source);

@@ -19,6 +19,8 @@ export class World {
   readonly service = new Cluster(this.clock, () => String(++this.revision));
   /** Counts the writes to both clusters, so that their resourceVersions can be compared. */
   revision = 1;
+  /** By name: the revision at which a source was last removed. */
+  readonly goneAt = new Map<string, number>();
   readonly log: string[] = [];
 
   constructor(seed: number) {
