@@ -16,6 +16,7 @@ const BUS_MS = 5;
 
 /** Is shown each DELETE of the agent's before it takes effect. */
 export interface Auditor {
+  tryingToDelete(copyUid: string): void;
   deletingCopy(copy: Stored, orphan: boolean): void;
   deletingSource(source: Stored): void;
 }
@@ -33,7 +34,7 @@ export class Agent {
 
   constructor(
     private readonly world: World,
-    auditor: Auditor,
+    private readonly auditor: Auditor,
   ) {
     const beforeWrite = () => {
       if (this.#misbehaves(0.1)) throw new ApiError('request', 503, undefined);
@@ -96,6 +97,7 @@ export class Agent {
     };
     const revision = this.world.revision;
     this.current = sent;
+    if (decision.plan.step.action === 'delete' && facts.copy) this.auditor.tryingToDelete(facts.copy.uid);
     const { code, repeated }: StepResult = await perform(execution).catch((error) => {
       const isExpected = [StepError, ApiError, KindMissingError].some((type) => error instanceof type);
       if (!isExpected) throw error;

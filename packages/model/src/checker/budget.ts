@@ -7,8 +7,14 @@ import { ownerOf } from './terms.ts';
 export class Budgets {
   /** By the set's UID and the tenant. */
   readonly #accounts = new Map<string, { times: number[]; approved: boolean }>();
+  /** By a copy's UID: when its DELETE was first tried, which is when it counts. */
+  readonly #tries = new Map<string, number>();
 
   constructor(private readonly world: World) {}
+
+  noteTry(uid: string): void {
+    if (!this.#tries.has(uid)) this.#tries.set(uid, this.world.clock.now);
+  }
 
   noteApproval(copy: Stored): void {
     const account = this.#accountFor(copy);
@@ -37,7 +43,9 @@ export class Budgets {
     const account = this.#accountFor(copy, set);
     const hold = JSON.parse(annotationOf(copy, markKeys.hold) ?? '{}');
     if (!limit || !account || (hold.budget && hold.id === annotationOf(copy, markKeys.approved))) return undefined;
-    account.times = [...account.times.filter((at) => at > now - durationMs(limit.per)), now];
+    const isRecent = (at: number) => at > now - durationMs(limit.per);
+    const tried = this.#tries.get(copy.metadata.uid) ?? now;
+    account.times = [...account.times.filter(isRecent), isRecent(tried) ? tried : now];
     return account.times.length > limit.max
       ? `it is DELETE ${account.times.length} under a budget of ${limit.max}`
       : undefined;

@@ -50,6 +50,10 @@ export class Checker implements Auditor {
     if (detail) this.finding ??= { check, object, detail, line: this.world.log.length };
   }
 
+  tryingToDelete(copyUid: string): void {
+    this.#budgets.noteTry(copyUid);
+  }
+
   deletingCopy(copy: Stored, orphan: boolean): void {
     const { world } = this;
     const { decision, heardUpTo } = this.current() as Sent;
