@@ -90,34 +90,24 @@ describe.concurrent('what an apply cannot carry arrives exactly', () => {
 
   test('one of several fields that exclude each other, after the copy or the source has changed to another', async () => {
     const plot = await open(deploymentKind);
-    const web = (variable, livenessProbe, volume, type) => {
+    const web = (variable, livenessProbe, volume) => {
       const source = withContainer(
         { name: 'web', namespace: plot.name },
         { env: [{ name: 'POD', ...variable }], livenessProbe },
       );
       Object.assign(source.spec.template.spec, { volumes: [{ name: 'data', ...volume }] });
-      return { ...source, spec: { ...source.spec, strategy: { type } } };
+      return source;
     };
     const fromName = { valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } };
-    const source = web(fromName, { httpGet: { port: 80 } }, {}, 'Recreate');
+    const source = web(fromName, { httpGet: { port: 80 } }, {});
     const original = await plot.copy(source);
 
-    const edited = web(
-      { value: 'web' },
-      { exec: { command: ['true'] } },
-      { secret: { secretName: 'a' } },
-      'RollingUpdate',
-    );
+    const edited = web({ value: 'web' }, { exec: { command: ['true'] } }, { secret: { secretName: 'a' } });
     await editAs('kubectl-edit', source, { spec: edited.spec });
-    const repaired = await stage.service.until(source, (it) => it.spec.strategy.type === 'Recreate');
+    const repaired = await stage.service.until(source, (it) => it.spec.template.spec.volumes[0].emptyDir);
     expect(repaired.spec).toEqual(original.spec);
 
-    const changed = web(
-      { value: 'web' },
-      { tcpSocket: { port: 80 } },
-      { emptyDir: null, configMap: { name: 'a' } },
-      'Recreate',
-    );
+    const changed = web({ value: 'web' }, { tcpSocket: { port: 80 } }, { emptyDir: null, configMap: { name: 'a' } });
     const copy = await plot.update(changed);
     expect(copy.spec).toEqual((await stage.source.get(source)).spec);
     expect(copy.metadata.uid).toBe(original.metadata.uid);

@@ -319,19 +319,10 @@ test('a field that the server does not store is contested after three repairs in
 });
 
 const budget = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget' };
-const rolling = { strategy: { rollingUpdate: { maxSurge: 1 } } };
 test.each([
   ['the other of two', budget, { minAvailable: 1 }, { maxUnavailable: 1 }, [['spec', 'maxUnavailable']]],
   ['one that the source has neither of', budget, {}, { maxUnavailable: 1 }, []],
   ["a custom kind's", custom, { minAvailable: 1 }, { maxUnavailable: 1 }, []],
-  [
-    'settings of another strategy',
-    deployment,
-    { strategy: { type: 'Recreate' } },
-    rolling,
-    [['spec', 'strategy', 'rollingUpdate']],
-  ],
-  ['settings of the same strategy', deployment, { strategy: { type: 'RollingUpdate' } }, rolling, []],
 ])("another's field is taken off a copy only if it excludes the source's: %s", (_, kind, spec, added, expected) => {
   const copy = object({ spec: added }, [by('kubectl-edit', { spec: added })]);
   expect(rivalAlternatives(kind, copy, { spec })).toEqual(expected);

@@ -13,7 +13,6 @@ const oneOf =
   (map, field) =>
     choices.includes(field) && choices.some((it) => it in map);
 const handler = oneOf('exec', 'httpGet', 'tcpSocket', 'grpc', 'sleep');
-const strategy: Excludes = ({ type = 'RollingUpdate' }, field) => field === 'rollingUpdate' && type !== 'RollingUpdate';
 const onlyOne: Excludes = (map) => Object.keys(map).some((it) => it !== 'name');
 
 const GROUPS = ['', 'apps', 'batch', 'policy', 'networking.k8s.io'];
@@ -28,8 +27,6 @@ const EXCLUSIONS = new Map<unknown, Excludes>(
     startupProbe: handler,
     postStart: handler,
     preStop: handler,
-    strategy,
-    updateStrategy: strategy,
     spec: oneOf('minAvailable', 'maxUnavailable'),
     defaultBackend: oneOf('service', 'resource'),
     port: oneOf('name', 'number'),

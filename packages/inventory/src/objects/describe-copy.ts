@@ -174,7 +174,7 @@ export function describeServiceObject(
         remembered === undefined ? { labels: metadata.labels } : (readMark(PolicyInput, remembered) ?? DAMAGED_POLICY),
       uses: readMark(Uses, annotations[markKeys.uses]),
       keptFor: annotations[markKeys.keptFor]?.split(','),
-      leftOwners: markKeys.leftOwners in annotations || undefined,
+      leftOwners: annotations[markKeys.leftOwners] === 'true' || undefined,
       related: labels[markKeys.relatedLabel] === 'true' || undefined,
       ...stateOf(metadata),
     },

@@ -34,6 +34,8 @@ interface Recreation {
 
 interface Update extends Recreation {
   revision: Revision;
+  /** It has been refused and diagnosed once already. */
+  isRepeat?: boolean;
 }
 
 /** Takes over the fields that the update must be able to remove. It changes only managedFields. */
@@ -87,6 +89,8 @@ async function fallBack(update: Update, fallback: Fallback, refusal: ApiError, r
   const { copy } = update.revision;
   switch (fallback.way) {
     case 'recreate':
+      // A freeze that ended between the refusal and the dry runs looks like a refusal of this very change.
+      if (!update.isRepeat) return write({ ...update, isRepeat: true }, refused);
       return mayRecreate(update, fallback.deletion)
         ? recreate(update, fallback.deletion, refusal)
         : report(update, refusal, (problem) => coded('NotTheAuthorsChange', { problem }));
