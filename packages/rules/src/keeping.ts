@@ -1,4 +1,4 @@
-import { type Copy, formatPlace, kindKey, type MappingFailure, type Place, sameJson } from '@kascade/api';
+import { type Copy, formatPlace, kindKey, type MappingFailure, type Marks, type Place, sameJson } from '@kascade/api';
 import { planAdoption, refuse } from './adoption.ts';
 import { type Case, none, type ReasonedStep, type Verdict } from './case.ts';
 import { contentStateOf, isOutdated, wantedKindOf } from './content-state.ts';
@@ -11,6 +11,9 @@ import { because, type Reason } from './reasons.ts';
 import { awaitTermination } from './termination.ts';
 import { planKindChange, planUpdate } from './update.ts';
 
+/** Until its content is written, a copy goes on referring to what it did. */
+const untilWritten = (marks: Marks, copy: Copy): Marks => ({ ...marks, uses: copy.marks.uses });
+
 /** The step for an object that should have a copy. */
 export function planKeeping(given: Case, wanted: Wanted): Verdict {
   const { facts, configuration } = given;
@@ -20,13 +23,12 @@ export function planKeeping(given: Case, wanted: Wanted): Verdict {
   if (copy?.deletedAt) return awaitTermination(facts, because('copy-terminating'));
   if (copy?.marks.state === 'scheduled')
     return {
-      step: { action: 'mark', ...because('returned'), marks: { ...marks, uses: copy.marks.uses }, protect: true },
+      step: { action: 'mark', ...because('returned'), marks: untilWritten(marks, copy), protect: true },
     };
   // Content, and the references in it, mean something else in another version.
   if (facts.servedAs) return { step: none(because('version-unserved', undefined, object.apiVersion)) };
   if (facts.mapped?.waiting || facts.found?.waiting) return { step: none(because('awaits-mapping')) };
-  // It goes on referring to what it did until its content is written.
-  if (copy?.marks.state === 'retained') return planAdoption(given, { ...marks, uses: copy.marks.uses }, copy);
+  if (copy?.marks.state === 'retained') return planAdoption(given, untilWritten(marks, copy), copy);
   if (copy) {
     const step = planSync(given, wanted, copy);
     const contest = step.code === 'drifted' && copy.contested;
@@ -61,7 +63,7 @@ const sharing = (place: Place): Reason => because('place-taken', undefined, shar
 
 /** The copy keeps its content, and so what it refers to. Its source's finalizer and its other marks are kept up. */
 function leaveContent({ source, marks }: Wanted, copy: Copy, reason: Reason): ReasonedStep {
-  const meanwhile = { ...marks, uses: copy.marks.uses };
+  const meanwhile = untilWritten(marks, copy);
   return source.protected && !copy.hold && !copy.approved && sameJson(meanwhile, copy.marks)
     ? none(reason)
     : { action: 'mark', ...reason, marks: meanwhile, protect: true };
@@ -77,7 +79,7 @@ function planOtherKind(given: Case, wanted: Wanted, copy: Copy): ReasonedStep {
     return leaveContent(wanted, copy, reason(`, and no copy may go to ${formatPlace(place)}`));
 
   const way = planKindChange(given, source, copy);
-  const meanwhile = { ...marks, uses: copy.marks.uses };
+  const meanwhile = untilWritten(marks, copy);
   if (way.way === 'report') return leaveContent(wanted, copy, reason(`, so it is not updated: ${way.advice}`));
   if (way.way === 'hold') return { action: 'hold', ...reason(), hold: way.hold, marks: meanwhile, protect: true };
   const ways = { first: way, ifImmutable: way, ifRefused: way };
@@ -96,8 +98,7 @@ function planSync(given: Case, wanted: Wanted, copy: Copy): ReasonedStep {
       ? none(because('in-sync', undefined, 'the copy'))
       : { action: 'mark', ...because('marks-outdated'), marks, protect: true };
   }
-  // Until its content is written, the copy goes on referring to what it did.
-  const meanwhile = { ...marks, uses: copy.marks.uses };
+  const meanwhile = untilWritten(marks, copy);
   const reason = because(state === 'changed' || state === 'unwritten' ? 'content-changed' : state);
   const ways = planUpdate(given, source, copy, state);
   return 'hold' in ways

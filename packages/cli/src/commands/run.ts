@@ -1,17 +1,13 @@
-import { busFlags, flag, runServices, type ServiceFlags, serviceFlags } from '@kascade/runtime';
+import { runServices, type ServiceFlags, serviceFlags } from '@kascade/runtime';
 import { Argument } from 'commander';
 import { command } from '../command.ts';
+import { embeddedFlag } from '../embedded-flag.ts';
 import { loadServices, type ServiceName, SYNC_SERVICES, services } from '../services.ts';
-
-const embeddedFlag = () =>
-  flag('--embedded-nats <dir>', 'all: start a nats-server of its own, with its store in this directory').conflicts(
-    busFlags().map((other) => other.attributeName()),
-  );
 
 export const runCommand = () =>
   command('run', {
     description: 'run a service until SIGTERM or SIGINT',
-    flags: [...serviceFlags(), embeddedFlag()],
+    flags: [...serviceFlags(), embeddedFlag('all: start a nats-server of its own, with its store in this directory')],
     examples: [
       'run all --agent eu --source-kubeconfig source.kubeconfig',
       'run all --agent eu --source-kubeconfig source.kubeconfig --embedded-nats ./nats',

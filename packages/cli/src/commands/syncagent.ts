@@ -1,17 +1,12 @@
-import { busFlags, flag } from '@kascade/runtime';
 import type { Command } from 'commander';
 import { command } from '../command.ts';
+import { embeddedFlag } from '../embedded-flag.ts';
 import { type SyncagentFlags, syncagentFlags } from '../syncagent/flags.ts';
-
-const embeddedFlag = () =>
-  flag('--embedded-nats <dir>', 'the store of its own nats-server (default: a temporary directory)').conflicts(
-    busFlags().map((other) => other.attributeName()),
-  );
 
 export const syncagentCommand = () =>
   command('syncagent', {
     description: 'stand in for api-syncagent: take its flags, and run every service in one process',
-    flags: [...syncagentFlags(), embeddedFlag()],
+    flags: [...syncagentFlags(), embeddedFlag('the store of its own nats-server (default: a temporary directory)')],
     examples: [
       'syncagent --apiexportendpointslice-ref databases --kcp-kubeconfig kcp.kubeconfig --namespace kcp-system',
     ],
