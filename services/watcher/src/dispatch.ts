@@ -21,7 +21,7 @@ export function lookAt(
   snapshot: Snapshot,
   { shards, requests, queue }: { shards: Shards; requests: Requests; queue: Pick<Queue, 'recheckAt'> },
 ): View | undefined {
-  const view = shards.owns(object) ? snapshot.view(object) : undefined;
+  const view = shards.serves(object) ? snapshot.view(object) : undefined;
   if (!view || !isAdmitted(view) || requests.freezes(view.set?.name)) return undefined;
   const { atRest, code, recheckAt } = assess(view.facts, view.configuration);
   // A burst grows without a word to those who wait for it, so the time may be later than when they last changed.

@@ -63,6 +63,7 @@ export const run: Service = async (context) => {
 
   dispatchChanges(inventory, statusCache, queue);
   exposeMetrics(registry, { tracker, statusCache, failures, recentDeletions, queue, shards });
+  shards.onAssigned = (assigned) => shards.serve(assigned);
   shards.onChange = reconsider;
   shards.note = () => failures.note();
   bus.on('reconnect', () => queue.resend());
@@ -71,13 +72,12 @@ export const run: Service = async (context) => {
   }, warn('an unreadable Outcome is ignored'));
   context.readyWhen(() => {
     if (!tracker.settled || !requests.open) return [...tracker.troubles.values()][0] ?? 'listing';
-    return bus.connected ? (shards.owned.size > 0 ? undefined : 'waiting for its lease') : 'NATS is gone';
+    return bus.connected ? (shards.served.size > 0 ? undefined : 'waiting for its lease') : 'NATS is gone';
   });
 
-  const takePart = async () => {
+  const firstLists = async () => {
     for (const started = Date.now(); !tracker.settled && !signal.aborted && Date.now() - started < FIRST_LISTS_MS; )
       await pause(10, signal);
-    await shards.run();
   };
   const whileLeading = (everyMs: number, task: () => Promise<void>, trouble: string) =>
     repeat(everyMs, signal, async () => (shards.leading ? task() : undefined), warn(trouble));
@@ -89,7 +89,7 @@ export const run: Service = async (context) => {
       requests.replace(all);
       reconsider();
     }),
-    takePart(),
+    shards.run(firstLists()),
     whileLeading(REPORT_EVERY_MS, () => setReporter.report(), 'cannot write a status'),
     whileLeading(REPORT_EVERY_MS, () => requestReporter.report(), 'cannot write a status'),
     whileLeading(

@@ -98,5 +98,5 @@ export function exposeMetrics(
   gauge('kascade_watcher_backlog', 'Objects that wait for their turn or their Outcome', [], () => [
     [{}, queue.backlog],
   ]);
-  gauge('kascade_watcher_shards', 'Shards that this replica serves', [], () => [[{}, shards.owned.size]]);
+  gauge('kascade_watcher_shards', 'Shards that this replica serves', [], () => [[{}, shards.served.size]]);
 }

@@ -1,27 +1,33 @@
 import { digest, FAILURES_ANNOTATION, type ObjectRef, WATCHER_LABEL } from '@kascade/api';
+import { SHARD_COUNT, shardOf } from '@kascade/inventory';
 import { type Client, hasCode, type KubeObject, leaseKind, mirror } from '@kascade/kube';
 import { repeat, type ServiceContext } from '@kascade/runtime';
+import { divide } from './division.ts';
 
-const SHARD_COUNT = 256;
 const RENEW_MS = 2000;
 const LEASE_SECONDS = 8;
 
-/** By workspace and namespace, so that an object and its related objects meet in one replica. */
-const shardOf = ({ workspace, namespace }: ObjectRef) => Number.parseInt(digest([workspace, namespace], 1), 16);
-
 /**
  * Divides the shards among the live replicas. Each renews one Lease, and all work out the same division from the
- * Leases that they see being renewed, by rendezvous hashing. While they disagree a shard may be served twice, which
- * is safe. Only a replica's own clock is used.
+ * Leases that they see being renewed. While they disagree a shard may be served twice, which is safe. Only a replica's
+ * own clock is used.
  */
 export class Shards {
-  owned = new Set<number>();
+  /** This replica's share by the Leases. Until it has joined: the share that it will have. */
+  assigned: ReadonlySet<number> = new Set();
+  /** Those of them that are listed. None until it has joined. */
+  served: ReadonlySet<number> = new Set();
+  /** Called once the Leases have been read, and whenever the share changes. */
+  onAssigned: (shards: ReadonlySet<number>) => void = () => {};
+  /** Called when `served` has changed. */
   onChange: () => void = () => {};
   /** What to tell the other replicas, on this one's Lease. */
   note: () => string | undefined = () => undefined;
   /** When each Lease was last seen to change. Undefined until they have been listed. */
   #seen: Map<string, { resourceVersion: string; at: number; note?: string }> | undefined;
   #members = '';
+  #listed: ReadonlySet<number> = new Set();
+  #joined = false;
   readonly #name: string;
 
   constructor(
@@ -33,13 +39,22 @@ export class Shards {
     this.#name = `kascade-watcher-${digest([context.flags.agent, context.flags.replica], 6)}`;
   }
 
-  owns(object: ObjectRef): boolean {
-    return this.owned.size === SHARD_COUNT || this.owned.has(shardOf(object));
+  serves(object: ObjectRef): boolean {
+    return this.served.size === SHARD_COUNT || this.served.has(shardOf(object));
+  }
+
+  /** Says which shards are listed now. Those that are not assigned are ignored. */
+  serve(shards: ReadonlySet<number>): void {
+    this.#listed = new Set(shards);
+    const served = new Set(this.#joined ? [...this.assigned].filter((shard) => shards.has(shard)) : []);
+    if (served.size === this.served.size && [...served].every((shard) => this.served.has(shard))) return;
+    this.served = served;
+    this.onChange();
   }
 
   /** One replica writes the status of sets and requests. */
   get leading(): boolean {
-    return this.owned.has(0);
+    return this.#joined && this.assigned.has(0);
   }
 
   /** What the other live replicas tell on their Leases. */
@@ -47,8 +62,8 @@ export class Shards {
     return this.#others().flatMap(([, { note }]) => note ?? []);
   }
 
-  /** Takes part until the signal aborts, then hands its shards over at once. */
-  async run(): Promise<void> {
+  /** Reads the Leases at once, joins after `firstLists`, and hands its shards over when the signal aborts. */
+  async run(firstLists: Promise<void>): Promise<void> {
     const { flags, log, signal } = this.context;
     const collection = { ...leaseKind, namespace: flags.agentNamespace };
     const onTrouble = (error: Error) => log.warn({ error: error.message }, 'cannot keep the lease');
@@ -78,7 +93,11 @@ export class Shards {
       mirror({ client, collection, labelSelector: `${WATCHER_LABEL}=${flags.agent}`, signal, onTrouble }, (leases) =>
         this.#see(leases),
       ),
-      repeat(RENEW_MS, signal, renew, onTrouble),
+      firstLists.then(() => {
+        this.#joined = true;
+        this.serve(this.#listed);
+        return repeat(RENEW_MS, signal, renew, onTrouble);
+      }),
       repeat(500, signal, async () => this.#divide(), onTrouble),
     ]);
     await this.service
@@ -115,10 +134,9 @@ export class Shards {
     const members = [serving, ...others].join();
     if (members === this.#members) return;
     this.#members = members;
-    const wins = (shard: number) =>
-      serving && others.every((other) => digest([shard, this.#name]) > digest([shard, other]));
-    this.owned = new Set(Array.from({ length: SHARD_COUNT }, (_, shard) => shard).filter(wins));
-    this.context.log.info({ replicas: others.length + 1, shards: this.owned.size }, 'shards divided');
-    this.onChange();
+    this.assigned = (serving && divide([this.#name, ...others]).get(this.#name)) || new Set();
+    this.context.log.info({ replicas: others.length + 1, shards: this.assigned.size }, 'shards divided');
+    this.serve(this.#listed);
+    this.onAssigned(this.assigned);
   }
 }
