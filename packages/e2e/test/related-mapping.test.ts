@@ -184,8 +184,16 @@ describe.concurrent('origin: source', () => {
     await stage.source.apply(here('key', {}, { key: 'two' }));
     expect((await stage.service.until(there('key'), holding('two'))).metadata.uid).toBe(uid);
 
-    await remove(db('db'));
-    expect(await stage.service.get(there('key'))).toBeUndefined();
+    await stage.service.patch(there('key'), { metadata: { finalizers: ['example.com/slow'] } });
+    await stage.source.delete(db('db'));
+    await stage.service.until(there('key'), (it) => it.metadata.deletionTimestamp);
+    // Only the watcher's memory ties the two now. A new reference in any set has the Databases listed again.
+    const other = await tenant([down({ reference: 'spec.unheardOf' })]);
+    await other.order('db');
+    await settled(other.namespace, 1);
+    expect(await stage.source.get(db('db'))).toBeDefined();
+    await stage.service.patch(there('key'), { metadata: { finalizers: null } });
+    await stage.source.gone(db('db'));
   });
 
   test('makes way when the only primary that is left needs it under another name', async () => {

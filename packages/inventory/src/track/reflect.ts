@@ -60,7 +60,7 @@ function reflectDefinition({ inventory, plan, client, signal, onTrouble }: Refle
   );
 }
 
-/** Keeps a kind's sources from one endpoint up to date, and takes them away when the signal aborts. */
+/** Keeps a kind's sources from one endpoint up to date. They stay when the signal aborts, until a list replaces them. */
 export async function reflectSources(reflection: Reflection, endpoint: string): Promise<void> {
   const { inventory, plan, client, signal } = reflection;
   const { kind } = plan;
@@ -69,7 +69,6 @@ export async function reflectSources(reflection: Reflection, endpoint: string): 
   let needsDefinition = !endpoint;
 
   inventory.setSourceWatch(kind, endpoint, { state: 'pending' });
-  signal.addEventListener('abort', () => inventory.setSourceWatch(kind, endpoint, undefined, []));
   await reflectKind({
     client,
     collection: kind,

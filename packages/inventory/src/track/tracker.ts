@@ -116,6 +116,10 @@ export class Tracker {
         );
       }
       for (const endpoint of this.#endpoints) {
+        // The sources outlast a reflector that is only replaced, since their pairs remember what no list can tell.
+        wanted.set(digest([plan.kind, endpoint]), async (signal) =>
+          signal.addEventListener('abort', () => inventory.setSourceWatch(plan.kind, endpoint, undefined, [])),
+        );
         wanted.set(digest([plan.kind, plan.sourcePaths, plan.keepsWhole, endpoint]), (signal) =>
           reflectSources(
             { ...shared, client: endpoint ? allWorkspaces(sides.source, endpoint) : sides.source, signal },
