@@ -1,24 +1,41 @@
 import { Agent } from './agent.ts';
-import type { Figure, Measure, Sample } from './figure.ts';
+import type { Figure, Measure, Median, Sample } from './figure.ts';
 import { bestConcurrency, floorLatencyMs, floorRates, type Rates } from './floor.ts';
+import { journalSize } from './journal.ts';
 import { createSources, oneAtATimeMs } from './load.ts';
 import { countingRequests } from './requests.ts';
 import { type Site, withSite } from './site.ts';
+import { cpuMsDuring, sum } from './usage.ts';
 
-const SINGLES = 40;
+export const SINGLES = 40;
+const OWN = ['executor', 'watcher', 'nats-server', 'policy'];
+const SERVERS = ['kube-apiserver', 'etcd', 'kcp'];
 
-async function race(site: Site, count: number, concurrency: Rates, countRequests: boolean): Promise<Sample> {
-  const floor = await floorRates(site, count, concurrency);
+/** The CPU time of each process for one object, and that of the servers together. */
+function cpuPerObject(prefix: string, used: Sample, count: number): Sample {
+  const total = (names: string[]) => sum(names.map((name) => used[name] ?? 0));
+  const entries = Object.entries({ ...used, servers: total(SERVERS), own: total(OWN) });
+  return Object.fromEntries(entries.map(([name, ms]) => [`${prefix}.${name}`, ms / count]));
+}
+
+async function drainBoth(agent: Agent, count: number, countRequests: boolean): Promise<Sample> {
+  const items = await createSources(agent.site, count);
+  const createMs = await agent.drainCreationsMs(count);
+  await agent.queueDeletions(items);
+  agent.polls = 0;
+  const drain = () => agent.drainDeletionsMs();
+  const [deleteMs, requests] = countRequests ? await countingRequests(agent.site, drain) : [await drain(), {}];
+  return { create: (count / createMs) * 1000, delete: (count / deleteMs) * 1000, polls: agent.polls, ...requests };
+}
+
+export async function race(site: Site, count: number, concurrency: Rates, countRequests: boolean): Promise<Sample> {
+  const [floor, floorCpu] = await cpuMsDuring(() => floorRates(site, count, concurrency));
   const floorOneMs = await floorLatencyMs(site, SINGLES);
   return Agent.use(site, async (agent) => {
     await agent.suspend();
-    const items = await createSources(site, count);
-    const createMs = await agent.drainCreationsMs(count);
-    await agent.queueDeletions(items);
-    agent.polls = 0;
-    const drain = () => agent.drainDeletionsMs();
-    const [deleteMs, requests] = countRequests ? await countingRequests(site, drain) : [await drain(), {}];
-    const { polls } = agent;
+    const before = await journalSize(agent.stage);
+    const [drains, cpu] = await cpuMsDuring(() => drainBoth(agent, count, countRequests));
+    const after = await journalSize(agent.stage);
 
     await agent.suspend();
     const singles = await createSources(site, SINGLES);
@@ -30,36 +47,62 @@ async function race(site: Site, count: number, concurrency: Rates, countRequests
       floorCreate: floor.create,
       floorDelete: floor.delete,
       floorOneMs,
-      create: (count / createMs) * 1000,
-      delete: (count / deleteMs) * 1000,
+      ...drains,
       oneMs: await oneAtATimeMs(site, singles),
-      polls,
-      ...requests,
+      journalBytes: (after.files - before.files) / count,
+      journalClosedBytes: (after.closed - before.closed) / count,
+      ...cpuPerObject('floorCpu', floorCpu, count),
+      ...cpuPerObject('cpu', cpu, count),
     };
   });
 }
 
 const sampler =
-  (options: Parameters<typeof withSite>[0], count: number): Measure['sample'] =>
+  (options: Parameters<typeof withSite>[0], full: number): Measure['sample'] =>
   ({ runs, size, onSample }) =>
     withSite({ ...options, tenants: size(options.tenants) }, async (site) => {
-      const concurrency = await bestConcurrency(site);
-      for (let run = 0; run < runs; run++) onSample(await race(site, size(count), concurrency, !options.kcp));
+      const count = size(full);
+      const concurrency = await bestConcurrency(site, count);
+      for (let run = 0; run < runs; run++) onSample(await race(site, count, concurrency, !options.kcp));
     });
 
-const rate = (measure: string, ours: number, floor: number): Figure => ({
+export const rate = (measure: string, ours: number, floor: number, atLeast: number): Figure => ({
   measure,
   result: `${ours.toFixed(0)}/s; floor ${floor.toFixed(0)}/s`,
   value: ours / floor,
-  target: { atLeast: 0.6 },
+  target: { atLeast },
 });
 
-const latency = (measure: string, ours: number, floor: number, atMost: number): Figure => ({
+const time = (measure: string, ours: number, floor: number, atMost: number): Figure => ({
   measure,
   result: `${ours.toFixed(1)} ms; floor ${floor.toFixed(1)} ms`,
   value: ours / floor,
   target: { atMost },
 });
+
+/** The rows that both kinds of source have. */
+export function drainFigures(median: Median, from: string, oneAtMost: number): Figure[] {
+  const ms = (name: string) => median(`cpu.${name}`).toFixed(1);
+  const floorCpu = median('floorCpu.servers');
+  return [
+    rate(`Draining ${median('count')} deletions${from}`, median('delete'), median('floorDelete'), 0.65),
+    rate(`Draining ${median('count')} creations${from}`, median('create'), median('floorCreate'), 0.65),
+    time(`One deletion${from}`, median('oneMs'), median('floorOneMs'), oneAtMost),
+    {
+      measure: `Own CPU per object${from}, against the floor's servers`,
+      result: `${ms('own')} ms: ${OWN.map((name) => `${name} ${ms(name)}`).join(', ')}`,
+      value: median('cpu.own') / floorCpu,
+      target: { atMost: 0.33 },
+    },
+    time(`The servers' CPU per object${from}`, median('cpu.servers'), floorCpu, 1.25),
+    {
+      measure: `Journal on disk per object${from}, in KB`,
+      result: `${median('journalBytes').toFixed(0)} B; ${median('journalClosedBytes').toFixed(0)} B with every block closed`,
+      value: median('journalBytes') / 1000,
+      target: { atMost: 3 },
+    },
+  ];
+}
 
 /** Backlogs and single deletions against the floor, on a Kubernetes source. */
 export const drain: Measure = {
@@ -68,9 +111,7 @@ export const drain: Measure = {
     const per = (name: string) => median(name) / median('count');
     const reads = per('itemReads') - per('polls');
     return [
-      rate(`Draining ${median('count')} deletions`, median('delete'), median('floorDelete')),
-      rate(`Draining ${median('count')} creations`, median('create'), median('floorCreate')),
-      latency('One deletion', median('oneMs'), median('floorOneMs'), 3),
+      ...drainFigures(median, '', 3),
       {
         measure: 'Requests per deletion',
         result: `${per('itemWrites').toFixed(2)} writes, ${reads.toFixed(2)} reads, ${per('shared').toFixed(2)} shared`,
@@ -89,8 +130,5 @@ export const drain: Measure = {
 
 export const kcp: Measure = {
   sample: sampler({ tenants: 100, kcp: true }, 1000),
-  figures: (median) => [
-    rate(`Draining ${median('count')} deletions from kcp`, median('delete'), median('floorDelete')),
-    latency('One deletion from kcp', median('oneMs'), median('floorOneMs'), 1.5),
-  ],
+  figures: (median) => drainFigures(median, ' from kcp', 1.5),
 };

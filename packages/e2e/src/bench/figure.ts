@@ -11,10 +11,13 @@ export interface Figure {
   target: { atLeast: number } | { atMost: number };
 }
 
+/** The median of one number over the runs that have it, or NaN. */
+export type Median = (name: string) => number;
+
 export interface Measure {
   /** Takes `runs` samples. `size` scales a number of objects. */
   sample(options: { runs: number; size(count: number): number; onSample(sample: Sample): void }): Promise<void>;
-  figures(median: (name: string) => number, samples: Sample[]): Figure[];
+  figures(median: Median, samples: Sample[]): Figure[];
 }
 
 export const isMet = ({ value, target }: Figure): boolean =>

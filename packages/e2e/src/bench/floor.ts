@@ -1,11 +1,10 @@
 import { inParallel } from './bare.ts';
 import { createSources, deleteSources, type Item, oneAtATimeMs } from './load.ts';
 import type { Site } from './site.ts';
-import { median, timeMs } from './timing.ts';
+import { timeMs } from './timing.ts';
 
 const CONCURRENCIES = [8, 16, 32, 64];
-const PROBE_SIZE = 500;
-const PROBES = 3;
+const MIN_PROBE = 128;
 
 export interface Rates {
   create: number;
@@ -32,18 +31,15 @@ export async function floorRates(site: Site, count: number, concurrency: Rates):
   return { create: (count / createMs) * 1000, delete: (count / deleteMs) * 1000 };
 }
 
-/** The concurrency at which the floor is fastest, for each direction. The first round only warms the servers. */
-export async function bestConcurrency(site: Site): Promise<Rates> {
-  await floorRates(site, PROBE_SIZE, { create: 32, delete: 32 });
-  const tried = CONCURRENCIES.map((level) => ({ level, probes: [] as Rates[] }));
-  for (let round = 0; round < PROBES; round++) {
-    for (const { level, probes } of tried)
-      probes.push(await floorRates(site, PROBE_SIZE, { create: level, delete: level }));
-  }
-  const best = (direction: keyof Rates) =>
-    tried
-      .map(({ level, probes }) => ({ level, rate: median(probes.map((probe) => probe[direction])) }))
-      .reduce((a, b) => (b.rate > a.rate ? b : a)).level;
+/** The concurrency at which the floor drains that many fastest, for each direction, from one short probe of each. */
+export async function bestConcurrency(site: Site, count: number): Promise<Rates> {
+  const probe = (level: number) =>
+    floorRates(site, Math.max(Math.ceil(count / 10), MIN_PROBE), { create: level, delete: level });
+  // Warms the servers.
+  await probe(64);
+  const tried: (Rates & { level: number })[] = [];
+  for (const level of CONCURRENCIES) tried.push({ level, ...(await probe(level)) });
+  const best = (direction: keyof Rates) => tried.reduce((a, b) => (b[direction] > a[direction] ? b : a)).level;
   return { create: best('create'), delete: best('delete') };
 }
 
