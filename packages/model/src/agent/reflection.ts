@@ -27,7 +27,6 @@ function sourceReader(inventory: Inventory, plan: Plan): Reader {
     onChange: ({ before, after }) =>
       inventory.putSource(kind, '', nameOf((after ?? before) as Stored), after && describe(after)),
     onFailure: () => inventory.setSourceWatch(kind, '', FAILED),
-    onStop: () => inventory.setSourceWatch(kind, '', undefined, []),
   };
 }
 

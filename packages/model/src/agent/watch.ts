@@ -10,7 +10,6 @@ export interface Reader {
   onList(all: Stored[], version: string | undefined): void;
   onChange(change: Change): void;
   onFailure?(): void;
-  onStop?(): void;
 }
 
 /** One list-and-watch. Its events come in order, and may be late. */
@@ -42,7 +41,6 @@ export class Watch {
   stop(): void {
     this.#state = 'stopped';
     this.cluster.listeners.delete(this.#hear);
-    this.reader.onStop?.();
   }
 
   lag(ms: number): void {
