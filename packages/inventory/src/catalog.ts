@@ -64,6 +64,8 @@ export interface KindPlan {
   sourcePaths: string[];
   copyPaths: string[];
   returnable: boolean;
+  /** A rewrite reads its objects on the service cluster, to give them their names on the source side. */
+  rewritesOriginals: boolean;
   /** A mapping reads its objects, so both sides keep them whole. */
   keepsWhole: boolean;
 }
@@ -220,6 +222,7 @@ export class Catalog {
           sourcePaths: [],
           copyPaths: [],
           returnable: false,
+          rewritesOriginals: false,
           keepsWhole: false,
         });
     }
@@ -236,6 +239,7 @@ export class Catalog {
         // Only what is returnable is described with its labels, which a selector of namespaces needs too.
         const namespaces = relation.namespace?.selector && plans.get(namespaceKind.kind);
         if (relation.origin === 'service') for (const plan of [related, namespaces]) if (plan) plan.returnable = true;
+        if (relation.origin === 'service' && relation.rewrite && related) related.rewritesOriginals = true;
       }
     }
     return plans;

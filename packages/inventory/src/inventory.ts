@@ -1,4 +1,5 @@
 import { formatPlace, type KindRef, kindKey, type ObjectRef, type Source, sameJson } from '@kascade/api';
+import { NAMESPACE } from '@kascade/rules';
 import { type AgentIdentity, Catalog } from './catalog.ts';
 import type { View } from './graph/view.ts';
 import { placeOf, type ServiceObject, type SourceName } from './objects/describe-copy.ts';
@@ -15,6 +16,7 @@ import {
 import { Table } from './store/table.ts';
 import { TurnTable } from './store/turn-table.ts';
 import { Writer } from './store/writer.ts';
+import { WorkingSet } from './working-set/working-set.ts';
 
 export interface InventoryOptions {
   onKcp?: boolean;
@@ -24,6 +26,8 @@ export interface InventoryOptions {
   withRequest?: (view: View) => View;
   /** May put a mapping off, by giving undefined. Call {@link Inventory.reconsider} when its turn has come. */
   admitMapping?: State['admitMapping'];
+  /** Gives it a {@link WorkingSet}. Without one it holds every object. */
+  partial?: boolean;
 }
 
 export interface ListedSource {
@@ -37,6 +41,7 @@ export interface ListedSource {
  */
 export class Inventory {
   readonly snapshot: Snapshot;
+  readonly workingSet: WorkingSet | undefined;
   /** Called for each object whose facts may have changed. */
   onChange: (object: ObjectRef) => void = () => {};
   readonly #state: State;
@@ -49,6 +54,7 @@ export class Inventory {
       now = Date.now,
       withRequest = (view) => view,
       admitMapping = (_, evaluate) => evaluate(),
+      partial = false,
     }: InventoryOptions = {},
   ) {
     const identity = { agent, agentNamespace };
@@ -63,12 +69,15 @@ export class Inventory {
       withRequest,
       admitMapping,
     };
-    this.#writer = new Writer(this.#state, (object) => this.onChange(object));
+    const announce = (object: ObjectRef) => this.onChange(object);
+    this.#writer = new Writer(this.#state, announce);
+    this.workingSet = partial ? new WorkingSet(this.#state, this.#writer, announce) : undefined;
     this.snapshot = new Snapshot(this.#state);
   }
 
   configure(catalog: Catalog): void {
     this.#writer.configure(catalog);
+    this.workingSet?.noteCatalog();
   }
 
   /** With `all`, these replace what the endpoint showed of the kind. Undefined for `watch` means that it has ended. */
@@ -100,6 +109,7 @@ export class Inventory {
   putSource(kind: KindRef, endpoint: string, name: SourceName, source: Source | undefined): void {
     const store = this.#storeOf(kind);
     if (store) this.#writer.putSource(store, endpoint, name, source);
+    if (kindKey(kind) === NAMESPACE) this.workingSet?.noteSurroundings();
   }
 
   putServiceObject(kind: KindRef, object: ServiceObject): void {
@@ -130,6 +140,11 @@ export class Inventory {
     if (this.#state.catalog.compiled.size > 0) this.snapshot.view(object);
   }
 
+  /** See {@link WorkingSet.complete}. */
+  complete(object: ObjectRef): boolean {
+    return this.workingSet?.complete(object) ?? true;
+  }
+
   /** Kascade deleted this copy itself, so its absence will be no loss. */
   noteDeleted(object: ObjectRef, uid: string): void {
     const store = this.#storeOf(object);
@@ -142,7 +157,9 @@ export class Inventory {
     const changed = [...changes].filter(([name, workspace]) => !sameJson(workspace, bindings?.get(name, endpoint)));
     for (const [name, workspace] of changed) bindings?.set(name, endpoint, workspace);
     const names = new Set(changed.map(([name]) => name));
-    if (names.size > 0) this.#writer.refreshAll(({ workspace }) => names.has(workspace));
+    if (names.size === 0) return;
+    this.#writer.refreshAll(({ workspace }) => names.has(workspace));
+    this.workingSet?.noteSurroundings();
   }
 
   /** `heard`: every endpoint has answered or failed once. `unlisted` have yet to tell their workspaces. */

@@ -53,7 +53,9 @@ export function statusOf(store: Store): KindStatus {
     service,
     counterparts,
     sources,
-    pending: [...counterparts.map(({ watch }) => watch), ...sources.values()].some(({ state }) => state === 'pending'),
+    pending:
+      store.relisting ||
+      [...counterparts.map(({ watch }) => watch), ...sources.values()].some(({ state }) => state === 'pending'),
     problems: [
       ...[...sources.values()].flatMap((watch) => problemOf(kind, 'source', watch)),
       ...serviceProblems(counterparts),

@@ -5,7 +5,7 @@ import { Catalog } from '../src/catalog.ts';
 import { Inventory } from '../src/inventory.ts';
 import { describeSource } from '../src/objects/describe-source.ts';
 import { joinEntries, linkEntries, markEntries } from '../src/objects/marks.ts';
-import { listedServiceObject, listedSource } from '../src/track/reflect.ts';
+import { serviceSink, sourceSink } from '../src/sink.ts';
 
 const identity = { agent: 'east', agentNamespace: 'kascade-system' };
 const databaseKind = { apiVersion: 'example.com/v1', kind: 'Database' };
@@ -48,10 +48,10 @@ async function feed(related, options = {}, spec = {}) {
       annotations: { [WORKSPACE_ANNOTATION]: object.workspace },
     };
     const whole = build(object, { ...own, ...metadata }, spec);
-    inventory.putSource(object, ENDPOINT, object, listedSource(identity.agent, planOf(object), ENDPOINT, whole).source);
+    inventory.putSource(object, ENDPOINT, object, sourceSink(inventory, planOf(object), ENDPOINT).reduce(whole).source);
   };
   const placed = (kind, place, metadata = {}, spec = {}) =>
-    inventory.putServiceObject(kind, listedServiceObject(identity.agent, planOf(kind), build(place, metadata, spec)));
+    inventory.putServiceObject(kind, serviceSink(inventory, planOf(kind), kind).reduce(build(place, metadata, spec)));
   /** A copy that was written from a source with this spec. */
   const copy = (object, place, spec = {}, marks = {}, provenance = {}) => {
     const written = describeSource(identity.agent, object, build(object, {}, spec));

@@ -18,7 +18,7 @@ export { mayReferTo, usesFor, usesOf } from './graph/uses.ts';
 export { inheritsFinalizer } from './inheritance.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { namespaceKind, namespaceLabelKeysOf, pickLabels } from './namespace-selector.ts';
-export { isReservedNamespace, placeOf, sharedOriginOf } from './naming.ts';
+export { isReservedNamespace, isTenantsPlace, placeOf, sharedOriginOf } from './naming.ts';
 export { type Dependency, dependenciesOf, isOrdered, parseDependsOn, shareTenant } from './order/depends-on.ts';
 export { type Rank, rankOf } from './order/rank.ts';
 export { goesAhead, type Turn, turnOf } from './order/turns.ts';
@@ -34,6 +34,7 @@ export {
   matchesRule,
   matchesWorkspace,
   matchingResource,
+  maySelect,
   namesKind,
   oamLabels,
   policyOf,
@@ -47,5 +48,5 @@ export {
 } from './selection.ts';
 export { formatOrigin } from './settings.ts';
 export { type Assessment, assess, isOutOfSync } from './sync-status.ts';
-export { areStrangers } from './tenancy.ts';
+export { areStrangers, givesTenantsOwnNamespaces } from './tenancy.ts';
 export { configurationWarnings } from './warnings.ts';

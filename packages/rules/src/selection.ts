@@ -9,6 +9,7 @@ import {
   type Relation,
   type Resource,
   type RuleSelector,
+  type Source,
 } from '@kascade/api';
 import { belongingOf } from './belonging.ts';
 import { namespaceKind, namespaceLabelKeysOf, namespaceLabelsFor } from './namespace-selector.ts';
@@ -78,19 +79,20 @@ export const matchesFacts = (selector: RuleSelector, facts: Facts): boolean =>
 export const resourcesOfKind = (spec: CopySetSpec, kind: KindRef): Resource[] =>
   spec.resources.filter((resource) => resource.kind === kind.kind && kindKey(resource) === kindKey(kind));
 
-type Selectable = Located & Pick<Facts, 'source' | 'copy' | 'controller' | 'namespaceLabels'>;
+type Matchable = Located & Pick<Facts, 'copy' | 'namespaceLabels'> & { source?: Pick<Source, 'policy'> };
+type Selectable = Matchable & Pick<Facts, 'source' | 'controller'>;
 
 const isPathUnknown = ({ object, workspacePath }: Located): boolean =>
   object.workspace !== '' && workspacePath === undefined;
 
 /** Guarantee 3. Labels that are not known take no copy away, and give none. */
-function matchesNamespace(selector: LabelSelector, subject: Selectable): boolean {
+function matchesNamespace(selector: LabelSelector, subject: Matchable): boolean {
   const labels = namespaceLabelsFor(selector, subject);
   return labels ? matchesLabels(selector, labels) : subject.copy !== undefined && !subject.copy.marks.state;
 }
 
 /** `namespaces` and `namespaceSelector` do not apply to a cluster-scoped source. */
-function includes({ namespaces, namespaceSelector, workspaces, selector }: Resource, subject: Selectable): boolean {
+function includes({ namespaces, namespaceSelector, workspaces, selector }: Resource, subject: Matchable): boolean {
   const { object, source, copy } = subject;
   // Guarantee 3. A path that is not known deselects nothing.
   const keepsItsCopy = copy !== undefined && isPathUnknown(subject);
@@ -103,7 +105,7 @@ function includes({ namespaces, namespaceSelector, workspaces, selector }: Resou
   );
 }
 
-function excludes({ exclude }: Resource, subject: Selectable): boolean {
+function excludes({ exclude }: Resource, subject: Matchable): boolean {
   if (!exclude) return false;
   // Nor does a path that is not known get a source a copy.
   const anywhere = !subject.copy && isPathUnknown(subject) && { workspaces: undefined };
@@ -111,8 +113,21 @@ function excludes({ exclude }: Resource, subject: Selectable): boolean {
 }
 
 /** The first entry of `resources` whose selectors take the source. */
-export const matchingResource = (spec: CopySetSpec, subject: Selectable): Resource | undefined =>
+export const matchingResource = (spec: CopySetSpec, subject: Matchable): Resource | undefined =>
   resourcesOfKind(spec, subject.object).find((it) => includes(it, subject) && !excludes(it, subject));
+
+/** Whether an entry takes the source, or may once its workspace's path and its Namespace's labels are known. */
+export function maySelect(spec: CopySetSpec, subject: Matchable): boolean {
+  const isPathKnown = !isPathUnknown(subject);
+  return resourcesOfKind(spec, subject.object).some((resource) => {
+    const known = {
+      ...resource,
+      workspaces: isPathKnown ? resource.workspaces : undefined,
+      namespaceSelector: namespaceLabelsFor(resource.namespaceSelector ?? {}, subject) && resource.namespaceSelector,
+    };
+    return includes(known, subject) && !(isPathKnown && excludes(known, subject));
+  });
+}
 
 /** The entry that selects the source: the first that matches, unless the source belongs to its cluster. */
 export const selectingResource = (spec: CopySetSpec, subject: Selectable): Resource | undefined =>

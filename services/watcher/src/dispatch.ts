@@ -1,5 +1,5 @@
 import { kindKey, type ObjectRef, objectKey } from '@kascade/api';
-import type { Inventory, Snapshot, View } from '@kascade/inventory';
+import type { Inventory, View } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
 import type { Queue } from './queue.ts';
 import type { Requests } from './requests.ts';
@@ -18,10 +18,10 @@ export function isAdmitted({ set, facts }: View): boolean {
 /** What this replica should observe of an object now, if anything. */
 export function lookAt(
   object: ObjectRef,
-  snapshot: Snapshot,
+  inventory: Inventory,
   { shards, requests, queue }: { shards: Shards; requests: Requests; queue: Pick<Queue, 'recheckAt'> },
 ): View | undefined {
-  const view = shards.serves(object) ? snapshot.view(object) : undefined;
+  const view = shards.serves(object) && inventory.complete(object) ? inventory.snapshot.view(object) : undefined;
   if (!view || !isAdmitted(view) || requests.freezes(view.set?.name)) return undefined;
   const { atRest, code, recheckAt } = assess(view.facts, view.configuration);
   // A burst grows without a word to those who wait for it, so the time may be later than when they last changed.
@@ -37,6 +37,8 @@ export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, 
     const batch = changed;
     changed = new Map();
     for (const [key, object] of batch) {
+      // It may seem to be at rest only for want of something that was passed over.
+      inventory.complete(object);
       const assessment = statusCache.record(key, inventory.snapshot.view(object));
       queue.recheckAt(object, assessment?.recheckAt);
       queue.offer(key, object, assessment?.atRest ?? true);

@@ -6,6 +6,7 @@ import { pause, repeat, type Service } from '@kascade/runtime';
 import { dispatchChanges, lookAt } from './dispatch.ts';
 import { FailureEvents } from './failure-events.ts';
 import { Failures } from './failures.ts';
+import { holdShare } from './hold-share.ts';
 import { MappingTurns } from './mapping-turns.ts';
 import { exposeMetrics } from './metrics.ts';
 import { Publisher } from './publisher.ts';
@@ -35,6 +36,7 @@ export const run: Service = async (context) => {
   const mappingTurns = new MappingTurns((object) => inventory.reconsider(object));
   const inventory: Inventory = new Inventory(flags, {
     onKcp: Boolean(sides.endpointSlice),
+    partial: true,
     withRequest: (view): View => requests.attach(view),
     admitMapping: (object, evaluate) => mappingTurns.admit(object, evaluate),
   });
@@ -49,7 +51,7 @@ export const run: Service = async (context) => {
     publisher: new Publisher(bus, context),
     log,
     maxInFlight: flags.maxInFlight,
-    look: (object) => lookAt(object, inventory.snapshot, { shards, requests, queue }),
+    look: (object) => lookAt(object, inventory, { shards, requests, queue }),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
     onDue: (object) => inventory.reconsider(object),
   });
@@ -63,7 +65,7 @@ export const run: Service = async (context) => {
 
   dispatchChanges(inventory, statusCache, queue);
   exposeMetrics(registry, { tracker, statusCache, failures, recentDeletions, queue, shards });
-  shards.onAssigned = (assigned) => shards.serve(assigned);
+  const firstShare = holdShare(inventory, shards, context);
   shards.onChange = reconsider;
   shards.note = () => failures.note();
   bus.on('reconnect', () => queue.resend());
@@ -84,7 +86,7 @@ export const run: Service = async (context) => {
   const collection = { ...syncRequestKind, namespace: flags.agentNamespace };
 
   await Promise.all([
-    tracker.run(signal),
+    firstShare.then(() => tracker.run(signal)),
     mirror({ client: service, collection, signal, onTrouble: warn('cannot watch') }, (all) => {
       requests.replace(all);
       reconsider();

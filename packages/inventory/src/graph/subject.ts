@@ -36,7 +36,10 @@ export function visibilityOf(state: State, store: Store, name: string): Visibili
 const selectedNamespaces = ({ catalog, stores }: State): Store | undefined =>
   catalog.namespaceLabelKeys.length > 0 ? stores.get(namespaceKind.kind) : undefined;
 
-function namespaceLabelsOf(state: State, { workspace, namespace }: ObjectRef): Facts['namespaceLabels'] {
+export function namespaceLabelsOf(
+  state: State,
+  { workspace, namespace }: Pick<ObjectRef, 'workspace' | 'namespace'>,
+): Facts['namespaceLabels'] {
   const source = selectedNamespaces(state)?.pairs.get(spaceOf({ workspace, namespace: '' }), namespace)?.source;
   return source && pickLabels(source.policy.labels, state.catalog.namespaceLabelKeys);
 }

@@ -15,7 +15,7 @@ import {
 import { dependsOnEdges, resolveDependency } from '../graph/order.ts';
 import { recordedPrimary, usedBy } from '../graph/related.ts';
 import { configurationOf, subjectOf, unbindingSince } from '../graph/subject.ts';
-import { unorderedViewOf, wantedPlace } from '../graph/view.ts';
+import { unorderedViewOf } from '../graph/view.ts';
 import { keys } from './keys.ts';
 import { needsOf } from './needs.ts';
 import { standingAsksOf } from './standing-asks.ts';
@@ -120,8 +120,7 @@ export function* keysOf(state: State, store: Store, pair: Pair): Iterable<string
   const sentFor = recordedPrimary(pair);
   if (sentFor) yield keys.sentFor(sentFor);
   if (source?.controlledBy) yield keys.controlledBy(source.controlledBy.uid);
-  const place = wantedPlace(state, store, pair);
-  if (place) yield keys.wants(object, place);
+  if (pair.wants) yield keys.wants(object, pair.wants);
   if (source?.protected && unbindingSince(state, store, object)) yield keys.claimedIn(object.workspace);
 
   if (copy?.owners) yield* [copy.place.namespace, ''].map(keys.ownedIn);

@@ -88,6 +88,8 @@ export interface Pair {
   readonly order: Ordered | undefined;
   /** Set while it is coming or going in an order. */
   readonly seat: Seat | undefined;
+  /** Where its copy would go, while it is to get one. */
+  readonly wants: Place | undefined;
   /** Where it is entered in the index. */
   readonly keys: readonly string[];
 }
@@ -118,6 +120,8 @@ export interface Store {
   plural: string | undefined;
   /** Its CRD on the source is being deleted. */
   terminating: boolean;
+  /** Objects that were passed over are being read, since a set may have come to need them. */
+  relisting: boolean;
   /** By endpoint, then by {@link sourceKey}. A workspace that is on the move is shown by two endpoints. */
   readonly shown: Table<Source>;
   /** The service cluster's objects by {@link placeGroup}, then by name. */
@@ -227,6 +231,7 @@ export const emptyPair = (object: ObjectRef): Pair => ({
   primary: undefined,
   order: undefined,
   seat: undefined,
+  wants: undefined,
   keys: NONE,
 });
 
@@ -237,6 +242,7 @@ export const emptyStore = (kind: KindRef): Store => ({
   serviceWatch: { state: 'pending' },
   plural: undefined,
   terminating: false,
+  relisting: false,
   shown: new Table(),
   placed: new Table(),
   pairs: new Table(),

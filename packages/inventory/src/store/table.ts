@@ -32,6 +32,14 @@ export class Table<Value> {
     return rows ? [...(rows.values() as Iterable<Value>)] : [];
   }
 
+  names(group: string): string[] {
+    return Array.from(this.entries(group), ([name]) => name);
+  }
+
+  size(group: string): number {
+    return this.base ? this.names(group).length : (this.#groups.get(group)?.size ?? 0);
+  }
+
   first(group: string): Value | undefined {
     if (!this.base) return this.#groups.get(group)?.values().next().value;
     const [entry] = this.entries(group);

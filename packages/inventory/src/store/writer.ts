@@ -5,6 +5,7 @@ import { containersAround, contentsOf } from '../graph/containers.ts';
 import { dependentsOf, reachedFrom } from '../graph/order.ts';
 import { recordedPrimary, referrersOf, relatedCandidates } from '../graph/related.ts';
 import { askersOf } from '../graph/strangers.ts';
+import { wantedPlace } from '../graph/view.ts';
 import { placeOf, type ServiceObject, type SourceName } from '../objects/describe-copy.ts';
 import { keysOf, orderOf, primaryOf } from './derive.ts';
 import { findingsOf } from './findings.ts';
@@ -118,6 +119,13 @@ export class Writer {
     this.refresh(store, name);
   }
 
+  /** Takes away a source that is still there, so its leaving the inventory must say nothing about it. */
+  evictSource(store: Store, endpoint: string, name: SourceName): void {
+    const pair = store.pairs.get(spaceOf(name), name.name);
+    if (pair) store.pairs.set(spaceOf(name), name.name, { ...pair, history: {} });
+    this.putSource(store, endpoint, name, undefined);
+  }
+
   /** Undefined empties the place. */
   putServiceObject(store: Store, place: Place, object: ServiceObject | undefined): void {
     const previous = placedAt(store, place);
@@ -208,6 +216,7 @@ export class Writer {
     pair.findings = findingsOf(state, store, pair);
     pair.primary = primaryOf(state, store, pair);
     Object.assign(pair, orderOf(state, pair));
+    pair.wants = wantedPlace(state, store, pair);
     const pointsAt = [...keysOf(state, store, pair)];
     pair.keys = pointsAt.length > 0 ? pointsAt : NONE;
     const isEmpty = !source && tied.length === 0 && !history.deletedOutright && !this.#isShown(store, name);

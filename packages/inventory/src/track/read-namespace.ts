@@ -4,8 +4,8 @@ import { NAMESPACE } from '@kascade/rules';
 import type { AgentIdentity, Catalog, KindPlan } from '../catalog.ts';
 import { Inventory } from '../inventory.ts';
 import { bindingKind, describeBinding } from '../objects/describe-binding.ts';
+import { serviceSink, sourceSink } from '../sink.ts';
 import type { Snapshot } from '../snapshot.ts';
-import { listedServiceObject, listedSource } from './reflect.ts';
 import { listedAs, servedTypeOf } from './served-version.ts';
 
 export interface NamespaceRead {
@@ -31,7 +31,7 @@ async function readWorkspace(inventory: Inventory, { client, endpoint }: Namespa
 }
 
 async function readSources(inventory: Inventory, read: NamespaceRead, plan: KindPlan, name?: string) {
-  const { identity, source, onKcp } = read;
+  const { source, onKcp } = read;
   const { client, endpoint, namespace } = source;
   const type = client && (await servedTypeOf(client, plan.kind));
   // kcp answers 403 for a kind whose claim is not accepted.
@@ -41,21 +41,20 @@ async function readSources(inventory: Inventory, read: NamespaceRead, plan: Kind
     (await client
       .list({ ...type, namespace }, { fieldSelector: name && named(name) })
       .catch((error) => (isUnclaimed(error) ? undefined : Promise.reject(error))));
-  const all = objects?.map((object) => listedSource(identity.agent, plan, endpoint, object));
-  inventory.setSourceWatch(plan.kind, endpoint, type && all ? listedAs(plan.kind, type) : { state: 'missing' }, all);
+  const sink = sourceSink(inventory, plan, endpoint);
+  sink.setWatch(type && objects ? listedAs(plan.kind, type) : { state: 'missing' }, objects?.map(sink.reduce));
 }
 
 async function readCopies(inventory: Inventory, read: NamespaceRead, plan: KindPlan, own: KindRef) {
   const { identity, service, withAsks } = read;
-  const { kind } = plan;
   const { client, namespace, linked } = service;
   const type = await servedTypeOf(client, own);
   const labels = Object.entries({ [linkKeys.agentLabel]: identity.agent, ...linked }).filter(([, value]) => value);
   const metadataOnly = !plan.keepsWhole && !(withAsks && plan.copyPaths.length > 0);
   const options = { labelSelector: labels.map((label) => label.join('=')).join(), metadataOnly };
   const objects = type ? await client.list({ ...type, namespace }, options) : [];
-  const all = objects.map((object) => listedServiceObject(identity.agent, plan, object, own));
-  inventory.setServiceWatch(kind, type ? listedAs(own, type) : { state: 'missing' }, all, own);
+  const sink = serviceSink(inventory, plan, own);
+  sink.setWatch(type ? listedAs(own, type) : { state: 'missing' }, objects.map(sink.reduce));
 }
 
 async function readScopes(inventory: Inventory, { source, service }: NamespaceRead, { kind, serviceKinds }: KindPlan) {

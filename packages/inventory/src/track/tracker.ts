@@ -111,8 +111,9 @@ export class Tracker {
     for (const plan of this.#plans().values()) {
       const shared = { inventory, plan, onTrouble: (problem: string) => options.onTrouble?.(problem) };
       for (const { kind } of plan.serviceKinds) {
-        wanted.set(digest([plan.kind, kind, plan.copyPaths, plan.returnable, plan.keepsWhole]), (signal) =>
-          reflectServiceObjects({ ...shared, client: sides.service, signal }, kind),
+        wanted.set(
+          digest([plan.kind, kind, plan.copyPaths, plan.returnable, plan.rewritesOriginals, plan.keepsWhole]),
+          (signal) => reflectServiceObjects({ ...shared, client: sides.service, signal }, kind),
         );
       }
       for (const endpoint of this.#endpoints) {

@@ -1,11 +1,11 @@
-import { type Facts, kindKey, type ObjectRef } from '@kascade/api';
+import { type Facts, type KindRef, kindKey, type ObjectRef } from '@kascade/api';
 import { edgesOf } from '../case.ts';
 
 export const NAMESPACE = 'Namespace';
 export const DEFINITION = 'CustomResourceDefinition.apiextensions.k8s.io';
 
 /** Deleting one of these takes everything in it along. */
-export const isContainer = (object: ObjectRef): boolean => [NAMESPACE, DEFINITION].includes(kindKey(object));
+export const isContainer = (kind: KindRef): boolean => [NAMESPACE, DEFINITION].includes(kindKey(kind));
 
 /** Deleting a container's source deletes this object's source too. */
 export const goesTogether = (container: ObjectRef, content: ObjectRef): boolean =>
