@@ -13,6 +13,7 @@ import { afterCopy, afterSource } from './history.ts';
 import { keys, keysFor } from './keys.ts';
 import { evaluationOf } from './mapped.ts';
 import { relatedEvaluationOf } from './mapped-related.ts';
+import { shareValues } from './share.ts';
 import {
   emptyPair,
   emptyStore,
@@ -209,9 +210,11 @@ export class Writer {
     const source = endpoint === undefined ? undefined : store.shown.get(endpoint, sourceKey(name));
     const copy = tied.find((it) => it.copy)?.copy;
     const occupant = tied.find((it) => it.occupant)?.occupant;
+    if (source && copy) shareValues(source, copy);
     const history = afterCopy({ ...before, history: afterSource(before, source, state.now()) }, copy);
 
-    const pair = { ...before, source, tied, copy, occupant, history };
+    // An array that has grown keeps room for sixteen more, and a slice has none.
+    const pair = { ...before, source, tied: tied === before.tied ? tied : tied.slice(), copy, occupant, history };
     pair.mapped = evaluationOf(state, store, pair) ?? relatedEvaluationOf(state, store, pair);
     pair.findings = findingsOf(state, store, pair);
     pair.primary = primaryOf(state, store, pair);
