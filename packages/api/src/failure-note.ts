@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** The objects of one set that fail with one code. `objects` may list only some of them. */
-const FailureGroup = z.object({
+export const FailureGroup = z.object({
   set: z.string(),
   code: z.string(),
   count: z.int(),
@@ -9,7 +9,7 @@ const FailureGroup = z.object({
 });
 export type FailureGroup = z.infer<typeof FailureGroup>;
 
-/** On a watcher replica's Lease: the failures that only this replica knows of, as a JSON list of groups. */
+/** On a Lease, for watchers that know no summaries: the failures that only its replica knows of, as a JSON list of groups. */
 export const FAILURES_ANNOTATION = 'kascade.dev/failures';
 
 /** A note that is damaged says nothing. Its replica writes it anew at the next renewal. */

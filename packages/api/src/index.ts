@@ -100,6 +100,15 @@ export { type CodeAndData, type Coded, coded, type OutcomeCode, resultOfCode, wo
 export { ReasonCode, RemovalCause } from './reason.ts';
 export { LabelSelector, RuleSelector } from './selectors.ts';
 export {
+  CUT_OFF_ANNOTATION,
+  parseShardSummary,
+  type SetFindings,
+  type SetSummary,
+  type SetTotals,
+  type ShardSummary,
+  SUMMARY_ANNOTATION,
+} from './shard-summary.ts';
+export {
   MAX_REQUEST_TARGETS,
   Requested,
   SyncRequestSpec,

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import { linkKeys } from '@kascade/api';
+import { linkKeys, markKeys } from '@kascade/api';
 import { serviceNames, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { configMap, configMapKind, Stage } from '../src/index.ts';
+import { configMap, configMapKind, Stage, secretKind } from '../src/index.ts';
 
 const SHARDS = 256;
 const replicasOf = (service) => [1, 2, 3].map((index) => `${service}-${index}`);
@@ -46,6 +46,41 @@ test('with three replicas of each service, every one does work', async () => {
   expect(await worked()).not.toContain(0);
 });
 
+test('counts, a request, a budget and a drain take in the objects of all shards', async () => {
+  const some = namespaces.slice(0, 12);
+  const labels = { selected: 'yes' };
+  await stage.applySet('spread', {
+    resources: [{ ...secretKind, namespaces: some, selector: { matchLabels: labels } }],
+    deletionBudget: { max: 2, per: '1h' },
+  });
+  const status = () => expect.poll(() => stage.status('spread'));
+  const sources = some.map((namespace) => ({ ...secretKind, metadata: { name: 'key', namespace, labels } }));
+  const copies = () => stage.service.client.list(secretKind, { labelSelector: `${markKeys.setLabel}=spread` });
+  await Promise.all(sources.map(stage.source.apply));
+  await status().toMatchObject({ synced: 12 });
+  await Promise.all(
+    sources.slice(0, 8).map((it) => stage.source.patch(it, { metadata: { labels: { selected: 'no' } } })),
+  );
+  await status().toMatchObject({ synced: 4, stray: 8 });
+
+  expect(await stage.request({ set: 'spread', prune: true })).toMatchObject({
+    phase: 'Held',
+    total: 8,
+    done: 2,
+    held: 6,
+  });
+  await status().toMatchObject({ held: 6, budget: { exhausted: true } });
+  for (const watcher of replicasOf('watcher'))
+    await expect.poll(() => stage.metric(watcher, 'kascade_budget_holds', 'spread')).toBe(6);
+  expect(await stage.kascade(['approve', '--set', 'spread', '--all', '--yes'])).toMatchObject({ code: 0 });
+  await status().not.toHaveProperty('budget');
+  expect((await copies()).filter(({ metadata }) => !metadata.deletionTimestamp)).toHaveLength(4);
+
+  await stage.service.delete(stage.set('spread'));
+  await stage.service.gone(stage.set('spread'));
+  for (const source of sources.slice(8)) expect((await stage.source.get(source))?.metadata.finalizers).toBeUndefined();
+});
+
 test("a killed watcher's shards are served again, with the deletions that it missed", async () => {
   const sources = await copyEverywhere('doomed');
   await stage.stop('watcher-1', 'SIGKILL');
@@ -55,7 +90,8 @@ test("a killed watcher's shards are served again, with the deletions that it mis
   expect((await Promise.all(sources.map(stage.service.get))).filter(Boolean)).toEqual([]);
 
   const leases = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', namespace: stage.agentNamespace };
-  const holders = async () => (await stage.service.client.list(leases)).map(({ spec }) => spec.holderIdentity).sort();
+  const holders = async () =>
+    (await stage.service.client.list(leases)).flatMap(({ spec }) => spec?.holderIdentity ?? []).sort();
   await expect.poll(holders).toEqual(['watcher-2', 'watcher-3']);
 });
 

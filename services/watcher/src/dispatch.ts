@@ -1,9 +1,9 @@
 import { kindKey, type ObjectRef, objectKey } from '@kascade/api';
-import type { Inventory, View } from '@kascade/inventory';
+import { type Inventory, type Snapshot, shardOf, type View } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
 import type { Queue } from './queue.ts';
-import type { Requests } from './requests.ts';
-import type { Shards } from './shards.ts';
+import type { Requests } from './requests/requests.ts';
+import type { Shards } from './shards/shards.ts';
 import type { StatusCache } from './status-cache.ts';
 
 /** Nothing is written for a set until its finalizer and its status guarantee that it will be cleaned up. */
@@ -30,23 +30,43 @@ export function lookAt(
   return atRest || code === 'awaits-lists' || code === 'awaits-mapping' ? undefined : requests.attach(view);
 }
 
-/** Carries the inventory's changes to the status cache and the queue, once per turn of the event loop. */
-export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, queue: Queue): void {
+function objectsIn(snapshot: Snapshot): ObjectRef[] {
+  // One that is yet to be sent back has neither source nor copy, and only shows among the views.
+  if ([...snapshot.catalog.plans().values()].some(({ returnable }) => returnable))
+    return snapshot.views().map(({ facts }) => facts.object);
+  return snapshot.kinds().flatMap(({ kind }) => snapshot.seen(kind).map(({ object }) => object));
+}
+
+/**
+ * Carries the changes of served objects to the status cache and the queue, once per turn of the event loop. A change of
+ * the served shards is carried at once, so that no summary names a shard that it has not counted.
+ */
+export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, queue: Queue, shards: Shards): void {
   let changed = new Map<string, ObjectRef>();
   const flush = () => {
     const batch = changed;
     changed = new Map();
     for (const [key, object] of batch) {
+      const isServed = shards.serves(object);
       // It may seem to be at rest only for want of something that was passed over.
-      inventory.complete(object);
-      const assessment = statusCache.record(key, inventory.snapshot.view(object));
+      if (isServed) inventory.complete(object);
+      const assessment = statusCache.record(key, isServed ? inventory.snapshot.view(object) : undefined);
       queue.recheckAt(object, assessment?.recheckAt);
       queue.offer(key, object, assessment?.atRest ?? true);
     }
     queue.pump();
   };
   inventory.onChange = (object) => {
+    if (!shards.serves(object)) return;
     if (changed.size === 0) setImmediate(flush);
     changed.set(objectKey(object), object);
+  };
+  shards.onChange = (before) => {
+    const hasGained = [...shards.served].some((shard) => !before.has(shard));
+    for (const [key, { object }] of statusCache.unsettled) if (!shards.serves(object)) changed.set(key, object);
+    for (const object of hasGained ? objectsIn(inventory.snapshot) : [])
+      if (shards.serves(object) && !before.has(shardOf(object))) changed.set(objectKey(object), object);
+    statusCache.keepOnly(shards.served);
+    flush();
   };
 }

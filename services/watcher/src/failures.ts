@@ -1,52 +1,63 @@
-import { type FailureGroup, formatObject, parseFailureNote } from '@kascade/api';
+import { type FailureGroup, formatObject } from '@kascade/api';
 import { blocked, type Failure } from './failure.ts';
 import type { Queue } from './queue.ts';
 import type { StatusCache, Unsettled } from './status-cache.ts';
 
 /** A note must fit an annotation, however many objects fail. */
-const MAX_NOTED_OBJECTS = 100;
+const MAX_NOTED_OBJECTS = 50;
+const MAX_NOTED_CAUSES = 200;
 const MAX_NOTED_PER_CAUSE = 10;
 const MAX_NOTED_MESSAGE = 1000;
 
-/** Every replica knows of these, since each sees all objects and all Outcomes. */
+/** These show in the facts or in an Outcome, and the others only in the queue. */
 export const commonFailureOf = ({ failure, problem }: Unsettled): Failure | undefined => failure ?? problem;
 
-function merged(groups: FailureGroup[]): FailureGroup[] {
+export function merged(groups: FailureGroup[]): FailureGroup[] {
   const byCause = new Map<string, FailureGroup>();
   for (const { set, code, count, objects } of groups) {
     const group = byCause.get(`${set} ${code}`) ?? { set, code, count: 0, objects: [] };
     group.count += count;
-    group.objects.push(...objects);
+    for (const object of objects) group.objects.push(object);
     byCause.set(`${set} ${code}`, group);
   }
   return [...byCause.values()];
 }
 
-/**
- * The failing objects of the whole agent. Some failures show only in the queue of the replica that serves the object,
- * so each replica writes a note of those on its Lease, and reads the notes of the others.
- */
+/** For each cause, the highest of several counts that may be of the same objects. Of equal ones, the first. */
+export function greatest(...accounts: FailureGroup[][]): FailureGroup[] {
+  const byCause = new Map<string, FailureGroup>();
+  for (const group of accounts.flatMap(merged)) {
+    const cause = `${group.set} ${group.code}`;
+    if (group.count > (byCause.get(cause)?.count ?? 0)) byCause.set(cause, group);
+  }
+  return [...byCause.values()];
+}
+
+/** For an annotation: each group names at most that many objects. */
+export const shortened = (groups: FailureGroup[], max: number): FailureGroup[] =>
+  groups.slice(0, MAX_NOTED_CAUSES).map((group) => ({
+    ...group,
+    objects: firstObjects([group], Math.min(max, MAX_NOTED_PER_CAUSE)).map(({ object, message }) => ({
+      object,
+      message: message.slice(0, MAX_NOTED_MESSAGE),
+    })),
+  }));
+
+/** The failing objects of the served shards. */
 export class Failures {
   constructor(
     private readonly statusCache: StatusCache,
     private readonly queue: Pick<Queue, 'failureOf' | 'idleReasonOf'>,
-    private readonly notesOfOthers: () => string[],
   ) {}
 
   all(): FailureGroup[] {
-    const known = this.#groups((key, unsettled) => commonFailureOf(unsettled) ?? this.#ownFailureOf(key, unsettled));
-    return merged([...known, ...this.notesOfOthers().flatMap(parseFailureNote)]);
+    return this.#groups((key, unsettled) => commonFailureOf(unsettled) ?? this.#ownFailureOf(key, unsettled));
   }
 
-  /** Undefined if the others have nothing to learn from this replica. */
+  /** For a peer of an older release, which sees all objects and all Outcomes: what it cannot know, if anything. */
   note(): string | undefined {
     const own = this.#groups((key, it) => (commonFailureOf(it) ? undefined : this.#ownFailureOf(key, it)));
-    const share = Math.min(Math.floor(MAX_NOTED_OBJECTS / own.length), MAX_NOTED_PER_CAUSE);
-    const shortened = own.map((group) => ({
-      ...group,
-      objects: firstObjects([group], share).map((it) => ({ ...it, message: it.message.slice(0, MAX_NOTED_MESSAGE) })),
-    }));
-    return own.length > 0 ? JSON.stringify(shortened) : undefined;
+    return own.length > 0 ? JSON.stringify(shortened(own, Math.floor(MAX_NOTED_OBJECTS / own.length))) : undefined;
   }
 
   #ownFailureOf(key: string, { status, waiting }: Unsettled): Failure | undefined {

@@ -4,21 +4,24 @@ import { connectSides, Inventory, Tracker, type View } from '@kascade/inventory'
 import { mirror } from '@kascade/kube';
 import { pause, repeat, type Service } from '@kascade/runtime';
 import { dispatchChanges, lookAt } from './dispatch.ts';
-import { FailureEvents } from './failure-events.ts';
 import { Failures } from './failures.ts';
-import { holdShare } from './hold-share.ts';
 import { MappingTurns } from './mapping-turns.ts';
 import { exposeMetrics } from './metrics.ts';
 import { Publisher } from './publisher.ts';
 import { Queue } from './queue.ts';
-import { RecentDeletions } from './recent-deletions.ts';
-import { RequestReporter } from './request-status.ts';
-import { Requests } from './requests.ts';
-import { raiserOf, SetEvents } from './set-events.ts';
-import { SetReporter } from './set-status.ts';
-import { topicsOf } from './set-topics.ts';
-import { Shards } from './shards.ts';
+import { RequestReporter } from './requests/request-status.ts';
+import { Requests } from './requests/requests.ts';
+import { FailureEvents } from './sets/failure-events.ts';
+import { RecentDeletions } from './sets/recent-deletions.ts';
+import { raiserOf, SetEvents } from './sets/set-events.ts';
+import { SetReporter } from './sets/set-status.ts';
+import { objectTopics, setTopics } from './sets/set-topics.ts';
+import { holdShare } from './shards/hold-share.ts';
+import { Shards } from './shards/shards.ts';
 import { StatusCache } from './status-cache.ts';
+import { Census } from './summaries/census.ts';
+import { Consensus } from './summaries/consensus.ts';
+import { Summaries } from './summaries/summaries.ts';
 
 const REPORT_EVERY_MS = 200;
 const EVENTS_EVERY_MS = 1000;
@@ -53,21 +56,22 @@ export const run: Service = async (context) => {
     maxInFlight: flags.maxInFlight,
     look: (object) => lookAt(object, inventory, { shards, requests, queue }),
     onCopyDeleted: (object, uid) => inventory.noteDeleted(object, uid),
-    onDue: (object) => inventory.reconsider(object),
+    onDue: (object) => shards.serves(object) && inventory.reconsider(object),
   });
-  const failures = new Failures(statusCache, queue, () => shards.notesOfOthers);
+  const summaries = new Summaries(tracker, statusCache, new Failures(statusCache, queue), shards);
+  const census = new Census(tracker, summaries);
   const recentDeletions = new RecentDeletions(flags.deletionBurst);
   const raiseOnSet = raiserOf(service, flags.agent);
   const failureEvents = new FailureEvents(raiseOnSet);
-  const setEvents = new SetEvents(topicsOf(statusCache, recentDeletions), raiseOnSet);
-  const setReporter = new SetReporter(service, tracker, statusCache, failures);
-  const requestReporter = new RequestReporter(service, tracker, statusCache, requests);
+  const setEvents = new SetEvents(setTopics(recentDeletions), raiseOnSet);
+  const objectEvents = new SetEvents(objectTopics(statusCache), raiseOnSet);
+  const setReporter = new SetReporter(service, tracker, census, new Consensus(summaries));
+  const requestReporter = new RequestReporter(service, tracker, statusCache, requests, shards);
 
-  dispatchChanges(inventory, statusCache, queue);
-  exposeMetrics(registry, { tracker, statusCache, failures, recentDeletions, queue, shards });
+  dispatchChanges(inventory, statusCache, queue, shards);
+  exposeMetrics(registry, { tracker, census, recentDeletions, queue, shards });
   const firstShare = holdShare(inventory, shards, context);
-  shards.onChange = reconsider;
-  shards.note = () => failures.note();
+  shards.annotations = () => summaries.annotations();
   bus.on('reconnect', () => queue.resend());
   bus.onOutcome((outcome) => {
     for (const listener of [statusCache, recentDeletions, requestReporter, queue]) listener.noteOutcome(outcome);
@@ -81,8 +85,10 @@ export const run: Service = async (context) => {
     for (const started = Date.now(); !tracker.settled && !signal.aborted && Date.now() - started < FIRST_LISTS_MS; )
       await pause(10, signal);
   };
-  const whileLeading = (everyMs: number, task: () => Promise<void>, trouble: string) =>
-    repeat(everyMs, signal, async () => (shards.leading ? task() : undefined), warn(trouble));
+  const every = (everyMs: number, trouble: string, task: () => unknown) =>
+    repeat(everyMs, signal, async () => void (await task()), warn(trouble));
+  const sets = () => inventory.snapshot.catalog.sets;
+  const failures = () => sets().flatMap((set) => census.of(set).totals?.failures ?? []);
   const collection = { ...syncRequestKind, namespace: flags.agentNamespace };
 
   await Promise.all([
@@ -92,14 +98,14 @@ export const run: Service = async (context) => {
       reconsider();
     }),
     shards.run(firstLists()),
-    whileLeading(REPORT_EVERY_MS, () => setReporter.report(), 'cannot write a status'),
-    whileLeading(REPORT_EVERY_MS, () => requestReporter.report(), 'cannot write a status'),
-    whileLeading(
-      EVENTS_EVERY_MS,
-      () => failureEvents.raise(inventory.snapshot.catalog.sets, failures.all()),
-      'cannot raise an Event',
-    ),
-    whileLeading(EVENTS_EVERY_MS, () => setEvents.raise(inventory.snapshot.catalog.sets), 'cannot raise an Event'),
+    every(REPORT_EVERY_MS, 'cannot summarize', () => summaries.refresh() && shards.renewSoon()),
+    // The leader counts as it reports. The others keep totals that their gauges can fall back on.
+    every(EVENTS_EVERY_MS, 'cannot count', () => shards.leading || census.count()),
+    every(REPORT_EVERY_MS, 'cannot write a status', () => shards.leading && setReporter.report()),
+    every(REPORT_EVERY_MS, 'cannot write a status', () => shards.reporting && requestReporter.report()),
+    every(EVENTS_EVERY_MS, 'cannot raise an Event', () => shards.leading && failureEvents.raise(sets(), failures())),
+    every(EVENTS_EVERY_MS, 'cannot raise an Event', () => shards.leading && setEvents.raise(sets())),
+    every(EVENTS_EVERY_MS, 'cannot raise an Event', () => shards.reporting && objectEvents.raise(sets())),
   ]);
   queue.stop();
   await bus.close();

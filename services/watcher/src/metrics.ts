@@ -1,35 +1,29 @@
+import type { SetTotals } from '@kascade/api';
 import type { SetEntry, Tracker } from '@kascade/inventory';
 import { Gauge, type Registry } from '@kascade/runtime';
-import { countOf, type Failures } from './failures.ts';
+import { countOf } from './failures.ts';
 import type { Queue } from './queue.ts';
-import { readinessOf } from './readiness.ts';
-import { BURST_WINDOW_MINUTES, type RecentDeletions } from './recent-deletions.ts';
-import { exhaustedBudgets } from './set-topics.ts';
-import type { Shards } from './shards.ts';
-import type { Scheduled, StatusCache } from './status-cache.ts';
+import { readinessOf } from './sets/readiness.ts';
+import { BURST_WINDOW_MINUTES, type RecentDeletions } from './sets/recent-deletions.ts';
+import { exhaustedBudgets } from './sets/set-topics.ts';
+import type { Shards } from './shards/shards.ts';
+import type { Census } from './summaries/census.ts';
 
 type Sample = [labels: Record<string, string>, value: number];
 
 interface Measured {
   tracker: Tracker;
-  statusCache: StatusCache;
-  failures: Failures;
+  census: Census;
   recentDeletions: RecentDeletions;
   queue: Queue;
   shards: Shards;
 }
 
-/** A copy whose time has passed waits for something else, such as another copy or an approval. */
-function secondsToNext(scheduled: Scheduled[]): number {
-  const seconds = scheduled.map(({ schedule }) => Math.ceil((Date.parse(schedule.at) - Date.now()) / 1000));
-  return seconds.reduce((least, it) => (it > 0 ? Math.min(least, it) : least), Number.POSITIVE_INFINITY);
-}
+const secondsUntil = (at: number | undefined): number =>
+  at !== undefined && at > Date.now() ? Math.ceil((at - Date.now()) / 1000) : Number.POSITIVE_INFINITY;
 
 /** Every replica reports the whole agent's objects, so take the `max` over replicas. The queue and shards are its own. */
-export function exposeMetrics(
-  registry: Registry,
-  { tracker, statusCache, failures, recentDeletions, queue, shards }: Measured,
-): void {
+export function exposeMetrics(registry: Registry, { tracker, census, recentDeletions, queue, shards }: Measured): void {
   const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]) =>
     new Gauge({
       name,
@@ -44,33 +38,43 @@ export function exposeMetrics(
   const allSets = () => tracker.inventory.snapshot.catalog.sets;
   const gaugeOfSets = (name: string, help: string, measure: (set: SetEntry) => number) =>
     gauge(name, help, ['set'], () => allSets().map((set) => [{ set: set.name }, measure(set)]));
-  const sets = () => [...new Set([...statusCache.tallies()].map(({ set }) => set))];
+  const gaugeOfTotals = (name: string, help: string, labelNames: string[], samples: (totals: SetTotals) => Sample[]) =>
+    gauge(name, help, ['set', ...labelNames], () =>
+      allSets().flatMap((set) => {
+        const { totals } = census.of(set);
+        return (totals ? samples(totals) : []).map(([labels, value]): Sample => [{ set: set.name, ...labels }, value]);
+      }),
+    );
 
-  gauge('kascade_objects', 'Objects by set and standing, such as synced, held or stray', ['set', 'standing'], () =>
-    [...statusCache.tallies()].map(({ set, status, count }) => [{ set, standing: status }, count]),
-  );
-  gauge('kascade_failing_objects', 'Objects that do not converge', ['set'], () => {
-    const all = failures.all();
-    return sets().map((set) => [{ set }, countOf(all.filter((group) => group.set === set))]);
-  });
-  gauge('kascade_failure_causes', 'Objects that do not converge, by the code of the cause', ['set', 'code'], () =>
-    failures.all().map(({ set, code, count }) => [{ set, code }, count]),
-  );
+  // The gauges are collected in this order, so the first counts for all.
   gauge(
     'kascade_oldest_pending_deletion_seconds',
     'Age of the oldest deleted source that is neither released nor held',
     [],
     () => {
-      let oldest = Date.now();
-      for (const { deletedAt, status } of statusCache.unsettled.values()) {
-        if (deletedAt && status !== 'held') oldest = Math.min(oldest, Date.parse(deletedAt));
-      }
-      return [[{}, Math.round((Date.now() - oldest) / 1000)]];
+      census.count();
+      const now = Date.now();
+      return [[{}, Math.max(0, Math.round((now - (census.oldestDeletionAt ?? now)) / 1000))]];
     },
+  );
+  gaugeOfTotals(
+    'kascade_objects',
+    'Objects by set and standing, such as synced, held or stray',
+    ['standing'],
+    ({ objects }) => Object.entries(objects).map(([standing, count]) => [{ standing }, count]),
+  );
+  gaugeOfTotals('kascade_failing_objects', 'Objects that do not converge', [], ({ failures = [] }) => [
+    [{}, countOf(failures)],
+  ]);
+  gaugeOfTotals(
+    'kascade_failure_causes',
+    'Objects that do not converge, by the code of the cause',
+    ['code'],
+    ({ failures = [] }) => failures.map(({ code, count }) => [{ code }, count]),
   );
   gauge('kascade_set_ready', "1 if a set is ready, else 0, with its condition's reason", ['set', 'reason'], () =>
     allSets().map((set) => {
-      const { status, reason } = readinessOf(tracker, set);
+      const { status, reason } = readinessOf(tracker, set, census.of(set));
       return [{ set: set.name, reason }, Number(status === 'True')];
     }),
   );
@@ -79,11 +83,9 @@ export function exposeMetrics(
     "Deletion budgets that are exhausted: the set's own, or its tenants'",
     ({ status }) => exhaustedBudgets(status).length,
   );
-  gaugeOfSets(
-    'kascade_budget_holds',
-    'Copies that an exhausted deletion budget holds',
-    ({ name }) => statusCache.unsettledIn(name).filter(({ hold }) => hold?.budget).length,
-  );
+  gaugeOfTotals('kascade_budget_holds', 'Copies that an exhausted deletion budget holds', [], ({ budgetHolds = 0 }) => [
+    [{}, budgetHolds],
+  ]);
   gaugeOfSets(
     'kascade_recent_deletions',
     `Objects whose copies were deleted, re-created or scheduled in the last ${BURST_WINDOW_MINUTES} minutes`,
@@ -92,8 +94,11 @@ export function exposeMetrics(
   gauge('kascade_deletion_burst_threshold', 'This many recent deletions in one set are a burst', [], () => [
     [{}, recentDeletions.threshold],
   ]);
-  gaugeOfSets('kascade_next_grace_period_end_seconds', 'Time until the next grace period ends, or +Inf', ({ name }) =>
-    secondsToNext(statusCache.scheduledIn(name)),
+  gaugeOfTotals(
+    'kascade_next_grace_period_end_seconds',
+    'Time until the next grace period ends, or +Inf',
+    [],
+    ({ graceEndsAt }) => [[{}, secondsUntil(graceEndsAt)]],
   );
   gauge('kascade_watcher_backlog', 'Objects that wait for their turn or their Outcome', [], () => [
     [{}, queue.backlog],

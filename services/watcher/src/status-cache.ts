@@ -1,6 +1,6 @@
-import { type Counts, type Hold, type ObjectRef, type Outcome, objectKey, type Schedule } from '@kascade/api';
-import type { View } from '@kascade/inventory';
-import { type Assessment, assess, type SyncStatus } from '@kascade/rules';
+import { type Hold, type ObjectRef, type Outcome, objectKey, type Schedule } from '@kascade/api';
+import { shardOf, type View } from '@kascade/inventory';
+import { type Assessment, asksForOrder, assess, type SyncStatus, selectingResource } from '@kascade/rules';
 import { type Failure, failureOf } from './failure.ts';
 
 /** An object that is not at rest. */
@@ -29,13 +29,21 @@ export interface Scheduled {
   schedule: Schedule;
 }
 
-/** How every object stands. Each replica keeps all of it, so that any one can report for the whole agent. */
+interface Tally {
+  set: string;
+  status: SyncStatus;
+  count: number;
+}
+
+/** How each object of the served shards stands. */
 export class StatusCache {
   readonly unsettled = new Map<string, Unsettled>();
-  readonly #scheduled = new Map<string, Scheduled>();
-  /** The tally that each object is counted in. */
-  readonly #counted = new Map<string, { status: SyncStatus; count: number }>();
-  readonly #tallies = new Map<string, { set: string; status: SyncStatus; count: number }>();
+  readonly scheduled = new Map<string, Scheduled>();
+  /** The sources that have an annotation for the order, and the set that selects each. */
+  readonly #askingForOrder = new Map<string, { object: ObjectRef; set: string }>();
+  /** The tally that each object is counted in, and its shard. Objects that have both in common share one value. */
+  readonly #counted = new Map<string, { tally: Tally; shard: number }>();
+  readonly #tallies = new Map<string, Tally & { byShard: { tally: Tally; shard: number }[] }>();
 
   /** Without a view, the object is forgotten. */
   record(key: string, view: View | undefined): Assessment | undefined {
@@ -44,18 +52,24 @@ export class StatusCache {
     const set = view?.set?.name;
 
     const earlier = this.#counted.get(key);
-    if (earlier) earlier.count--;
-    if (set === undefined || status === 'unmanaged') this.#counted.delete(key);
+    if (earlier) earlier.tally.count--;
+    if (!view || set === undefined || status === 'unmanaged') this.#counted.delete(key);
     else {
-      const tally = this.#tallies.get(`${set} ${status}`) ?? { set, status, count: 0 };
+      const tally = this.#tallies.get(`${set} ${status}`) ?? { set, status, count: 0, byShard: [] };
       tally.count++;
       this.#tallies.set(`${set} ${status}`, tally);
-      this.#counted.set(key, tally);
+      const shard = shardOf(view.facts.object);
+      tally.byShard[shard] ??= { tally, shard };
+      this.#counted.set(key, tally.byShard[shard]);
     }
 
+    if (view?.set && asksForOrder(view.facts) && selectingResource(view.set.spec, view.facts))
+      this.#askingForOrder.set(key, { object: view.facts.object, set: view.set.name });
+    else this.#askingForOrder.delete(key);
+
     const schedule = view?.facts.copy?.marks.schedule;
-    if (view && schedule) this.#scheduled.set(key, { object: view.facts.object, set, schedule });
-    else this.#scheduled.delete(key);
+    if (view && schedule) this.scheduled.set(key, { object: view.facts.object, set, schedule });
+    else this.scheduled.delete(key);
 
     if (!view || atRest) this.unsettled.delete(key);
     else {
@@ -76,6 +90,13 @@ export class StatusCache {
     return assessment;
   }
 
+  /** Forgets the objects of all other shards. */
+  keepOnly(shards: ReadonlySet<number>): void {
+    for (const [key, { shard }] of this.#counted) if (!shards.has(shard)) this.record(key, undefined);
+    for (const some of [this.unsettled, this.scheduled, this.#askingForOrder])
+      for (const [key, { object }] of some) if (!shards.has(shardOf(object))) some.delete(key);
+  }
+
   noteOutcome(outcome: Outcome): void {
     const { object, result, request } = outcome;
     const unsettled = this.unsettled.get(objectKey(object));
@@ -89,11 +110,15 @@ export class StatusCache {
     return this.#counted.keys();
   }
 
-  statusOf(key: string): SyncStatus | undefined {
-    return this.#counted.get(key)?.status;
+  shardOf(key: string): number | undefined {
+    return this.#counted.get(key)?.shard;
   }
 
-  tallies(): Iterable<{ set: string; status: SyncStatus; count: number }> {
+  statusOf(key: string): SyncStatus | undefined {
+    return this.#counted.get(key)?.tally.status;
+  }
+
+  tallies(): Iterable<Tally> {
     return this.#tallies.values();
   }
 
@@ -102,17 +127,10 @@ export class StatusCache {
   }
 
   scheduledIn(set: string): Scheduled[] {
-    return [...this.#scheduled.values()].filter((scheduled) => scheduled.set === set);
+    return [...this.scheduled.values()].filter((scheduled) => scheduled.set === set);
   }
 
-  countsIn(set: string): Omit<Counts, 'failing'> & { scheduled: number } {
-    const count = (status: SyncStatus) => this.#tallies.get(`${set} ${status}`)?.count ?? 0;
-    return {
-      synced: count('synced'),
-      held: count('held'),
-      stray: count('stray'),
-      retained: count('retained'),
-      scheduled: count('scheduled'),
-    };
+  setsAskedForOrder(): Set<string> {
+    return new Set(Array.from(this.#askingForOrder.values(), ({ set }) => set));
   }
 }

@@ -1,8 +1,7 @@
 import { linkKeys, markKeys, SET_FINALIZER } from '@kascade/api';
 import { Catalog, describeServiceObject, Inventory } from '@kascade/inventory';
 import { expect, test } from 'vitest';
-import { SetReporter } from '../src/set-status.ts';
-import { StatusCache } from '../src/status-cache.ts';
+import { replicaOf } from './replica.ts';
 
 const identity = { agent: 'eu', agentNamespace: 'kascade-system' };
 const kind = { apiVersion: 'v1', kind: 'ConfigMap' };
@@ -38,14 +37,8 @@ async function renews({ source = listed, service = listed, copy }) {
   inventory.setSourceWatch(kind, '', source);
   inventory.setServiceWatch(kind, service);
   if (copy) inventory.putServiceObject(kind, describeServiceObject(identity.agent, kind, copy));
-  const statusCache = new StatusCache();
-  for (const view of inventory.snapshot.views()) statusCache.record(view.facts.object.name, view);
 
-  const patches = [];
-  const client = { patch: async (_, body) => patches.push(body) };
-  await new SetReporter(client, { inventory, troubles: new Map(), settled: true }, statusCache, {
-    all: () => [],
-  }).report();
+  const patches = await replicaOf(inventory).report();
   expect(patches).toHaveLength(1);
   return patches[0].status.budget === null;
 }

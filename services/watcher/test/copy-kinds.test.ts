@@ -1,7 +1,7 @@
 import { copySetKind } from '@kascade/api';
-import { Catalog, Inventory } from '@kascade/inventory';
+import { Catalog, copyKindKey, Inventory } from '@kascade/inventory';
 import { expect, test } from 'vitest';
-import { copyKindsToRecord } from '../src/copy-kinds.ts';
+import { copyKindsOutOfUse, copyKindsToRecord } from '../src/sets/copy-kinds.ts';
 
 const identity = { agent: 'eu', agentNamespace: 'kascade-system' };
 const [kind, engine] = ['Database', 'Engine'].map((name) => ({ apiVersion: 'example.com/v1', kind: name }));
@@ -22,6 +22,7 @@ test.each([
   inventory.configure(catalog);
   inventory.setServiceWatch(kind, { state: 'listed', plural: 'databases' }, []);
   inventory.setServiceWatch(kind, { state }, [], engine);
-  const pairs = copyKindsToRecord(inventory.snapshot, catalog.sets[0], kind, (_, seemsOver) => seemsOver);
+  const unusedCopyKinds = copyKindsOutOfUse(inventory.snapshot, catalog.sets[0], []).map(copyKindKey);
+  const pairs = copyKindsToRecord(inventory.snapshot, catalog.sets[0], kind, { usedCopyKinds: [], unusedCopyKinds });
   expect(pairs.map(({ copyAs }) => copyAs.kind)).toEqual(recorded);
 });

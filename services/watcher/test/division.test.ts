@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ALL_SHARDS, divide } from '../src/division.ts';
+import { ALL_SHARDS, divide } from '../src/shards/division.ts';
 
 const members = (count: number) => Array.from({ length: count }, (_, index) => `watcher-${index}`);
 

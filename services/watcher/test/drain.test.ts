@@ -1,7 +1,7 @@
 import { copySetKind, finalizerOf, SET_FINALIZER } from '@kascade/api';
 import { Catalog, describeSource, Inventory } from '@kascade/inventory';
 import { expect, test } from 'vitest';
-import { hasDrained } from '../src/drain.ts';
+import { hasDrained } from '../src/sets/drain.ts';
 
 const identity = { agent: 'east', agentNamespace: 'kascade-system' };
 const kind = { apiVersion: 'v1', kind: 'Secret' };

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Requests } from '../src/requests.ts';
+import { Requests } from '../src/requests/requests.ts';
 
 test('open requests are in the order of their making, whatever their names', () => {
   const request = (name, creationTimestamp) => ({ metadata: { name, creationTimestamp }, spec: { set: 'set' } });

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { RecentDeletions } from '../src/recent-deletions.ts';
-import { SetEvents } from '../src/set-events.ts';
-import { topicsOf } from '../src/set-topics.ts';
+import { RecentDeletions } from '../src/sets/recent-deletions.ts';
+import { SetEvents } from '../src/sets/set-events.ts';
+import { objectTopics, setTopics } from '../src/sets/set-topics.ts';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -18,7 +18,10 @@ const deleted = (name, more = {}) => ({
 function rig() {
   const world = { status: {}, held: [], scheduled: [], recent: new RecentDeletions(3), refusal: undefined };
   const raised = [];
-  const topics = topicsOf({ unsettledIn: () => world.held, scheduledIn: () => world.scheduled }, world.recent);
+  const topics = [
+    ...setTopics(world.recent),
+    ...objectTopics({ unsettledIn: () => world.held, scheduledIn: () => world.scheduled }),
+  ];
   const events = new SetEvents(topics, async (_, { reason, message }) => {
     if (world.refusal) throw world.refusal;
     raised.push(`${reason}: ${message.split('. ')[0]}`);

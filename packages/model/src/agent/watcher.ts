@@ -2,8 +2,12 @@ import { type Decision, EVENT_FORMAT, type ObjectRef, objectKey } from '@kascade
 import type { Snapshot, Tracker, View } from '@kascade/inventory';
 import { type Assessment, assess, decide } from '@kascade/rules';
 import { isAdmitted } from '@kascade/watcher/dispatch';
-import { SetReporter } from '@kascade/watcher/set-status';
+import { SetReporter } from '@kascade/watcher/sets/set-status';
+import { ALL_SHARDS } from '@kascade/watcher/shards/division';
 import { StatusCache } from '@kascade/watcher/status-cache';
+import { Census } from '@kascade/watcher/summaries/census';
+import { Consensus } from '@kascade/watcher/summaries/consensus';
+import { Summaries } from '@kascade/watcher/summaries/summaries';
 import type { World } from '../world/world.ts';
 import { clientOf } from './client.ts';
 import { Reflection } from './reflection.ts';
@@ -58,7 +62,14 @@ export class Watcher {
   ) {
     this.reflection = new Reflection(world);
     const tracker = { inventory: this.reflection.inventory, settled: true, troubles: new Map() } as Tracker;
-    this.#reporter = new SetReporter(clientOf(world.service), tracker, new StatusCache(), { all: () => [] });
+    const shards = { served: new Set(ALL_SHARDS), awake: true, peers: [] };
+    const summaries = new Summaries(tracker, new StatusCache(), { all: () => [], note: () => undefined }, shards);
+    this.#reporter = new SetReporter(
+      clientOf(world.service),
+      tracker,
+      new Census(tracker, summaries),
+      new Consensus(summaries),
+    );
   }
 
   get snapshot(): Snapshot {

@@ -1,21 +1,18 @@
-import {
-  formatObject,
-  MAX_REQUEST_TARGETS,
-  type Outcome,
-  objectKey,
-  type SyncRequestStatus,
-  sameJson,
-  syncRequestKind,
-} from '@kascade/api';
-import type { Tracker, View } from '@kascade/inventory';
+import { formatObject, type Outcome, objectKey, type SyncRequestStatus, sameJson, syncRequestKind } from '@kascade/api';
+import { shardOf, type Tracker, type View } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { assess, isOutOfSync, matchesFacts } from '@kascade/rules';
-import { isListing } from './listing.ts';
-import { patchOwn } from './patch-own.ts';
-import { advance, conclude, type TargetResult, type Whereabouts } from './request-progress.ts';
+import { isListing } from '../listing.ts';
+import { patchOwn } from '../patch-own.ts';
+import { FULL_MASK, maskOf } from '../shards/mask.ts';
+import type { Shards } from '../shards/shards.ts';
+import type { StatusCache, Unsettled } from '../status-cache.ts';
+import { advance, type Evidence } from './advance.ts';
+import { failure, type TargetResult, writeProgress } from './progress.ts';
+import { endRecording, isOverdue, record } from './recording.ts';
 import type { OpenRequest, Requests } from './requests.ts';
-import type { StatusCache, Unsettled } from './status-cache.ts';
-import { formatTarget, objectDigestOf, stateOf, type Target } from './targets.ts';
+import { TargetIndex } from './target-index.ts';
+import { stateOf, targetOf } from './targets.ts';
 
 /** Lets the watches show what was changed just before the request was made. */
 const SETTLE_MS = 300;
@@ -24,18 +21,15 @@ const SET_GRACE_MS = 3000;
 /** A list fails for a moment when a server restarts, and before a kind that has gone is known to be missing. */
 const LIST_GRACE_MS = 5000;
 
-const blank = { total: 0, done: 0, held: 0, skipped: 0, failed: 0, results: [], pending: [] };
-
 interface Notes {
   /** When the request was first seen. */
   since: number;
   /** By object: those that ended without the step that it asked for. */
   results: Map<string, TargetResult & { state: string }>;
-  /** By digest: the key of each object that may be a target, and its name if it was seen out of sync. */
-  objects?: Map<string, { key: string; name?: string }>;
+  objects: TargetIndex;
 }
 
-/** Records each SyncRequest's targets, then its progress. */
+/** Records each SyncRequest's targets in the served shards, then their progress. Replicas share a status by compare-and-swap. */
 export class RequestReporter {
   /** By a request's UID. */
   readonly #notes = new Map<string, Notes>();
@@ -45,6 +39,7 @@ export class RequestReporter {
     private readonly tracker: Tracker,
     private readonly statusCache: StatusCache,
     private readonly requests: Requests,
+    private readonly shards: Pick<Shards, 'served' | 'serves' | 'leading' | 'awake'>,
   ) {}
 
   noteOutcome({ request, object, action, result, message, decision }: Outcome): void {
@@ -55,7 +50,7 @@ export class RequestReporter {
           ? 'skipped'
           : undefined;
     const open = targetResult && this.requests.open?.find((it) => it.object.metadata.name === request);
-    const view = open && this.tracker.inventory.snapshot.view(object);
+    const view = open && this.shards.serves(object) && this.tracker.inventory.snapshot.view(object);
     if (!open || !view) return;
     const facts = decision?.observation.facts ?? view.facts;
     const isWaiting = result === 'nothing' && assess(this.requests.attach(view).facts, view.configuration).waiting;
@@ -73,14 +68,18 @@ export class RequestReporter {
     for (const uid of this.#notes.keys())
       if (!open.some(({ object }) => object.metadata.uid === uid)) this.#notes.delete(uid);
     for (const request of open) {
-      const status = this.#statusOf(request);
+      const status = this.shards.awake && this.#statusOf(request);
       if (status && !sameJson(status, request.status))
         await patchOwn(this.service, syncRequestKind, request.object, { status });
     }
   }
 
   #notesOn({ object }: OpenRequest): Notes {
-    const notes = this.#notes.get(object.metadata.uid) ?? { since: Date.now(), results: new Map() };
+    const notes = this.#notes.get(object.metadata.uid) ?? {
+      since: Date.now(),
+      results: new Map(),
+      objects: new TargetIndex(this.statusCache, this.shards),
+    };
     this.#notes.set(object.metadata.uid, notes);
     return notes;
   }
@@ -92,33 +91,40 @@ export class RequestReporter {
     });
   }
 
-  #whereaboutsOf({ object = '' }: Target, notes: Notes): Whereabouts | undefined {
-    if (!notes.objects) {
-      // Another replica has recorded the targets.
-      if (!this.tracker.settled) return undefined;
-      notes.objects = new Map([...this.statusCache.keys()].map((key) => [objectDigestOf(key), { key }]));
-    }
-    const { key = '', name } = notes.objects.get(object) ?? {};
-    const status = this.statusCache.statusOf(key);
-    if (!status && !this.tracker.settled) return undefined;
-    return { status, unsettled: this.statusCache.unsettled.get(key), name };
+  #evidenceOn(request: OpenRequest): Evidence {
+    const { results, objects } = this.#notesOn(request);
+    const { settled } = this.tracker;
+    const outOfSync = new Map(this.#outOfSync(request).map(({ view, unsettled }) => [stateOf(view), unsettled]));
+    const ended = new Map([...results.values()].map(({ state, ...result }) => [state, result]));
+    const shardOfTarget: Evidence['shardOf'] = (target) => {
+      const object = outOfSync.get(target.state)?.object;
+      return object ? shardOf(object) : objects.shardOf(target);
+    };
+    return {
+      served: maskOf(this.shards.served),
+      ended,
+      outOfSync,
+      whereaboutsOf: (target) => objects.whereaboutsOf(target, settled),
+      shardOf: settled ? shardOfTarget : undefined,
+    };
   }
 
   #statusOf(request: OpenRequest): SyncRequestStatus | undefined {
-    const { spec, status } = request;
+    const { spec, status, progress } = request;
     const notes = this.#notesOn(request);
     const ageMs = Date.now() - notes.since;
     const { catalog } = this.tracker.inventory.snapshot;
     if (catalog.foreign.includes(spec.set)) return undefined;
     const set = catalog.get(spec.set);
-    const fail = (message: string): SyncRequestStatus => ({
-      ...(status ?? blank),
-      phase: 'Failed',
-      message,
-      pending: [],
-    });
-    if (!set)
-      return ageMs > SET_GRACE_MS && this.tracker.settled ? fail(`there is no CopySet named ${spec.set}`) : undefined;
+    if (!set) {
+      const isMissing = ageMs > SET_GRACE_MS && this.tracker.settled && this.shards.leading;
+      return isMissing ? failure(`there is no CopySet named ${spec.set}`, status) : undefined;
+    }
+    const suspended = set.spec.suspend === true;
+    if (progress && isOverdue(progress)) return writeProgress(endRecording(progress), suspended);
+    const served = maskOf(this.shards.served);
+    const toRecord = (progress?.unrecorded ?? FULL_MASK) & served;
+    if (!(request.pending ? served : toRecord)) return undefined;
     if (isListing(this.tracker, set)) return undefined;
 
     const failed = this.tracker.inventory.snapshot
@@ -126,32 +132,13 @@ export class RequestReporter {
       .flatMap(({ problems }) => problems)
       .find(({ state }) => state === 'failed');
     // Objects that cannot be seen must not be counted as done.
-    if (failed && (status || ageMs < LIST_GRACE_MS)) return undefined;
-    if (failed) return fail(`what is out of sync cannot be told: ${failed.message}`);
+    if (failed && (request.pending || ageMs < LIST_GRACE_MS)) return undefined;
+    if (failed) return failure(`what is out of sync cannot be told: ${failed.message}`);
 
-    const outOfSync = this.#outOfSync(request);
-    if (!status) {
-      if (ageMs < SETTLE_MS) return undefined;
-      if (outOfSync.length > MAX_REQUEST_TARGETS) {
-        return fail(
-          `${outOfSync.length} objects are out of sync, and a request takes ${MAX_REQUEST_TARGETS}: narrow it with a selector`,
-        );
-      }
-      notes.objects = new Map(
-        outOfSync.map(({ unsettled: { object } }) => {
-          const key = objectKey(object);
-          return [objectDigestOf(key), { key, name: formatObject(object) }];
-        }),
-      );
-      const pending = outOfSync.map(({ view }) => formatTarget(view));
-      return conclude({ ...blank, total: pending.length, pending }, false);
-    }
-
-    const counts = advance(status, {
-      ended: new Map([...notes.results.values()].map(({ state, ...result }) => [state, result])),
-      outOfSync: new Map(outOfSync.map(({ view, unsettled }) => [stateOf(view), unsettled])),
-      whereaboutsOf: (target) => this.#whereaboutsOf(target, notes),
-    });
-    return conclude(counts, set.spec.suspend === true);
+    if (progress && request.pending) return writeProgress(advance(progress, this.#evidenceOn(request)), suspended);
+    if (ageMs < SETTLE_MS) return undefined;
+    const views = this.#outOfSync(request).map(({ view }) => view);
+    for (const { facts } of views) notes.objects.add(facts.object);
+    return record(progress, served, views.map(targetOf));
   }
 }

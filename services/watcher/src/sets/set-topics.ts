@@ -1,7 +1,7 @@
 import { type CopySetStatus, formatObject, type ObjectRef } from '@kascade/api';
 import type { SetEntry } from '@kascade/inventory';
+import type { StatusCache } from '../status-cache.ts';
 import { BURST_WINDOW_MINUTES, type RecentDeletions } from './recent-deletions.ts';
-import type { StatusCache } from './status-cache.ts';
 
 export interface Headline {
   type: 'Normal' | 'Warning';
@@ -27,7 +27,8 @@ export const exhaustedBudgets = ({ budget, exhaustedTenants = {} }: CopySetStatu
 /** Where a set copies Events, one about an Event could be the cause of the next. */
 const isNoEvent = ({ kind }: ObjectRef) => kind !== 'Event';
 
-export const topicsOf = (statusCache: StatusCache, recentDeletions: RecentDeletions): Topic[] => [
+/** The leader tells of these. */
+export const setTopics = (recentDeletions: RecentDeletions): Topic[] => [
   {
     begins: {
       type: 'Warning',
@@ -37,6 +38,25 @@ export const topicsOf = (statusCache: StatusCache, recentDeletions: RecentDeleti
     ends: { type: 'Normal', reason: 'BudgetRenewed' },
     subjectsIn: ({ status }) => exhaustedBudgets(status).map((budget) => [budget, budget]),
   },
+  {
+    begins: { type: 'Warning', reason: 'DeletionBurst', advice: 'If that is a mistake, set spec.suspend to stop it' },
+    subjectsIn({ name }) {
+      const { length } = recentDeletions.in(name).filter(isNoEvent);
+      const words = `${length} copies were deleted or scheduled within ${BURST_WINDOW_MINUTES} minutes`;
+      return length >= recentDeletions.threshold ? [['burst', words]] : [];
+    },
+  },
+  {
+    begins: { type: 'Warning', reason: 'NotReady' },
+    subjectsIn: ({ status: { conditions = [] } }) =>
+      conditions
+        .filter(({ type, status }) => type === 'Ready' && status === 'False')
+        .map(({ reason, message }) => [reason, `${reason}: ${message}`]),
+  },
+];
+
+/** Each replica tells of these, for the objects that it serves. */
+export const objectTopics = (statusCache: StatusCache): Topic[] => [
   {
     begins: { type: 'Warning', reason: 'CopiesHeld', advice: 'Run kascade status, then approve or retain' },
     subjectsIn: ({ name }) =>
@@ -56,20 +76,5 @@ export const topicsOf = (statusCache: StatusCache, recentDeletions: RecentDeleti
           `${uid} ${since}`,
           `${formatObject(object)} goes at ${at}`,
         ]),
-  },
-  {
-    begins: { type: 'Warning', reason: 'DeletionBurst', advice: 'If that is a mistake, set spec.suspend to stop it' },
-    subjectsIn({ name }) {
-      const { length } = recentDeletions.in(name).filter(isNoEvent);
-      const words = `${length} copies were deleted or scheduled within ${BURST_WINDOW_MINUTES} minutes`;
-      return length >= recentDeletions.threshold ? [['burst', words]] : [];
-    },
-  },
-  {
-    begins: { type: 'Warning', reason: 'NotReady' },
-    subjectsIn: ({ status: { conditions = [] } }) =>
-      conditions
-        .filter(({ type, status }) => type === 'Ready' && status === 'False')
-        .map(({ reason, message }) => [reason, `${reason}: ${message}`]),
   },
 ];

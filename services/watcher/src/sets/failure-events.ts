@@ -1,7 +1,7 @@
 import type { FailureGroup } from '@kascade/api';
 import type { SetEntry } from '@kascade/inventory';
 import { hasCode } from '@kascade/kube';
-import { firstObjects } from './failures.ts';
+import { firstObjects } from '../failures.ts';
 import type { RaiseOnSet } from './set-events.ts';
 
 /** Half of a server's default time to live for Events. */

@@ -45,7 +45,7 @@ class Untold {
     const { type, reason, advice } = this.headline;
     const more = this.#count > MAX_NAMED ? `; and ${this.#count - MAX_NAMED} more` : '';
     const message = `${this.#named.join('; ')}${more}${advice ? `. ${advice}` : ''}`;
-    await raise(set, { id: [reason, this.#triedAt], type, reason, message });
+    await raise(set, { id: [reason, this.#triedAt, message], type, reason, message });
     this.#named = [];
     this.#count = 0;
   }
@@ -72,7 +72,7 @@ class Follower {
   }
 }
 
-/** Raises an Event on a set when a topic gains or loses subjects. A replica that begins to lead tells of all there are. */
+/** Raises an Event on a set when a topic gains or loses subjects. At first it tells of all there are. */
 export class SetEvents {
   /** By the set's UID. */
   #followers = new Map<string, Follower[]>();

@@ -1,6 +1,7 @@
 import { publisherKeys } from '@kascade/api';
 import { brokenExpressionsOf, type KindStatus, type SetEntry, type Snapshot, type Tracker } from '@kascade/inventory';
 import { namesKind } from '@kascade/rules';
+import type { SetCensus } from '../summaries/census.ts';
 
 const MAX_NAMED = 5;
 
@@ -51,8 +52,8 @@ function unclaimedWorkspaces(snapshot: Snapshot, { kind, sources }: KindStatus):
 }
 
 /** A set's Ready condition. Objects that fail are counted, and do not make it false. */
-export function readinessOf(tracker: Tracker, set: SetEntry): Readiness {
-  const problems = [...problemsOf(tracker, set)];
+export function readinessOf(tracker: Tracker, set: SetEntry, census: SetCensus): Readiness {
+  const problems = [...problemsOf(tracker, set), ...census.problems];
   const [first] = problems;
   if (first)
     return {

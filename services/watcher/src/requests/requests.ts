@@ -1,7 +1,8 @@
 import { SyncRequestSpec, SyncRequestStatus } from '@kascade/api';
 import type { View } from '@kascade/inventory';
 import type { KubeObject } from '@kascade/kube';
-import { parseTarget, stateOf } from './targets.ts';
+import { type Progress, readProgress } from './progress.ts';
+import { stateOf } from './targets.ts';
 
 /** Recording a request's targets takes a moment, unless a list is slow or its status cannot be written. */
 const MAX_FREEZE_MS = 10_000;
@@ -9,10 +10,11 @@ const MAX_FREEZE_MS = 10_000;
 export interface OpenRequest {
   object: KubeObject;
   spec: SyncRequestSpec;
-  /** Absent until its targets have been recorded. */
+  /** Absent until the first replica has recorded its targets, as is `progress`. */
   status: SyncRequestStatus | undefined;
-  /** The states of the targets that are still to do. */
-  pending: Set<string>;
+  progress: Progress | undefined;
+  /** The states of the targets that are still to do. Absent until all shards have recorded: it may yet be too large. */
+  pending: Set<string> | undefined;
 }
 
 /** The SyncRequests that have not ended. */
@@ -34,9 +36,10 @@ export class Requests {
         const spec = SyncRequestSpec.safeParse(object.spec).data;
         const status = SyncRequestStatus.safeParse(object.status).data;
         const ended = object.status !== undefined && status?.phase !== 'Running' && status?.phase !== 'Held';
-        return spec && !ended
-          ? [{ object, spec, status, pending: new Set(status?.pending.map((it) => parseTarget(it).state)) }]
-          : [];
+        if (!spec || ended) return [];
+        const progress = status && readProgress(status);
+        const pending = progress && !progress.unrecorded ? new Set(progress.targets.map((it) => it.state)) : undefined;
+        return { object, spec, status, progress, pending };
       });
     const uids = new Set(this.open.map(({ object }) => object.metadata.uid));
     for (const uid of this.#freezes.keys()) if (!uids.has(uid)) this.#freezes.delete(uid);
@@ -46,7 +49,7 @@ export class Requests {
   freezes(set: string | undefined): boolean {
     return (
       !this.open ||
-      this.open.some(({ object, spec, status }) => spec.set === set && !status && this.#isFrozen(object.metadata.uid))
+      this.open.some(({ object, spec, pending }) => spec.set === set && !pending && this.#isFrozen(object.metadata.uid))
     );
   }
 
@@ -68,7 +71,7 @@ export class Requests {
   attach(view: View): View {
     const ofSet = this.open?.filter(({ spec }) => spec.set === view.set?.name) ?? [];
     const state = ofSet.length > 0 ? stateOf(view) : '';
-    const request = ofSet.findLast(({ pending }) => pending.has(state));
+    const request = ofSet.findLast(({ pending }) => pending?.has(state));
     if (!request) return view;
     const { prune, replace, force, adopt } = request.spec;
     const { name, uid } = request.object.metadata;

@@ -1,0 +1,33 @@
+import { CUT_OFF_ANNOTATION, digest, SUMMARY_ANNOTATION } from '@kascade/api';
+import type { Peer } from './roster.ts';
+
+/** When NATS goes or returns, the replicas notice at different moments, and that must move no shard. */
+const CUT_OFF_MS = 5000;
+
+/** It is of an older release: it holds every object, and divides the shards in another way. */
+export const isLegacy = ({ annotations }: Peer): boolean => annotations[SUMMARY_ANNOTATION] === undefined;
+
+/** Whether such a peer takes itself for the leader, by plain rendezvous hashing of shard 0. */
+export function legacyLeads(ownName: string, peers: Peer[]): boolean {
+  const score = (name: string) => digest([0, name]);
+  const names = [ownName, ...peers.map(({ name }) => name)];
+  return peers.some((peer) => isLegacy(peer) && names.every((name) => score(peer.name) >= score(name)));
+}
+
+/** The replicas that get shards. Those of an older release get none, so that the summaries cover all. */
+export class Members {
+  /** Since when some replicas have reached NATS, and others have not. */
+  #splitSince: number | undefined;
+
+  /** In order. One that is cut off from NATS leaves its shards to the others, unless they are cut off too. */
+  among(self: { name: string; cutOff: boolean }, peers: Peer[]): string[] {
+    const others = peers
+      .filter((peer) => !isLegacy(peer))
+      .map(({ name, annotations }) => ({ name, cutOff: CUT_OFF_ANNOTATION in annotations }));
+    const all = [self, ...others];
+    const able = all.filter(({ cutOff }) => !cutOff);
+    const now = performance.now();
+    this.#splitSince = able.length > 0 && able.length < all.length ? (this.#splitSince ?? now) : undefined;
+    return (now - (this.#splitSince ?? now) >= CUT_OFF_MS ? able : all).map(({ name }) => name).sort();
+  }
+}
