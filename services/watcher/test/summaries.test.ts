@@ -81,6 +81,13 @@ describe("a deleted set's finalizer", () => {
     expect(letsGo(await pass(1, leader, peer))).toBe(true);
   });
 
+  test('stays just after a pause, when the watches may be behind', async () => {
+    const leader = replica(ALL_SHARDS, deleting);
+    await pass(1, leader);
+    leader.shards.awake = false;
+    expect(letsGo(await pass(2, leader))).toBe(false);
+  });
+
   test('comes off after one second with one replica, counted anew when it gains shards', async () => {
     const leader = replica(NEAR, deleting);
     await pass(3, leader);

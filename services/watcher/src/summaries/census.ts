@@ -64,7 +64,7 @@ export class Census {
 
     const now = performance.now();
     const entryOf = (set: SetEntry): Entry => {
-      const basis = isListing(this.tracker, set) ? undefined : basisOf(set);
+      const basis = this.summaries.awake && !isListing(this.tracker, set) ? basisOf(set) : undefined;
       const parts = [
         { objects: {}, ...own.sets.get(set.name), shards: own.shards, basis, problem: undefined },
         ...others.flatMap(({ shards, sets }) => {

@@ -46,7 +46,7 @@ export class Finder {
 
   #findIn(set: SetEntry): SetFindings {
     const { snapshot } = this.tracker.inventory;
-    const view = new ServedView(snapshot, this.shards);
+    const view = new ServedView(this.tracker.inventory, this.shards);
     const now = Date.now();
     const hasLasted = (key: string) =>
       now - this.#spells.since(`${set.object.metadata.uid} ${key}`, now) >= DRAIN_GRACE_MS;

@@ -30,6 +30,10 @@ export class Summaries {
     return maskOf(this.shards.served);
   }
 
+  get awake(): boolean {
+    return this.shards.awake;
+  }
+
   ownTotals(): Totals {
     return ownTotals(this.tracker.inventory.snapshot.catalog.sets, this.statusCache, this.failures.all());
   }
