@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type ControlPlane, type KcpExport, makeExport, makeTenant, waitFor } from '@kascade/sandbox';
+import { type ControlPlane, type KcpExport, makeExport, makeTenant, type Workspace, waitFor } from '@kascade/sandbox';
 import { Cluster } from './cluster.ts';
 import type { Tenant } from './kcp-stage.ts';
 import { uniqueName } from './stage.ts';
@@ -15,7 +15,13 @@ const CLAIMS = [
 export async function emptyExport(kcp: ControlPlane, dir: string): Promise<KcpExport> {
   const name = uniqueName('provider');
   const provider = await makeExport(kcp, { name, definitions: [], agentKubeconfig: join(dir, `${name}.kubeconfig`) });
-  const workspace = new Cluster(provider.client);
+  await leaveToAgent(provider);
+  return provider;
+}
+
+/** Drops an export's claims, and gives its agent the rights that api-syncagent asks for. */
+export async function leaveToAgent({ client, slice: name }: KcpExport): Promise<void> {
+  const workspace = new Cluster(client);
   await workspace.patch({ apiVersion: API, kind: 'APIExport', name }, { spec: { permissionClaims: null } });
 
   const read = ['get', 'list', 'watch'];
@@ -34,13 +40,17 @@ export async function emptyExport(kcp: ControlPlane, dir: string): Promise<KcpEx
     roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name },
     subjects: [{ kind: 'User', name: 'kascade' }],
   });
-  return provider;
 }
 
 /** A workspace that binds the export, and accepts the claims that PublishedResources with Secrets lead to. */
 export async function acceptingTenant(kcp: ControlPlane, provider: KcpExport): Promise<Tenant> {
   const workspace = await makeTenant(kcp, provider, uniqueName('tenant'));
-  const tenant = Object.assign(new Cluster(workspace.client), workspace);
+  await acceptClaims(workspace, provider);
+  return Object.assign(new Cluster(workspace.client), workspace);
+}
+
+export async function acceptClaims({ client }: Workspace, provider: KcpExport): Promise<void> {
+  const tenant = new Cluster(client);
   const permissionClaims = CLAIMS.map((it) => ({
     ...it,
     verbs: ['*'],
@@ -49,5 +59,4 @@ export async function acceptingTenant(kcp: ControlPlane, provider: KcpExport): P
   }));
   const binding = { apiVersion: API, kind: 'APIBinding', name: provider.slice };
   await waitFor('the claims to be accepted', () => tenant.patch(binding, { spec: { permissionClaims } }));
-  return tenant;
 }

@@ -1,10 +1,16 @@
-import { type ServiceName, serviceNames } from '@kascade/sandbox';
+import type { Fields } from '@kascade/kube';
+import { type ServiceName, waitFor } from '@kascade/sandbox';
 import { Stage } from '../stage.ts';
 import { deleteSources, type Item } from './load.ts';
 import { ITEMS, itemKind, type Site } from './site.ts';
-import { timeMs, untilNoneLeft } from './timing.ts';
+import { GIVE_UP_MS, timeMs, untilNoneLeft } from './timing.ts';
 
-const spec = { resources: [itemKind] };
+interface Options {
+  env?: Record<string, string>;
+  services?: readonly ServiceName[];
+  /** The set's. */
+  selector?: Fields;
+}
 
 /** Kascade on a site: three processes with their default settings, and one set that copies every Item. */
 export class Agent {
@@ -14,39 +20,49 @@ export class Agent {
   private constructor(
     readonly site: Site,
     readonly stage: Stage,
+    private readonly spec: Fields,
   ) {}
 
   static async use<Result>(
     site: Site,
     use: (agent: Agent) => Promise<Result>,
-    env = {},
-    services: readonly ServiceName[] = serviceNames,
+    { env, services, selector }: Options = {},
   ): Promise<Result> {
+    const spec = { resources: [{ ...itemKind, selector }] };
     const defaults = { KASCADE_LOG_LEVEL: 'info', KASCADE_JOURNAL_MAX_MIB: '512', KASCADE_DELETIONS_MAX_MIB: '512' };
     const stage = await Stage.open(site.servers, { env: { ...defaults, ...site.env, ...env }, services });
     try {
       await stage.applySet('items', spec);
-      return await use(new Agent(site, stage));
+      return await use(new Agent(site, stage, spec));
     } finally {
       await stage.close();
     }
   }
 
   /** Lets a backlog build up. */
-  suspend = (): Promise<void> => this.stage.applySet('items', { ...spec, suspend: true });
-  resume = (): Promise<void> => this.stage.applySet('items', spec, { wait: false });
+  suspend = (): Promise<void> => this.stage.applySet('items', { ...this.spec, suspend: true });
+  resume = (): Promise<void> => this.stage.applySet('items', this.spec, { wait: false });
 
   /** How many objects the watcher counts with that standing. */
   standing = (standing: string): Promise<number> =>
     this.stage.metric('watcher', 'kascade_objects', `standing="${standing}"`);
 
+  untilSynced = (total: number): Promise<void> =>
+    untilNoneLeft(async () => Math.abs(total - (await this.standing('synced'))));
+
+  /** Waits until it is ready, for longer than a stage would. */
+  async startWatcher(name = 'watcher'): Promise<void> {
+    await this.stage.start('watcher', { name }).catch((error) => {
+      const replica = this.stage.replicas.get(name);
+      if (!replica?.running) throw error;
+      return waitFor(name, () => replica.ready().then(() => true), { timeoutMs: GIVE_UP_MS });
+    });
+  }
+
   /** As the service cluster counts them. */
-  async copies(): Promise<number> {
+  copies(): Promise<number> {
     this.polls++;
-    const { items, metadata } = JSON.parse(
-      await this.site.clients.service.send('GET', `${this.site.servers.service.url}${ITEMS}/items?limit=1`),
-    );
-    return items.length + (metadata.remainingItemCount ?? 0);
+    return this.site.clients.service.count(`${this.site.servers.service.url}${ITEMS}/items`);
   }
 
   /** Resumes a suspended set, and times how long it takes until the service cluster has that many copies. */

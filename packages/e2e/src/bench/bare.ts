@@ -34,6 +34,12 @@ export class Bare {
     });
   }
 
+  /** The size of a collection, from a page of one. */
+  async count(url: string): Promise<number> {
+    const { items, metadata } = JSON.parse(await this.send('GET', `${url}?limit=1`));
+    return items.length + (metadata.remainingItemCount ?? 0);
+  }
+
   /** Lists a collection as any agent must at its start: in pages, and parsed. */
   async list(url: string): Promise<void> {
     for (let next = ''; ; ) {

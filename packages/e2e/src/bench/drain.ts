@@ -2,12 +2,11 @@ import { Agent } from './agent.ts';
 import type { Figure, Measure, Median, Sample } from './figure.ts';
 import { bestConcurrency, floorLatencyMs, floorRates, type Rates } from './floor.ts';
 import { journalSize } from './journal.ts';
-import { createSources, oneAtATimeMs } from './load.ts';
+import { createSources, oneAtATimeMs, SINGLES } from './load.ts';
 import { countingRequests } from './requests.ts';
 import { type Site, withSite } from './site.ts';
 import { cpuMsDuring, sum } from './usage.ts';
 
-export const SINGLES = 40;
 const OWN = ['executor', 'watcher', 'nats-server', 'policy'];
 const SERVERS = ['kube-apiserver', 'etcd', 'kcp'];
 
@@ -18,23 +17,23 @@ function cpuPerObject(prefix: string, used: Sample, count: number): Sample {
   return Object.fromEntries(entries.map(([name, ms]) => [`${prefix}.${name}`, ms / count]));
 }
 
-async function drainBoth(agent: Agent, count: number, countRequests: boolean): Promise<Sample> {
+async function drainBoth(agent: Agent, count: number): Promise<Sample> {
   const items = await createSources(agent.site, count);
   const createMs = await agent.drainCreationsMs(count);
   await agent.queueDeletions(items);
   agent.polls = 0;
   const drain = () => agent.drainDeletionsMs();
-  const [deleteMs, requests] = countRequests ? await countingRequests(agent.site, drain) : [await drain(), {}];
+  const [deleteMs, requests] = agent.site.kcp ? [await drain(), {}] : await countingRequests(agent.site, drain);
   return { create: (count / createMs) * 1000, delete: (count / deleteMs) * 1000, polls: agent.polls, ...requests };
 }
 
-export async function race(site: Site, count: number, concurrency: Rates, countRequests: boolean): Promise<Sample> {
+async function race(site: Site, count: number, concurrency: Rates): Promise<Sample> {
   const [floor, floorCpu] = await cpuMsDuring(() => floorRates(site, count, concurrency));
   const floorOneMs = await floorLatencyMs(site, SINGLES);
   return Agent.use(site, async (agent) => {
     await agent.suspend();
     const before = await journalSize(agent.stage);
-    const [drains, cpu] = await cpuMsDuring(() => drainBoth(agent, count, countRequests));
+    const [drains, cpu] = await cpuMsDuring(() => drainBoth(agent, count));
     const after = await journalSize(agent.stage);
 
     await agent.suspend();
@@ -57,14 +56,10 @@ export async function race(site: Site, count: number, concurrency: Rates, countR
   });
 }
 
-const sampler =
-  (options: Parameters<typeof withSite>[0], full: number): Measure['sample'] =>
-  ({ runs, size, onSample }) =>
-    withSite({ ...options, tenants: size(options.tenants) }, async (site) => {
-      const count = size(full);
-      const concurrency = await bestConcurrency(site, count);
-      for (let run = 0; run < runs; run++) onSample(await race(site, count, concurrency, !options.kcp));
-    });
+export async function races(site: Site, count: number, runs: number, onSample: (sample: Sample) => void) {
+  const concurrency = await bestConcurrency(site, count);
+  for (let run = 0; run < runs; run++) onSample(await race(site, count, concurrency));
+}
 
 export const rate = (measure: string, ours: number, floor: number, atLeast: number): Figure => ({
   measure,
@@ -106,7 +101,7 @@ export function drainFigures(median: Median, from: string, oneAtMost: number): F
 
 /** Backlogs and single deletions against the floor, on a Kubernetes source. */
 export const drain: Measure = {
-  sample: sampler({ tenants: 10 }, 5000),
+  sample: ({ runs, size, onSample }) => withSite({ tenants: 10 }, (site) => races(site, size(5000), runs, onSample)),
   figures(median) {
     const per = (name: string) => median(name) / median('count');
     const reads = per('itemReads') - per('polls');
@@ -126,9 +121,4 @@ export const drain: Measure = {
       },
     ];
   },
-};
-
-export const kcp: Measure = {
-  sample: sampler({ tenants: 100, kcp: true }, 1000),
-  figures: (median) => drainFigures(median, ' from kcp', 1.5),
 };

@@ -38,8 +38,7 @@ export const executors: Measure = {
             delay(true);
             return (count / (await agent.drainDeletionsMs())) * 1000;
           },
-          {},
-          ['watcher', 'policy'],
+          { services: ['watcher', 'policy'] },
         );
       try {
         for (let run = 0; run < runs; run++) onSample({ one: await rateWith(1), three: await rateWith(3) });

@@ -1,6 +1,9 @@
 /** One run's numbers, by name. */
 export type Sample = Record<string, number>;
 
+export const prefixed = (prefix: string, sample: Sample): Sample =>
+  Object.fromEntries(Object.entries(sample).map(([name, value]) => [`${prefix}${name}`, value]));
+
 /** A row of the report, worked out from the medians of the runs. */
 export interface Figure {
   measure: string;

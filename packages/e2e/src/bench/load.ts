@@ -5,8 +5,11 @@ import { uniqueName } from '../stage.ts';
 import { inParallel } from './bare.ts';
 import { itemKind, type Site, type Tenant } from './site.ts';
 import { GIVE_UP_MS, median, timeMs } from './timing.ts';
+import { sum } from './usage.ts';
 
 const CONCURRENCY = 32;
+/** How many single deletions a median is taken of. */
+export const SINGLES = 40;
 
 export interface Item {
   tenant: Tenant;
@@ -33,7 +36,14 @@ export async function createSources(
   return items;
 }
 
-export const deleteSources = (site: Site, items: Item[]): Promise<void> =>
+/** How many Items these tenants have on one side. */
+export async function countIn({ clients }: Site, side: 'source' | 'service', tenants: Tenant[]): Promise<number> {
+  const count = ({ own, copies }: Tenant) =>
+    side === 'source' ? clients.tenant.count(own) : clients.service.count(copies);
+  return sum(await Promise.all(tenants.map(count)));
+}
+
+export const deleteSources = (site: Site, items: Pick<Item, 'tenant' | 'name'>[]): Promise<void> =>
   inParallel(items, CONCURRENCY, ({ tenant, name }) => site.clients.tenant.send('DELETE', `${tenant.own}/${name}`));
 
 /** The median time from a source's DELETE until a watch shows it gone, one at a time. `finish` is what an agent does. */

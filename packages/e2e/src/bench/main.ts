@@ -5,14 +5,17 @@ import { ensureServers } from '@kascade/sandbox';
 import Table from 'cli-table3';
 import { Command, Option } from 'commander';
 import { delayed } from './delayed.ts';
-import { drain, kcp } from './drain.ts';
+import { drain } from './drain.ts';
 import { executors } from './executors.ts';
 import { fairness } from './fairness.ts';
 import { type Figure, isMet, type Sample } from './figure.ts';
 import { growth } from './growth.ts';
+import { kcp } from './kcp.ts';
 import { median } from './timing.ts';
+import { unselected } from './unselected.ts';
+import { watchers } from './watchers.ts';
 
-const measures = { drain, delayed, growth, fairness, executors, kcp };
+const measures = { drain, delayed, watchers, unselected, growth, fairness, executors, kcp };
 type Name = keyof typeof measures;
 const names = Object.keys(measures) as Name[];
 

@@ -3,11 +3,13 @@ import { allWorkspaces, Client, endpointSliceKind, endpointsOf, type Manifest } 
 import { placeOf } from '@kascade/rules';
 import {
   installDefinitions,
+  type KcpExport,
   makeExport,
   makeTenant,
   prepareServiceCluster,
   type Sandbox,
   startSandbox,
+  type Workspace,
 } from '@kascade/sandbox';
 import { definition } from '../manifests.ts';
 import { type Servers, sideOf } from '../servers.ts';
@@ -34,6 +36,7 @@ export interface Site {
   /** Every tenant's Items, as an agent lists and watches them. */
   allSources: Client;
   clients: { tenant: Bare; source: Bare; service: Bare };
+  kcp?: { provider: KcpExport; workspaces: Workspace[] };
 }
 
 /** Without validation rules, so that the servers' share of the work is as small as it can be. */
@@ -66,7 +69,7 @@ export async function withSite<Result>(
     await installDefinitions(serviceClient, [itemDefinition()]);
 
     const names = Array.from({ length: count }, (_, index) => `tenant-${index}`);
-    const { homes, env, allSources } = await (kcp ? onKcp : onKubernetes)(sandbox, names);
+    const { homes, ...reach } = await (kcp ? onKcp : onKubernetes)(sandbox, names);
     const tenants = [];
     for (const { workspace, namespace, own, asAgent } of homes) {
       const configuration = { agent: '', agentNamespace: '', set: null, defaults: {} };
@@ -85,7 +88,7 @@ export async function withSite<Result>(
       source: new Bare(source, source.tokens.agent),
       service: new Bare(service, service.tokens.agent),
     };
-    return await use({ sandbox, servers, tenants, env, allSources, clients });
+    return await use({ sandbox, servers, tenants, clients, ...reach });
   } finally {
     await sandbox.stop();
   }
@@ -108,13 +111,14 @@ async function onKcp({ source, dir }: Sandbox, names: string[]) {
     definitions: [itemDefinition()],
     agentKubeconfig: join(dir, 'export.kubeconfig'),
   });
-  const workspaces: string[] = [];
-  await inParallel(names, 10, async (name) => workspaces.push((await makeTenant(source, provider, name)).cluster));
+  const workspaces: Workspace[] = [];
+  await inParallel(names, 10, async (name) => workspaces.push(await makeTenant(source, provider, name)));
   const [endpoint = ''] = endpointsOf(await provider.client.get({ ...endpointSliceKind, name: provider.slice }));
   return {
+    kcp: { provider, workspaces },
     allSources: allWorkspaces(Client.from({ kubeconfig: provider.agentKubeconfig }), endpoint),
     env: { KASCADE_SOURCE_KUBECONFIG: provider.agentKubeconfig, KASCADE_ENDPOINT_SLICE: provider.slice },
-    homes: workspaces.map((workspace) => ({
+    homes: workspaces.map(({ cluster: workspace }) => ({
       workspace,
       namespace: 'default',
       own: `${source.url}/clusters/${workspace}`,
