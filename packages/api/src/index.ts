@@ -106,6 +106,7 @@ export {
   type SetSummary,
   type SetTotals,
   type ShardSummary,
+  STARTING_ANNOTATION,
   SUMMARY_ANNOTATION,
 } from './shard-summary.ts';
 export {

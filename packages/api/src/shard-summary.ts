@@ -6,6 +6,8 @@ import { FailureGroup } from './failure-note.ts';
 export const SUMMARY_ANNOTATION = 'kascade.dev/summary';
 /** On the Lease of a watcher replica that cannot reach NATS. */
 export const CUT_OFF_ANNOTATION = 'kascade.dev/cut-off';
+/** On the Lease of a watcher that has started, and has yet to join. */
+export const STARTING_ANNOTATION = 'kascade.dev/starting';
 
 /** How a set's objects stand. */
 export const SetTotals = z.object({

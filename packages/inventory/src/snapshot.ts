@@ -102,14 +102,23 @@ export class Snapshot {
     return viewOf(this.#state, object);
   }
 
-  /** Of every object that the agent knows of, in order. One that is yet to be sent back has no source and no copy. */
+  /** Every object that has a source or a copy, or may be yet to be sent back. */
+  objects(): ObjectRef[] {
+    return [...this.#byKey().values()];
+  }
+
+  /** Of all those, in order. */
   views(): View[] {
+    return [...this.#byKey()].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, object]) => this.view(object) ?? []);
+  }
+
+  #byKey(): Map<string, ObjectRef> {
     const objects = new Map<string, ObjectRef>();
     for (const pair of [...this.#state.stores.values()].flatMap(({ pairs }) => pairs.all())) {
       const asked = pair.primary?.asks.length ? relatedCandidates(this.#state, pair) : [];
       for (const object of [pair.object, ...asked]) objects.set(objectKey(object), object);
     }
-    return [...objects].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, object]) => this.view(object) ?? []);
+    return objects;
   }
 
   /** The related objects of a primary that exist: those that it uses, and those that were sent back for it. */

@@ -1,5 +1,5 @@
 import { kindKey, type ObjectRef, objectKey } from '@kascade/api';
-import { type Inventory, type Snapshot, shardOf, type View } from '@kascade/inventory';
+import { type Inventory, shardOf, type View } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
 import type { Queue } from './queue.ts';
 import type { Requests } from './requests/requests.ts';
@@ -30,13 +30,6 @@ export function lookAt(
   return atRest || code === 'awaits-lists' || code === 'awaits-mapping' ? undefined : requests.attach(view);
 }
 
-function objectsIn(snapshot: Snapshot): ObjectRef[] {
-  // One that is yet to be sent back has neither source nor copy, and only shows among the views.
-  if ([...snapshot.catalog.plans().values()].some(({ returnable }) => returnable))
-    return snapshot.views().map(({ facts }) => facts.object);
-  return snapshot.kinds().flatMap(({ kind }) => snapshot.seen(kind).map(({ object }) => object));
-}
-
 /**
  * Carries the changes of served objects to the status cache and the queue, once per turn of the event loop. A change of
  * the served shards is carried at once, so that no summary names a shard that it has not counted.
@@ -64,7 +57,7 @@ export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, 
   shards.onChange = (before) => {
     const hasGained = [...shards.served].some((shard) => !before.has(shard));
     for (const [key, { object }] of statusCache.unsettled) if (!shards.serves(object)) changed.set(key, object);
-    for (const object of hasGained ? objectsIn(inventory.snapshot) : [])
+    for (const object of hasGained ? inventory.snapshot.objects() : [])
       if (shards.serves(object) && !before.has(shardOf(object))) changed.set(objectKey(object), object);
     statusCache.keepOnly(shards.served);
     flush();

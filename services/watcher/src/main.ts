@@ -25,7 +25,7 @@ import { Summaries } from './summaries/summaries.ts';
 
 const REPORT_EVERY_MS = 200;
 const EVENTS_EVERY_MS = 1000;
-/** A kind that is slow to list does not keep the others waiting for longer than this. */
+/** Where no other replica serves them, a kind that is slow to list does not keep the others waiting for longer. */
 const FIRST_LISTS_MS = 30_000;
 
 /** Joins each source with its copy, and publishes an Observation when the pair needs a Decision. */
@@ -82,8 +82,8 @@ export const run: Service = async (context) => {
   });
 
   const firstLists = async () => {
-    for (const started = Date.now(); !tracker.settled && !signal.aborted && Date.now() - started < FIRST_LISTS_MS; )
-      await pause(10, signal);
+    const until = Date.now() + FIRST_LISTS_MS;
+    while (!tracker.settled && !signal.aborted && (shards.covered || Date.now() < until)) await pause(10, signal);
   };
   const every = (everyMs: number, trouble: string, task: () => unknown) =>
     repeat(everyMs, signal, async () => void (await task()), warn(trouble));

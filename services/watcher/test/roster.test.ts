@@ -1,4 +1,4 @@
-import { CUT_OFF_ANNOTATION, SUMMARY_ANNOTATION } from '@kascade/api';
+import { CUT_OFF_ANNOTATION, STARTING_ANNOTATION, SUMMARY_ANNOTATION } from '@kascade/api';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Members } from '../src/shards/members.ts';
 import { Roster } from '../src/shards/roster.ts';
@@ -51,4 +51,10 @@ test.each([
   among();
   vi.advanceTimersByTime(5000);
   expect(among()).toEqual(expected);
+});
+
+test('replicas that start together divide the shards, and one that serves gives none up to them yet', () => {
+  const starting = { name: 'b', annotations: { [SUMMARY_ANNOTATION]: '', [STARTING_ANNOTATION]: 'true' } };
+  expect(new Members().among({ name: 'a', cutOff: false, starting: true }, [starting])).toEqual(['a', 'b']);
+  expect(new Members().among({ name: 'a', cutOff: false }, [starting])).toEqual(['a']);
 });

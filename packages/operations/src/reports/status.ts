@@ -1,4 +1,4 @@
-import { Counts, CUT_OFF_ANNOTATION, formatObject, WATCHER_LABEL } from '@kascade/api';
+import { Counts, CUT_OFF_ANNOTATION, formatObject, STARTING_ANNOTATION, WATCHER_LABEL } from '@kascade/api';
 import type { SetEntry, Snapshot, View } from '@kascade/inventory';
 import { type KubeObject, leaseKind } from '@kascade/kube';
 import { assess, configurationWarnings, decide, type SyncStatus, tenantOf } from '@kascade/rules';
@@ -49,7 +49,7 @@ export type SetReport = z.infer<typeof SetReport>;
 export const StatusReport = z.object({
   agent: z.string(),
   agentNamespace: z.string(),
-  /** Those whose Lease is current by this machine's clock, and that reach NATS. */
+  /** Those whose Lease is current by this machine's clock, that have listed, and that reach NATS. */
   watchers: z.int(),
   sets: z.array(SetReport),
 });
@@ -60,7 +60,7 @@ const LEASE_SLACK_MS = 10_000;
 export async function countWatchers({ service, agent, agentNamespace: namespace }: Connection): Promise<number> {
   const leases = await service.list({ ...leaseKind, namespace }, { labelSelector: `${WATCHER_LABEL}=${agent}` });
   return leases.filter(({ metadata, spec }) => {
-    if (metadata.annotations?.[CUT_OFF_ANNOTATION]) return false;
+    if (metadata.annotations?.[CUT_OFF_ANNOTATION] || metadata.annotations?.[STARTING_ANNOTATION]) return false;
     const { renewTime = '', leaseDurationSeconds = 0 } = spec as { renewTime?: string; leaseDurationSeconds?: number };
     return Date.parse(renewTime) + leaseDurationSeconds * 1000 + LEASE_SLACK_MS > Date.now();
   }).length;

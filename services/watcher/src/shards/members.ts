@@ -1,4 +1,4 @@
-import { CUT_OFF_ANNOTATION, digest, SUMMARY_ANNOTATION } from '@kascade/api';
+import { CUT_OFF_ANNOTATION, digest, STARTING_ANNOTATION, SUMMARY_ANNOTATION } from '@kascade/api';
 import type { Peer } from './roster.ts';
 
 /** When NATS goes or returns, the replicas notice at different moments, and that must move no shard. */
@@ -6,6 +6,8 @@ const CUT_OFF_MS = 5000;
 
 /** It is of an older release: it holds every object, and divides the shards in another way. */
 export const isLegacy = ({ annotations }: Peer): boolean => annotations[SUMMARY_ANNOTATION] === undefined;
+
+export const isStarting = ({ annotations }: Peer): boolean => STARTING_ANNOTATION in annotations;
 
 /** Whether such a peer takes itself for the leader, by plain rendezvous hashing of shard 0. */
 export function legacyLeads(ownName: string, peers: Peer[]): boolean {
@@ -19,10 +21,13 @@ export class Members {
   /** Since when some replicas have reached NATS, and others have not. */
   #splitSince: number | undefined;
 
-  /** In order. One that is cut off from NATS leaves its shards to the others, unless they are cut off too. */
-  among(self: { name: string; cutOff: boolean }, peers: Peer[]): string[] {
+  /**
+   * In order. One that is cut off from NATS leaves its shards to the others, unless they are cut off too. Those that are
+   * starting count only for each other: each lists the share that it will have, and nobody gives a shard up before that.
+   */
+  among(self: { name: string; cutOff: boolean; starting?: boolean }, peers: Peer[]): string[] {
     const others = peers
-      .filter((peer) => !isLegacy(peer))
+      .filter((peer) => !isLegacy(peer) && (self.starting || !isStarting(peer)))
       .map(({ name, annotations }) => ({ name, cutOff: CUT_OFF_ANNOTATION in annotations }));
     const all = [self, ...others];
     const able = all.filter(({ cutOff }) => !cutOff);

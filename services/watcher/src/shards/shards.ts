@@ -1,10 +1,10 @@
-import { CUT_OFF_ANNOTATION, type ObjectRef } from '@kascade/api';
+import { CUT_OFF_ANNOTATION, type ObjectRef, STARTING_ANNOTATION } from '@kascade/api';
 import { SHARD_COUNT, shardOf } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
 import { repeat, type ServiceContext } from '@kascade/runtime';
 import { divide } from './division.ts';
 import { Lease } from './lease.ts';
-import { isLegacy, legacyLeads, Members } from './members.ts';
+import { isLegacy, isStarting, legacyLeads, Members } from './members.ts';
 import { type Peer, RENEW_MS, Roster } from './roster.ts';
 
 const TICK_MS = 100;
@@ -68,6 +68,11 @@ export class Shards {
     return this.#roster.live;
   }
 
+  /** Some other replica has joined, and so serves the shards while this one lists. */
+  get covered(): boolean {
+    return !this.peers.every(isStarting);
+  }
+
   /** It may write statuses: it has joined, and no peer of an older release writes them all. */
   get reporting(): boolean {
     return this.#joined && !legacyLeads(this.#lease.name, this.peers);
@@ -100,17 +105,19 @@ export class Shards {
       }, onTrouble),
       firstLists.then(() => {
         this.#joined = true;
+        this.#renewed.at = Number.NEGATIVE_INFINITY;
+        this.#divide();
         this.serve(this.#listed);
-        return repeat(TICK_MS, signal, () => this.#renewIfDue(), onTrouble);
       }),
+      repeat(TICK_MS, signal, () => this.#renewIfDue(), onTrouble),
       repeat(TICK_MS, signal, async () => this.#tick(), onTrouble),
     ]);
     await this.#lease.release().catch(onTrouble);
   }
 
-  /** A peer of an older release takes over the work of one that is cut off only when its Lease runs out. */
+  /** A peer of an older release leaves shards to any Lease that is renewed, also to one that cannot serve them. */
   get #isRenewing(): boolean {
-    return this.#joined && (this.canPublish() || !this.peers.some(isLegacy));
+    return this.#roster.listed && ((this.#joined && this.canPublish()) || !this.peers.some(isLegacy));
   }
 
   async #renewIfDue(): Promise<void> {
@@ -119,7 +126,11 @@ export class Shards {
     if (at - this.#renewed.at < (isEarly ? EARLY_RENEWAL_MS : RENEW_MS) || !this.#isRenewing) return;
     this.#renewed = { at, cutOff };
     this.#hasNews = false;
-    await this.#lease.renew({ ...this.annotations(), ...(cutOff && { [CUT_OFF_ANNOTATION]: 'true' }) });
+    await this.#lease.renew({
+      ...this.annotations(),
+      ...(cutOff && { [CUT_OFF_ANNOTATION]: 'true' }),
+      ...(!this.#joined && { [STARTING_ANNOTATION]: 'true' }),
+    });
     if (this.leading) for (const peer of this.#roster.dead) await this.#lease.remove(peer);
   }
 
@@ -134,7 +145,7 @@ export class Shards {
   #divide(): void {
     if (!this.#roster.listed) return;
     const { name } = this.#lease;
-    const members = this.#members.among({ name, cutOff: !this.canPublish() }, this.peers);
+    const members = this.#members.among({ name, cutOff: !this.canPublish(), starting: !this.#joined }, this.peers);
     if (members.join() === this.#dividedAmong) return;
     this.#dividedAmong = members.join();
     this.assigned = divide(members).get(name) ?? new Set();
