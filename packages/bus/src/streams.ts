@@ -1,5 +1,5 @@
 import type { RetentionFlags } from '@kascade/runtime';
-import { type NatsError, nanos, type StreamConfig } from 'nats';
+import { type NatsError, nanos, StoreCompression, type StreamConfig } from 'nats';
 import type { Bus } from './bus.ts';
 import { ifMissing } from './errors.ts';
 import type { StreamName } from './subjects.ts';
@@ -13,7 +13,10 @@ const CONFIGURATIONS_MAX_MIB = 64;
 /** A server reserves each stream's `max_bytes` from its disk and its account's quota. A cluster has its own code for this. */
 const lacksRoom = (error: NatsError) => /insufficient storage/.test(error.message);
 
-export function wantedStreams({ subjects }: Bus, flags: RetentionFlags): WantedStream[] {
+/** From 2.10 on, a server compresses each block of a stream once it is full. For an older one the client throws. */
+const canCompress = (version = '') => !/^2\.\d\./.test(version);
+
+export function wantedStreams({ subjects, connection }: Bus, flags: RetentionFlags): WantedStream[] {
   const limits = {
     configurations: { max_msgs_per_subject: 1, max_bytes: CONFIGURATIONS_MAX_MIB * MIB },
     deletions: { max_age: nanos(flags.deletionsMaxAge), max_bytes: flags.deletionsMaxMib * MIB },
@@ -25,6 +28,7 @@ export function wantedStreams({ subjects }: Bus, flags: RetentionFlags): WantedS
     subjects: [subjects.all(stream)],
     num_replicas: flags.natsReplicas,
     duplicate_window: nanos(1000),
+    ...(canCompress(connection.info?.version) && { compression: StoreCompression.S2 }),
   }));
 }
 
