@@ -2,17 +2,11 @@ import { EventEmitter } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { Configuration, digest, type JournalEvent, type Outcome } from '@kascade/api';
 import { type AgentFlags, type BusFlags, type Logger, pause, type ServiceContext } from '@kascade/runtime';
-import {
-  connect,
-  Events,
-  type JetStreamClient,
-  type JetStreamManager,
-  type NatsConnection,
-  type NatsError,
-} from 'nats';
+import { connect, Events, type JetStreamManager, type NatsConnection } from 'nats';
 import { decodeEvent } from './codec.ts';
 import { connectionOptions } from './connection.ts';
 import { ifMissing } from './errors.ts';
+import { Receipts } from './receipts.ts';
 import { type Queue, Subjects } from './subjects.ts';
 
 const MAX_OBSERVATION_BYTES = 384 * 1024;
@@ -24,16 +18,17 @@ export class EventTooLargeError extends Error {}
 export class Bus extends EventEmitter<{ reconnect: [] }> {
   connected = true;
   #turn: Promise<void> | undefined;
-  private readonly jetstream: JetStreamClient;
+  readonly #receipts: Receipts;
 
   /** `connection` and `manager` are for this package's own files. */
   private constructor(
     readonly connection: NatsConnection,
     readonly manager: JetStreamManager,
     readonly subjects: Subjects,
+    role: string,
   ) {
     super();
-    this.jetstream = connection.jetstream();
+    this.#receipts = new Receipts(connection, subjects.inbox(role));
   }
 
   /** Connects once, for a command. `role` names the inbox, which NATS permissions can keep private. */
@@ -48,7 +43,9 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
     }).catch((error) => {
       throw new Error(`cannot connect to NATS at ${options.servers.join(', ')}: ${error.message}`);
     });
-    return new Bus(connection, await connection.jetstreamManager({ checkAPI: false }), subjects);
+    const bus = new Bus(connection, await connection.jetstreamManager({ checkAPI: false }), subjects, role);
+    void bus.followRefusals();
+    return bus;
   }
 
   /** Connects for a service: waits for NATS to come up, and reconnects for ever. */
@@ -86,10 +83,7 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
       this.#turn = undefined;
     });
     await this.#turn;
-    await this.jetstream.publish(subject, data).catch((error: NatsError) => {
-      const cause = error.code === '503' ? 'no stream yet; the policy service makes the streams' : error.message;
-      throw new Error(`cannot publish to NATS: ${cause}`);
-    });
+    await this.#receipts.publish(subject, data);
   }
 
   storeConfiguration(configuration: Configuration): Promise<void> {
@@ -126,6 +120,14 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
   async close(): Promise<void> {
     if (this.connected && !this.connection.isClosed()) await this.connection.flush().catch(() => {});
     await this.connection.close();
+    this.#receipts.fail('the connection is closed');
+  }
+
+  /** A server tells of a message that it has no permission for by an error, and sends no reply. */
+  private async followRefusals(): Promise<void> {
+    for await (const { data, permissionContext } of this.connection.status()) {
+      if (permissionContext?.operation === 'publish') this.#receipts.fail(String(data), permissionContext.subject);
+    }
   }
 
   private async followStatus(log: Logger): Promise<void> {
