@@ -190,7 +190,9 @@ export class Client {
 
   /** Server-side apply, taking fields over from other managers. */
   apply(manifest: Manifest, options: WriteOptions & { fieldManager: string }): Promise<KubeObject> {
-    return this.write('PATCH', targetOf(manifest), manifest, options, 'application/apply-patch+yaml', { force: true });
+    // An apply refuses unknown fields anyway. Strict would only parse it again, for keys that JSON cannot have twice.
+    const query = { force: true, fieldValidation: 'Ignore' };
+    return this.write('PATCH', targetOf(manifest), manifest, options, 'application/apply-patch+yaml', query);
   }
 
   put(manifest: Manifest, options: WriteOptions = {}): Promise<KubeObject> {

@@ -38,7 +38,15 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** A replacer is slow, so it is used only once the native way has met a bigint. */
+function withIntegers(value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    const marked = JSON.stringify(value, (_, field) => (typeof field === 'bigint' ? `${MARK}${field}` : field));
+    return marked.replace(MARKED, '$1');
+  }
+}
+
 export const stringifyJson = (value: unknown): string =>
-  JSON.stringify(value, (_, field) => (typeof field === 'bigint' ? `${MARK}${field}` : field))
-    .replace(MARKED, '$1')
-    .replace(NOT_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  withIntegers(value).replace(NOT_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);

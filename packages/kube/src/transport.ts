@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Credentials, Material } from './access/credentials.ts';
 import { isSecure } from './access/kubeconfig.ts';
@@ -87,9 +86,21 @@ export async function open(credentials: Credentials, request: HttpRequest): Prom
 
 const retryAfterMs = (reply: IncomingMessage): number => Math.min(Number(reply.headers['retry-after']) || 1, 60) * 1000;
 
+/** By events, which cost much less than an iterator. A reply that is cut off ends in an error. */
+const textOf = (reply: IncomingMessage) =>
+  new Promise<string>((resolve, reject) => {
+    if (reply.destroyed) return reject(reply.errored ?? new Error('aborted'));
+    let text = '';
+    reply.on('data', (chunk) => {
+      text += chunk;
+    });
+    reply.on('end', () => resolve(text));
+    reply.on('error', reject);
+  });
+
 /** The parsed body, or undefined if it is not JSON. */
 export async function readBody(reply: IncomingMessage): Promise<unknown> {
-  const body = await text(reply);
+  const body = await textOf(reply);
   return reply.headers['content-type']?.includes('json') && body ? parseJson(body) : undefined;
 }
 
