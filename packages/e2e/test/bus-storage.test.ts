@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Bus } from '@kascade/bus';
@@ -42,9 +43,9 @@ async function onBus({ agent }, natsUrl, task) {
 const infosOf = ({ manager, subjects }) => Promise.all(STREAMS.map((it) => manager.streams.info(subjects.stream(it))));
 const sizesOf = async (bus) => (await infosOf(bus)).map(({ config }) => config.max_bytes / MIB);
 
-/** History that takes room, under a subject that no service reads. */
+/** History that takes room even when compressed, under a subject that no service reads. */
 async function addHistory(bus, mib) {
-  for (let stored = 0; stored < mib * 2; stored++) await bus.store(bus.subjects.unreadable(), Buffer.alloc(MIB / 2));
+  for (let stored = 0; stored < mib * 2; stored++) await bus.store(bus.subjects.unreadable(), randomBytes(MIB / 2));
 }
 
 function runEmbedded({ onTestFinished }, stage, store) {
