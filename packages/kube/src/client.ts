@@ -61,7 +61,20 @@ const LIST_TIMEOUT_MS = 65_000;
 const PAGE_SIZE = 250;
 
 const asMetadata = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
-const targetOf = ({ apiVersion, kind, metadata }: Manifest): Target => ({ apiVersion, kind, ...metadata });
+const targetOf = ({ apiVersion, kind, metadata }: Manifest): Target => ({
+  apiVersion,
+  kind,
+  namespace: metadata.namespace,
+  name: metadata.name,
+});
+
+function searchOf(query: Query): string {
+  let search = '';
+  for (const key in query) {
+    if (query[key] !== undefined) search += `${search ? '&' : '?'}${key}=${encodeURIComponent(query[key])}`;
+  }
+  return search;
+}
 
 /** One Kubernetes API. Objects pass through as plain JSON, so no field is lost. */
 export class Client {
@@ -250,8 +263,9 @@ export class Client {
     if (method === 'DELETE' && target.namespace && !namespace) {
       throw new Error(`DELETE ${type.kind} ${target.namespace}/${name}: the kind is cluster-scoped`);
     }
-    const segments = [...(namespace ? ['namespaces', namespace] : []), type.plural, name, subresource];
-    const path = `${versionPath(type.apiVersion)}/${segments.flatMap((it) => (it ? encodeURIComponent(it) : [])).join('/')}`;
+    let path = versionPath(type.apiVersion);
+    for (const segment of [namespace && 'namespaces', namespace, type.plural, name, subresource])
+      if (segment) path += `/${encodeURIComponent(segment)}`;
     const resource = subresource ? `${type.plural}/${subresource}` : type.plural;
     const about = `${method} ${type.kind} ${[namespace, name].filter(Boolean).join('/')}`.trim();
     try {
@@ -279,16 +293,13 @@ export class Client {
       about = `${method} ${path}`,
     } = exchange;
     const { signal, deadline, onCall } = this.scope;
-    const search = Object.entries(query)
-      .flatMap(([key, value]) => (value === undefined ? [] : `${key}=${encodeURIComponent(value)}`))
-      .join('&');
     const started = performance.now();
     let code = 0;
     try {
       const reply = await open(this.credentials, {
         method,
         origin: this.origin,
-        path: `${this.origin.pathname.replace(/\/$/, '')}${path}${search && `?${search}`}`,
+        path: `${this.origin.pathname.replace(/\/$/, '')}${path}${searchOf(query)}`,
         body: body === undefined ? undefined : stringifyJson(body),
         contentType,
         accept,

@@ -60,7 +60,7 @@ export function originOf(execution: Execution, { as }: Place, copy?: KubeObject)
 type Origin = ReturnType<typeof originOf>;
 
 /** The marks that say what a copy was written from. The digests are the watcher's, since it is what compares them. */
-function provenanceOf(execution: Execution, origin: Origin, content: Content): Partial<MarkEntries> {
+function provenanceOf(execution: Execution, origin: Origin, content: Content, original: Content): Partial<MarkEntries> {
   const { resource, source, mapped } = origin;
   const kind = execution.facts.object;
   const seen = required(execution.facts.source, 'source');
@@ -73,7 +73,7 @@ function provenanceOf(execution: Execution, origin: Origin, content: Content): P
       [markKeys.mappedDigest]: execution.facts.mapped?.content,
       [markKeys.unmutated]: mapped && unmutatedMark(kind, authoredContentOf(kind, source), mapped),
       [markKeys.basis]: execution.facts.mapped?.basis ?? basisOf(kind, resource),
-      [markKeys.fields]: FieldRecord.of(originalOf(origin)).toString() || undefined,
+      [markKeys.fields]: FieldRecord.of(original).toString() || undefined,
     },
   };
 }
@@ -81,7 +81,7 @@ function provenanceOf(execution: Execution, origin: Origin, content: Content): P
 function withMarks(
   execution: Execution,
   origin: Origin,
-  content: Content,
+  { content, original }: { content: Content; original: Content },
   place: Place,
   marks: Marks,
   earlier?: KubeObject,
@@ -91,7 +91,9 @@ function withMarks(
   const path = (!marks.related && workspacePath) || earlier?.metadata.annotations?.[linkKeys.workspacePath];
   const annotations = { [linkKeys.workspacePath]: path };
   const link = linkEntries(execution.agent, object, place);
-  const entries = joinEntries(link, markEntries(marks), provenanceOf(execution, origin, content), { annotations });
+  const entries = joinEntries(link, markEntries(marks), provenanceOf(execution, origin, content, original), {
+    annotations,
+  });
   return manifestOf(origin.kind, place, content, entries);
 }
 
@@ -99,7 +101,7 @@ function withMarks(
 export function newCopy(execution: Execution, place: Place, marks: Marks, replaced?: KubeObject): Desired {
   const origin = originOf(execution, place);
   const content = desiredContent(origin);
-  return { content, manifest: withMarks(execution, origin, content, place, marks, replaced) };
+  return { content, manifest: withMarks(execution, origin, { content, original: content }, place, marks, replaced) };
 }
 
 export function revisionOf(execution: Execution, copy: KubeObject, marks: Marks): Revision {
@@ -109,7 +111,7 @@ export function revisionOf(execution: Execution, copy: KubeObject, marks: Marks)
   const isRepair = seen.drifted && isWrittenFrom(required(execution.facts.source, 'source'), seen);
   const repairs = isRepair ? nextRepairs(content, copy, new Date()) : undefined;
 
-  const manifest = withMarks(execution, pairing, content, seen.place, marks, copy);
+  const manifest = withMarks(execution, pairing, { content, original: originalOf(pairing) }, seen.place, marks, copy);
   Object.assign(manifest.metadata.annotations ?? {}, { [markKeys.repairs]: repairs && JSON.stringify(repairs) });
   return { ...pairing, content, manifest };
 }

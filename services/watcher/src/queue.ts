@@ -82,8 +82,10 @@ export class Queue {
   /** The object may have changed. Call {@link pump} after a batch of these. */
   offer(key: string, object: ObjectRef, atRest: boolean): void {
     const item = this.#items.get(key);
-    if (item) this.#review(item);
-    else if (!atRest) this.#enqueue({ key, object, state: { is: 'queued' }, backOff: new BackOff() });
+    if (!item) {
+      if (!atRest) this.#enqueue({ key, object, state: { is: 'queued' }, backOff: new BackOff() });
+    } else if (atRest && !isActive(item)) this.#forget(item);
+    else this.#review(item);
   }
 
   /**
@@ -172,23 +174,27 @@ export class Queue {
 
   #begin(item: Item): void {
     const view = this.options.look(item.object);
-    const waitMs = view ? this.#pauseFor(item, view) : 0;
-    if (view && waitMs === 0) {
-      this.#send(item, view);
+    if (!view) {
+      this.#turns.done(item);
+      this.#forget(item);
       return;
     }
-    this.#turns.done(item);
-    if (view) this.#enter(item, { is: 'paced' }, waitMs, () => this.#enqueue(item));
-    else this.#forget(item);
+    const sent = fingerprintOf(view);
+    const waitMs = this.#pauseFor(item, view, sent);
+    if (waitMs === 0) this.#send(item, view, sent);
+    else {
+      this.#turns.done(item);
+      this.#enter(item, { is: 'paced' }, waitMs, () => this.#enqueue(item));
+    }
   }
 
-  #pauseFor({ key, backOff }: Item, view: View): number {
+  #pauseFor({ key, backOff }: Item, view: View, sent: Fingerprint): number {
     const forRepair = backOff.attempt === 0 ? this.#repairs.admit(key, view.facts) : 0;
-    return forRepair || this.#statusFights.admit(key, fingerprintOf(view));
+    return forRepair || this.#statusFights.admit(key, sent);
   }
 
-  #send(item: Item, view: View): void {
-    const flight = { is: 'in-flight', id: randomUUID(), sent: fingerprintOf(view) } as const;
+  #send(item: Item, view: View, sent: Fingerprint): void {
+    const flight = { is: 'in-flight', id: randomUUID(), sent } as const;
     item.due = false;
     this.#silence ??= { since: Date.now(), failure: noOutcome };
     this.#enter(item, flight, FLIGHT_TIMEOUT_MS, () => {

@@ -122,7 +122,8 @@ export const leftOutPaths = (kind: KindRef, object: KubeObject, content = portab
 ];
 
 /** Guarantee 7: what an object's author wrote. `kind` has the version in which the object was read. */
-export function authoredContentOf(kind: KindRef, object: KubeObject): Content {
-  const content = portableContentOf(kindKey(kind), object);
-  return withoutPaths(content, leftOutPaths(kind, object, content));
-}
+export const authoredContentOf = (
+  kind: KindRef,
+  object: KubeObject,
+  portable = portableContentOf(kindKey(kind), object),
+): Content => withoutPaths(portable, leftOutPaths(kind, object, portable));

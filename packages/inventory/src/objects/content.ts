@@ -17,8 +17,13 @@ const LOCAL_KEYS = new Set([WORKSPACE_ANNOTATION, 'kubectl.kubernetes.io/last-ap
 const isReservedKey = (key: string): boolean => RESERVED_KEY.test(key) || LOCAL_KEYS.has(key);
 
 function withoutReserved(entries: Record<string, string> | undefined): Record<string, string> | undefined {
-  const kept = Object.entries(entries ?? {}).filter(([key]) => !isReservedKey(key));
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  let kept: Record<string, string> | undefined;
+  for (const key in entries) {
+    if (isReservedKey(key)) continue;
+    kept ??= {};
+    kept[key] = entries[key] as string;
+  }
+  return kept;
 }
 
 /** An object less its address, its status, and the metadata that no copy shares. */
@@ -34,13 +39,16 @@ export function strip({ apiVersion: _version, kind: _kind, status: _status, meta
 const MARKS: string[] = [...Object.values(linkKeys), ...Object.values(markKeys)];
 
 /** Guarantee 6. A controller puts a template's metadata on the objects that it makes, where a link would be believed. */
-function marksInTemplates(value: unknown, field?: string): Path[] {
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, child]) => {
+function marksInTemplates(value: object, field?: string): Path[] {
+  const found: Path[] = [];
+  for (const key in value) {
+    const child: unknown = value[key as keyof object];
+    if (typeof child !== 'object' || child === null) continue;
     const isEntries = field === 'metadata' && (key === 'labels' || key === 'annotations') && isFields(child);
     const below = isEntries ? MARKS.filter((it) => it in child).map((it) => [it]) : marksInTemplates(child, key);
-    return below.map((path) => [Array.isArray(value) ? Number(key) : key, ...path]);
-  });
+    for (const path of below) found.push([Array.isArray(value) ? Number(key) : key, ...path]);
+  }
+  return found;
 }
 
 const without = (content: Content, paths: Path[]): Content =>
@@ -58,8 +66,8 @@ export function portableContentOf(kind: string, object: KubeObject): Content {
  * An object with what its server and controllers filled in. That is what is sent back of a related object, and what
  * the mark `kascade.dev/digest` and the ids of holds rest on: never change what it holds.
  */
-export const contentOf = (kind: string, object: KubeObject): Content =>
-  without(portableContentOf(kind, object), generatedPaths(kind, object));
+export const contentOf = (kind: string, object: KubeObject, portable = portableContentOf(kind, object)): Content =>
+  without(portable, generatedPaths(kind, object));
 
 /** As {@link contentOf}, for a write: it throws unless the content is whole. */
 export const contentToWrite = (kind: string, object: KubeObject): Content => whole(contentOf(kind, clipped(object)));

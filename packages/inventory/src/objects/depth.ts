@@ -3,10 +3,12 @@ const MAX_DEPTH = 200;
 /** Leaves room for the managedFields of content that is just within the limit. */
 const CLIP_DEPTH = 2 * MAX_DEPTH;
 
-const isDeeperThan = (depth: number, value: unknown): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child)));
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (depth === 0) return true;
+  for (const key in value) if (isDeeperThan(depth - 1, value[key as keyof object])) return true;
+  return false;
+}
 
 function cut(depth: number, value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;

@@ -13,7 +13,7 @@ import {
 } from '@kascade/api';
 import type { KubeObject, Metadata } from '@kascade/kube';
 import { authoredContentOf } from './authored.ts';
-import { contentOf } from './content.ts';
+import { contentOf, portableContentOf } from './content.ts';
 import { clipped } from './depth.ts';
 import { allocationsOf } from './generated.ts';
 import { readMark } from './marks.ts';
@@ -52,15 +52,18 @@ export function describeSource(agent: string, kind: KindRef, whole: KubeObject, 
   const object = clipped(whole);
   const { metadata } = object;
   const key = kindKey(kind);
-  const content = contentOf(key, object);
+  const portable = portableContentOf(key, object);
+  const content = contentOf(key, object, portable);
+  const authored = authoredContentOf(kind, object, portable);
+  const contentDigest = digest(content);
   const source: Source = {
     uid: metadata.uid,
     resourceVersion: metadata.resourceVersion,
     deletedAt: metadata.deletionTimestamp,
     finalizers: metadata.finalizers,
     protected: ownFinalizers(agent, metadata).length > 0,
-    digest: digest(content),
-    authored: digest(authoredContentOf(kind, object)),
+    digest: contentDigest,
+    authored: authored === content ? contentDigest : digest(authored),
     statusDigest: statusDigestOf(object),
     policy: policyInputOf(metadata),
   };

@@ -39,7 +39,7 @@ export function fieldsOf(value: unknown, limit = Infinity): Field[] {
   }
 }
 
-const hashOf = (value: unknown) => Buffer.from(digest(value), 'hex').toString('base64url').slice(0, HASH_LENGTH);
+const hashOf = (value: unknown) => Buffer.from(digest(value, 6), 'hex').toString('base64url').slice(0, HASH_LENGTH);
 
 /**
  * Which fields a copy was written with, and with which values, as a pair of hashes each. managedFields forget a field

@@ -36,9 +36,8 @@ export const itemKeyOf = (member: string): Fields => (member.startsWith('k:') ? 
 
 /** The members that the value has. A field set that a client wrote, or of another version, need not have its shape. */
 export function membersIn(value: unknown, parent: Fields): Member[] {
-  const members = Object.entries(parent) as [string, Fields][];
   if (Array.isArray(value)) {
-    const matchers = members.flatMap(([member, fieldSet]) =>
+    const matchers = (Object.entries(parent) as [string, Fields][]).flatMap(([member, fieldSet]) =>
       /^[kv]:/.test(member) ? [{ member, fieldSet, wanted: JSON.parse(member.slice(2)) }] : [],
     );
     return value.flatMap((item, key) => {
@@ -51,10 +50,13 @@ export function membersIn(value: unknown, parent: Fields): Member[] {
     });
   }
   if (!isFields(value)) return [];
-  return members.flatMap(([member, fieldSet]) => {
+  const members: Member[] = [];
+  for (const member in parent) {
     const key = member.slice(2);
-    return member.startsWith('f:') && Object.hasOwn(value, key) ? [{ member, key, value: value[key], fieldSet }] : [];
-  });
+    if (member.startsWith('f:') && Object.hasOwn(value, key))
+      members.push({ member, key, value: value[key], fieldSet: parent[member] as Fields });
+  }
+  return members;
 }
 
 /** A field without children in its set is covered whole. */
@@ -80,17 +82,21 @@ export function coveredPaths(value: unknown, fieldSet: Fields, itemKey: Fields =
 export function uncoveredPaths(value: unknown, fieldSets: Fields[], itemKey: Fields = {}): Path[] {
   if (typeof value !== 'object' || value === null || fieldSets.some(isLeaf)) return [];
   const reached = new Map<string | number, Member[]>();
-  for (const member of fieldSets.flatMap((fieldSet) => membersIn(value, fieldSet)))
-    reached.set(member.key, [...(reached.get(member.key) ?? []), member]);
+  for (const fieldSet of fieldSets) {
+    for (const member of membersIn(value, fieldSet))
+      reached.set(member.key, [...(reached.get(member.key) ?? []), member]);
+  }
 
-  const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(value);
-  return keys.flatMap((key) => {
+  const uncovered: Path[] = [];
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const members = reached.get(key) ?? [];
-    const [first] = members;
-    if (!first) return Object.hasOwn(itemKey, key) ? [] : [[key]];
-    const below = members.map((it) => it.fieldSet);
-    return uncoveredPaths(first.value, below, itemKeyOf(first.member)).map((path) => [key, ...path]);
-  });
+    const first = members[0];
+    if (first) {
+      const below = members.map((it) => it.fieldSet);
+      for (const path of uncoveredPaths(first.value, below, itemKeyOf(first.member))) uncovered.push([key, ...path]);
+    } else if (!Object.hasOwn(itemKey, key)) uncovered.push([key]);
+  }
+  return uncovered;
 }
 
 export const ownedPaths = (object: KubeObject, entries: ManagedFields[]): Path[] =>

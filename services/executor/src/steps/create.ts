@@ -26,16 +26,20 @@ import { addFinalizer } from './finalizer.ts';
 export async function settle(execution: Execution, { manifest, content }: Desired, written: KubeObject): Promise<void> {
   const stored = missingFields(content, written).length > 0 ? digest(content) : ownedDigestOf(written);
   const { labels = {}, annotations = {} } = manifest.metadata;
-  const absent = (entries: Record<string, string | undefined>) =>
-    Object.fromEntries(Object.entries(entries).filter(([, value]) => value === undefined));
+  const absent = (entries: Record<string, string | undefined>) => {
+    const kept: Record<string, undefined> = {};
+    for (const key in entries) if (entries[key] === undefined) kept[key] = undefined;
+    return kept;
+  };
   const entries = joinEntries({ labels: absent(labels), annotations: absent(annotations) }, holdEntries(), {
     annotations: { [markKeys.storedDigest]: stored === annotations[markKeys.digest] ? undefined : stored },
   });
-  const target = { apiVersion: manifest.apiVersion, kind: manifest.kind, ...manifest.metadata };
-  const patch = { metadata: { ...asPatch(entries), uid: written.metadata.uid } };
-  const settled = carries(written.metadata, entries)
-    ? written
-    : await execution.service.patch(target, patch, { fieldManager: MARKS_MANAGER });
+  const write = () => {
+    const target = { apiVersion: manifest.apiVersion, kind: manifest.kind, ...manifest.metadata };
+    const patch = { metadata: { ...asPatch(entries), uid: written.metadata.uid } };
+    return execution.service.patch(target, patch, { fieldManager: MARKS_MANAGER });
+  };
+  const settled = carries(written.metadata, entries) ? written : await write();
   execution.left.copy = settled.metadata.resourceVersion;
 }
 
