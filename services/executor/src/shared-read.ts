@@ -1,4 +1,4 @@
-/** Under load a read waits for more callers: a little for each that shared the last one, up to a limit. */
+/** Under load reads begin some time apart: a little for each caller that shared the last one, up to a limit. */
 const GATHER_MS_PER_CALLER = 10;
 const MAX_GATHER_MS = 120;
 const ENOUGH_CALLERS = 32;
@@ -6,47 +6,41 @@ const ENOUGH_CALLERS = 32;
 interface Round<Value> {
   callers: number;
   result: Promise<Value>;
-  /** Ends the wait for more callers. */
-  hurry?: () => void;
+  begin(): void;
 }
 
 /**
  * Lets many callers share one read, without a cache's staleness: each gets the result of a read that began after
- * it asked. Those who ask while one is under way share the next. A lone caller never waits, and nobody
- * does once `atMost` callers, all that there can be, have asked.
+ * it asked. Those who ask while one is under way share the next, which begins at once when they are enough, or
+ * `atMost`, all that there can be. A lone caller never waits.
  */
 export function sharedRead<Value>(read: () => Promise<Value>, atMost = ENOUGH_CALLERS): () => Promise<Value> {
   const enough = Math.min(atMost, ENOUGH_CALLERS);
-  let running: Promise<unknown> = Promise.resolve();
+  let latest: Promise<unknown> = Promise.resolve();
   let next: Round<Value> | undefined;
   let gatherUntil = 0;
 
-  const gather = (round: Round<Value>) =>
-    new Promise<void>((resolve) => {
-      const ms = gatherUntil - performance.now();
-      if (ms <= 0 || round.callers >= enough) return resolve();
-      round.hurry = resolve;
-      setTimeout(resolve, ms);
-    });
-
   const open = (): Round<Value> => {
-    const round: Round<Value> = {
-      callers: 0,
-      result: running.then(async () => {
-        await gather(round);
-        next = undefined;
-        return read().finally(() => {
-          gatherUntil = performance.now() + Math.min((round.callers - 1) * GATHER_MS_PER_CALLER, MAX_GATHER_MS);
-        });
-      }),
-    };
-    running = round.result.catch(() => {});
+    let begin = () => {};
+    const result = new Promise<void>((resolve) => {
+      begin = resolve;
+    }).then(() => {
+      next = undefined;
+      gatherUntil = performance.now() + Math.min((round.callers - 1) * GATHER_MS_PER_CALLER, MAX_GATHER_MS);
+      return read();
+    });
+    const round = { callers: 0, result, begin };
+    void latest.then(() => {
+      const ms = gatherUntil - performance.now();
+      if (ms > 0) setTimeout(begin, ms);
+      else begin();
+    });
+    latest = result.catch(() => {});
     return round;
   };
-
   return () => {
     next ??= open();
-    if (++next.callers >= enough) next.hurry?.();
+    if (++next.callers >= enough) next.begin();
     return next.result;
   };
 }

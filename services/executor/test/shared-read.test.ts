@@ -20,3 +20,16 @@ test('a failed read fails its callers only', async () => {
   await expect(read()).rejects.toThrow('down');
   expect(await read()).toBe('up');
 });
+
+test('enough callers do not wait for the read that is under way, and still get their own', async () => {
+  const finishers = [];
+  const read = sharedRead(() => new Promise((resolve) => finishers.push(resolve)), 3);
+  const first = read();
+  await expect.poll(() => finishers.length).toBe(1);
+  const later = [read(), read(), read()];
+  await expect.poll(() => finishers.length).toBe(2);
+  finishers[1]('new');
+  expect(await Promise.all(later)).toEqual(['new', 'new', 'new']);
+  finishers[0]('old');
+  expect(await first).toBe('old');
+});

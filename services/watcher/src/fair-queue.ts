@@ -1,7 +1,9 @@
 import type { ObjectRef } from '@kascade/api';
 
 const FIRST_WINDOW = 4;
+/** Of an executor's 64 slots, a tenant may have half, and while no other has work all but two first windows. */
 const MAX_WINDOW = 32;
+const MAX_LONE_WINDOW = 56;
 
 interface TenantQueue<Item> {
   waiting: Set<Item>;
@@ -58,7 +60,8 @@ export class FairQueue<Item extends { object: ObjectRef }> {
     if (!queue) return;
     queue.inFlight--;
     this.inFlight--;
-    if (pace === 'quick') queue.window = Math.min(queue.window + 1, MAX_WINDOW);
+    const limit = this.#queues.size === 1 ? MAX_LONE_WINDOW : MAX_WINDOW;
+    if (pace === 'quick') queue.window = Math.min(queue.window + 1, limit);
     if (pace === 'slow') queue.window = Math.ceil(queue.window / 2);
     if (queue.inFlight === 0 && queue.waiting.size === 0) this.#queues.delete(tenant);
     this.#reconsider(queue);

@@ -32,3 +32,24 @@ test('tenants take turns, and within one what has been begun goes first', () => 
   fairQueue.add(item('a', 'begun'), { first: true });
   expect(Array.from({ length: 4 }, () => fairQueue.take()?.object.name)).toEqual(['begun', 'b1', 'a1', 'a2']);
 });
+
+test('a tenant earns most of the slots while it is alone, and half of them once it is not', () => {
+  const fairQueue = new FairQueue();
+  const item = (namespace) => ({ object: { workspace: '', namespace, name: '' } });
+  const drainQuickly = () => {
+    for (let step = 0; step < 100; step++) {
+      fairQueue.done(item('a'), 'quick');
+      while (fairQueue.take());
+    }
+  };
+  for (let count = 0; count < 1000; count++) fairQueue.add(item('a'));
+  while (fairQueue.take());
+  expect(fairQueue.inFlight).toBe(4);
+  drainQuickly();
+  expect(fairQueue.inFlight).toBe(56);
+
+  fairQueue.add(item('b'));
+  expect(fairQueue.take()?.object.namespace).toBe('b');
+  drainQuickly();
+  expect(fairQueue.inFlight).toBe(32 + 1);
+});
