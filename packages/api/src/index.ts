@@ -81,6 +81,7 @@ export {
   type MappingFailure,
   type Observation,
   type Occupant,
+  type Offer,
   type Return,
   type Source,
   type Users,

@@ -191,6 +191,7 @@ export const Return = z.object({
   ambiguous: z.boolean().optional(),
 });
 export type Return = z.infer<typeof Return>;
+export type Offer = NonNullable<Return['offer']>;
 
 /** How much of a kind the agent sees in a workspace, or on a plain source. */
 export const Visibility = z.enum([

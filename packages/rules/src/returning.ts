@@ -1,4 +1,4 @@
-import { type Facts, formatPlace, type Return, type Source, sameJson } from '@kascade/api';
+import { type Facts, formatPlace, type Offer, type Return, type Source, sameJson } from '@kascade/api';
 import { clearStep } from './approval.ts';
 import { type Case, none, type Verdict } from './case.ts';
 import { awaitLists } from './guards/lists.ts';
@@ -7,8 +7,6 @@ import { isHeldFor, isHeldForAnother } from './occupant.ts';
 import { isAllowed, permit } from './permission.ts';
 import { because } from './reasons.ts';
 import { relatesKind } from './selection.ts';
-
-type Offer = NonNullable<Return['offer']>;
 
 const stays = (why: string): Verdict => ({ step: none(because('stays-on-source', undefined, why)) });
 const sendBack = (inheritedOnly?: true): Verdict => ({

@@ -1,11 +1,9 @@
-import { markKeys, type Return } from '@kascade/api';
+import { markKeys, type Offer } from '@kascade/api';
 import { MARKS_MANAGER } from '@kascade/inventory';
 import { hasCode, type KubeObject } from '@kascade/kube';
 import { tenantOf } from '@kascade/rules';
 import { copyTarget, type Execution, StepError } from '../execution.ts';
 import { ownersOf } from './owned-occupant.ts';
-
-type Offer = NonNullable<Return['offer']>;
 
 /**
  * Nothing deletes an unowned original with its tenant's copy, so it would go to whoever names it next. The mark only ever

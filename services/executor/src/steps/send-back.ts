@@ -1,4 +1,4 @@
-import { coded, digest, formatPlace, kindKey, markKeys, type Return, type StepOf } from '@kascade/api';
+import { coded, digest, formatPlace, kindKey, markKeys, type Offer, type StepOf } from '@kascade/api';
 import {
   CONTENT_MANAGER,
   type Content,
@@ -19,8 +19,6 @@ import { manifestOf, withPreconditions } from '../manifest.ts';
 import { unwrap } from '../mapping.ts';
 import { refusedAs, withEvent } from '../results.ts';
 import { copyStatus } from './related-status.ts';
-
-type Offer = NonNullable<Return['offer']>;
 
 /** What the offer's entry makes of the original. `status` is absent unless that is sent too. */
 function mappedOriginal({ facts, verified }: Execution, offer: Offer, original: KubeObject) {
