@@ -122,9 +122,9 @@ describe('an Application', () => {
     });
   });
 
-  test('reads the same with a BOM and CRLF', () => {
+  test.each(['\r\n', '\r'])('reads the same with a BOM and lines that end in %j', (end) => {
     const text = example('application.yaml');
-    expect(fromText(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toEqual(fromText(text));
+    expect(fromText(`\ufeff${text.replaceAll('\n', end)}`)).toEqual(fromText(text));
   });
 });
 

@@ -23,7 +23,8 @@ export function parseDocuments(text: string, file: string): FileDocument[] {
   const position = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
   const options = { lineCounter, prettyErrors: false, intAsBigInt: true, ...AS_KUBECTL };
 
-  return parseAllDocuments(text, options).flatMap((document) => {
+  // A bare CR ends a line in YAML, but not for this parser.
+  return parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), options).flatMap((document) => {
     const [error] = document.errors;
     if (error) throw new Error(`${position(error.pos[0])}: not valid YAML or JSON: ${error.message}`);
 
