@@ -159,6 +159,7 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await stage.source.gone(kept);
     expect((await stage.service.get(kept)).metadata.labels[markKeys.stateLabel]).toBe('retained');
     await card(page, namespace).waitFor({ state: 'detached' });
+    await page.locator('main:focus, main a:focus').waitFor();
   });
 
   test('Inbox restores and purges what is scheduled', async () => {

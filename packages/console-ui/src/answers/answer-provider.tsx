@@ -4,6 +4,7 @@ import { createContext, type ReactNode, use, useEffect, useState } from 'react';
 import { useLocation } from 'react-router';
 import { useCanWrite, useConsoleState } from '../shell/console-state.ts';
 import { Button } from '../ui/button.tsx';
+import { passFocusOn } from '../ui/pass-focus.ts';
 import { Toast } from '../ui/toast.tsx';
 import { AnswerDialog } from './answer-dialog.tsx';
 import { wording } from './wording.ts';
@@ -46,7 +47,7 @@ export function AnswerButton({
   const canWrite = useCanWrite();
   if (useConsoleState().readOnly) return null;
   return (
-    <Button small={small} disabled={!canWrite} onClick={() => ask({ answer, objects })}>
+    <Button ref={passFocusOn} small={small} disabled={!canWrite} onClick={() => ask({ answer, objects })}>
       {wording[answer].verb} {children}
     </Button>
   );
