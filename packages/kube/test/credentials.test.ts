@@ -110,6 +110,7 @@ test.each([
 test.each([
   ['a BOM', (text) => `\ufeff${text}`],
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['bare CRs', (text) => text.replaceAll('\n', '\r')],
 ])('a file with %s is read', (_name, saved) => {
   write();
   writeFileSync(kubeconfig, saved(readFileSync(kubeconfig, 'utf8')));

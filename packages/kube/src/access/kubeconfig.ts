@@ -52,7 +52,9 @@ export function findKubeconfigs({ kubeconfig }: KubeconfigChoice): string[] {
 
 /** As with kubectl, only the first document counts, and of a repeated key the last. */
 export function readDocument(path: string): Document | undefined {
-  const [document] = parseAllDocuments(readFileSync(path, 'utf8'), { merge: true, uniqueKeys: false });
+  // A bare CR ends a line in YAML, but not for this parser.
+  const text = readFileSync(path, 'utf8').replace(/\r(?!\n)/g, '\n');
+  const [document] = parseAllDocuments(text, { merge: true, uniqueKeys: false });
   if (document?.errors[0]) throw document.errors[0];
   return document;
 }
