@@ -138,6 +138,8 @@ export class RequestReporter {
     if (progress && request.pending) return writeProgress(advance(progress, this.#evidenceOn(request)), suspended);
     if (ageMs < SETTLE_MS) return undefined;
     const views = this.#outOfSync(request).map(({ view }) => view);
+    // A target stands for its object's state, which changes when something that was passed over has been read.
+    if (!views.every(({ facts }) => this.tracker.inventory.complete(facts.object))) return undefined;
     for (const { facts } of views) notes.objects.add(facts.object);
     return record(progress, served, views.map(targetOf));
   }
