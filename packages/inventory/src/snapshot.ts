@@ -35,6 +35,8 @@ export interface Supposition {
   copy?: Copy | null;
 }
 
+type TenantFilter = (tenant: Pick<ObjectRef, 'workspace' | 'namespace'>) => boolean;
+
 /**
  * Reads an inventory, and cannot change it. It is no copy: it shows the inventory as it is, so read all that must fit
  * together in one turn of the event loop.
@@ -102,9 +104,9 @@ export class Snapshot {
     return viewOf(this.#state, object);
   }
 
-  /** Every object that has a source or a copy, or may be yet to be sent back. */
-  objects(): ObjectRef[] {
-    return [...this.#byKey().values()];
+  /** Every object that has a source or a copy, or may be yet to be sent back. With `isAmong`, only those tenants'. */
+  objects(isAmong?: TenantFilter): ObjectRef[] {
+    return [...this.#byKey(isAmong).values()];
   }
 
   /** Of all those, in order. */
@@ -112,11 +114,13 @@ export class Snapshot {
     return [...this.#byKey()].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([, object]) => this.view(object) ?? []);
   }
 
-  #byKey(): Map<string, ObjectRef> {
+  #byKey(isAmong: TenantFilter = () => true): Map<string, ObjectRef> {
     const objects = new Map<string, ObjectRef>();
     for (const pair of [...this.#state.stores.values()].flatMap(({ pairs }) => pairs.all())) {
-      const asked = pair.primary?.asks.length ? relatedCandidates(this.#state, pair) : [];
-      for (const object of [pair.object, ...asked]) objects.set(objectKey(object), object);
+      const { workspace } = pair.object;
+      if (isAmong(pair.object)) objects.set(objectKey(pair.object), pair.object);
+      if (!pair.primary?.asks.some(({ namespace }) => isAmong({ workspace, namespace }))) continue;
+      for (const object of relatedCandidates(this.#state, pair).filter(isAmong)) objects.set(objectKey(object), object);
     }
     return objects;
   }

@@ -55,10 +55,11 @@ export function dispatchChanges(inventory: Inventory, statusCache: StatusCache, 
     changed.set(objectKey(object), object);
   };
   shards.onChange = (before) => {
-    const hasGained = [...shards.served].some((shard) => !before.has(shard));
+    const gained = new Set([...shards.served].filter((shard) => !before.has(shard)));
     for (const [key, { object }] of statusCache.unsettled) if (!shards.serves(object)) changed.set(key, object);
-    for (const object of hasGained ? inventory.snapshot.objects() : [])
-      if (shards.serves(object) && !before.has(shardOf(object))) changed.set(objectKey(object), object);
+    // Shards are listed one by one, so this must cost little for the objects of all the others.
+    const objects = gained.size > 0 ? inventory.snapshot.objects((tenant) => gained.has(shardOf(tenant))) : [];
+    for (const object of objects) changed.set(objectKey(object), object);
     statusCache.keepOnly(shards.served);
     flush();
   };
