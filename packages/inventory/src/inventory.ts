@@ -109,7 +109,8 @@ export class Inventory {
   putSource(kind: KindRef, endpoint: string, name: SourceName, source: Source | undefined): void {
     const store = this.#storeOf(kind);
     if (store) this.#writer.putSource(store, endpoint, name, source);
-    if (kindKey(kind) === NAMESPACE) this.workingSet?.noteSurroundings();
+    if (kindKey(kind) === NAMESPACE)
+      this.workingSet?.noteSurroundings({ workspace: name.workspace, namespace: name.name });
   }
 
   putServiceObject(kind: KindRef, object: ServiceObject): void {
@@ -159,7 +160,8 @@ export class Inventory {
     const names = new Set(changed.map(([name]) => name));
     if (names.size === 0) return;
     this.#writer.refreshAll(({ workspace }) => names.has(workspace));
-    this.workingSet?.noteSurroundings();
+    const [workspace = '', ...others] = names;
+    this.workingSet?.noteSurroundings(others.length > 0 ? undefined : { workspace });
   }
 
   /** `heard`: every endpoint has answered or failed once. `unlisted` have yet to tell their workspaces. */

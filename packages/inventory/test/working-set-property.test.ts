@@ -135,7 +135,9 @@ function serviceObjectOf(onKcp: boolean, step, resourceVersion: string) {
 
 /** Less what only a replica can know that saw a change happen, and the order in which edges were found. */
 function essenceOf({ facts: { copyLost, outrun, formerUses, found, edges, users, ...facts } }) {
-  const spelled = edges?.map((edge) => JSON.stringify(edge.count ? { ...edge, object: undefined } : edge));
+  const spelled = edges?.map((edge) =>
+    JSON.stringify(edge.count ? { ...edge, object: undefined } : edge).replace('copy-lost', 'no-copy'),
+  );
   return { ...facts, edges: spelled?.sort(), users: users && { ...users, sample: undefined } };
 }
 

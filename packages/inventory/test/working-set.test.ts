@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { finalizerOf, objectKey } from '@kascade/api';
+import { finalizerOf, markKeys, objectKey, WORKSPACE_ANNOTATION } from '@kascade/api';
 import { decide } from '@kascade/rules';
 import { afterEach, expect, test, vi } from 'vitest';
 import { joinEntries, linkEntries, markEntries } from '../src/objects/marks.ts';
@@ -148,6 +148,37 @@ test('a Namespace that gets the label brings its sources in', async () => {
   expect(replica.held(databaseKind)).toEqual(['ann/db']);
 });
 
+test('sources that come to be selected together keep their order, whichever kind is read first', async () => {
+  const { replica, servers, source, facts, holdAnswers } = await start();
+  const resources = [databaseKind, secretKind].map((kind) => ({ ...kind, namespaceSelector: gold }));
+  await replica.configure({ resources, garbageCollect: { order: 'dependency' } });
+  for (const object of [ref(namespaceKind, '', 'ann'), anns, key]) source(object);
+  await replica.settle();
+
+  const answer = holdAnswers();
+  const held = servers.beforeAnswer;
+  servers.beforeAnswer = async (read) => read.kind === 'Secret' && held(read);
+  source(ref(namespaceKind, '', 'ann'), { labels: gold.matchLabels });
+  await replica.settle();
+  expect([replica.held(databaseKind), facts(anns)]).toEqual([['ann/db'], undefined]);
+  answer();
+  await replica.settle();
+  expect(facts(anns).edges).toMatchObject([{ type: 'behind', object: key }]);
+});
+
+test('nothing waits for an object of a kind that cannot be listed', async () => {
+  const { replica, source, facts } = await start({ related: [password] });
+  source(key);
+  replica.sinks.get('source Secret').setWatch({ state: 'failed', problem: 'forbidden' });
+  source(anns, {}, { password: 'key' });
+  await replica.settle();
+  expect(facts(anns)?.source.uid).toBe('db');
+
+  replica.relist('source Secret');
+  await replica.settle();
+  expect(replica.held(secretKind)).toEqual(['ann/key']);
+});
+
 test('while loads fail the kind cannot be listed, so a copy whose source is missing has no view', async () => {
   const { replica, servers, workingSet, source, copy } = await start();
   source(bobs, guarded);
@@ -182,6 +213,23 @@ test.for([
   expect(workingSet.heldWholeFor).toContain(reason);
   expect([replica.held(databaseKind), workingSet.listed]).toEqual([['bob/db'], shardsOf('ann')]);
 });
+
+test.for([
+  ['another namespace', undefined, { ...bobs }, true],
+  ['a workspace, outside kcp', undefined, { ...bobs, workspace: 'bob' }, false],
+  ['another workspace', ['ann', 'bob'], { ...bobs, workspace: 'bob' }, false],
+])(
+  'a mark that names a primary in %s has every tenant held only if it counts',
+  async ([, workspaces, primary, counts]) => {
+    const { workingSet, source } = await start({ related: [password] }, new Servers(workspaces));
+    const mark = JSON.stringify({ set: 'set', primary, cleanup: true, apart: true });
+    source(key, {
+      labels: { [markKeys.returnedByLabel]: identity.agent },
+      annotations: { [WORKSPACE_ANNOTATION]: 'ann', [markKeys.returnedFor]: mark },
+    });
+    expect(workingSet.heldWholeFor !== undefined).toBe(counts);
+  },
+);
 
 test("a copy that an earlier naming put among another tenant's has every tenant held, and no shard listed until then", async () => {
   const { replica, workingSet, source, copy, holdAnswers } = await start({ related: [password] });

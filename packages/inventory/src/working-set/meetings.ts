@@ -67,9 +67,10 @@ export class Meetings {
   }
 
   noteSource(store: Store, name: Name, { metadata: { labels, annotations } }: KubeObject): void {
-    if (this.#reaching || labels?.[markKeys.returnedByLabel] !== this.state.identity.agent) return;
+    // Any tenant can write this mark. On kcp it counts only in its own workspace, so it reaches no other.
+    if (this.#reaching || name.workspace || labels?.[markKeys.returnedByLabel] !== this.state.identity.agent) return;
     const { primary, apart } = readMark(ReturnMarks, annotations?.[markKeys.returnedFor]) ?? {};
-    if (!apart || !primary || !areStrangers(primary, name)) return;
+    if (!apart || !primary || primary.workspace || !areStrangers(primary, name)) return;
     this.#reaching = `${formatObject(refOf(store, name))} was sent back for a primary in another namespace`;
     this.onNews();
   }

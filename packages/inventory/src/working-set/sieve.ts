@@ -14,7 +14,10 @@ export type Exclusion = number;
 
 /** An object's name on its own side. On the service cluster the workspace is ''. */
 export type Name = SourceName;
+/** A namespace in a workspace. As a string it is written by {@link spaceOf}. */
 export type Space = Omit<Name, 'name'>;
+/** Without `namespace`, all of that workspace. */
+export type Spaces = Pick<Space, 'workspace'> & Partial<Space>;
 
 /** What one side holds, and why. */
 export interface Criteria<Item> {
@@ -63,6 +66,14 @@ const spaceNamed = (space: string): Space => {
   return { workspace, namespace };
 };
 
+/** Those of these spaces in which a table has something. */
+function* within(table: Table<unknown>, { workspace, namespace }: Spaces): Iterable<string> {
+  const prefix = spaceOf({ workspace, namespace: namespace ?? '' });
+  if (namespace === undefined) {
+    for (const space of table.groups()) if (space.startsWith(prefix)) yield space;
+  } else if (table.size(prefix) > 0) yield prefix;
+}
+
 /**
  * Stands between one watch and the inventory, and lets only the needed objects through. Of the others it keeps the
  * names, so that an object which is not held is never taken for absent. Each is in one place: in the inventory, passed
@@ -91,9 +102,9 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
 
   reduce(object: KubeObject): Sifted<Item> {
     const name = this.criteria.nameOf(object);
-    const isPointedAt = this.#missing.get(spaceOf(name), name.name)?.pointedAt;
-    const verdict = isPointedAt ? this.sink.reduce(object) : this.criteria.judge(object, name);
+    const verdict = this.criteria.judge(object, name);
     if (typeof verdict !== 'number') return { name, item: verdict };
+    if (this.#missing.get(spaceOf(name), name.name)?.pointedAt) return { name, item: this.sink.reduce(object) };
     return { name, exclusion: verdict, circumstances: verdict === UNNEEDED ? this.criteria.circumstancesOf(name) : '' };
   }
 
@@ -145,7 +156,9 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
 
   /** A whole read has not shown it. A miss that the watch has answered meanwhile is left alone. */
   noteAbsent(miss: Miss): void {
-    if (this.#missing.get(spaceOf(miss.name), miss.name.name) === miss) this.#forget(miss.name);
+    if (this.#missing.get(spaceOf(miss.name), miss.name.name) !== miss) return;
+    this.#forget(miss.name);
+    this.count--;
   }
 
   /** While loads fail, the kind counts as one that cannot be listed. */
@@ -156,14 +169,25 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
   }
 
   /** A kind that is not listed keeps nothing waiting: none of its objects is known, and policy treats them so. */
-  awaits(what: number | 'kind'): boolean {
-    return this.#watch.state === 'listed' && !this.#loadProblem && Boolean(this.#awaited.get(what));
+  get #isListed(): boolean {
+    return this.#watch.state === 'listed' && !this.#loadProblem;
   }
 
-  /** Asks for an object, or without a name for all of a space. Returns one of them that is missing. */
+  awaits(what: number | 'kind'): boolean {
+    return this.#isListed && Boolean(this.#awaited.get(what));
+  }
+
+  /** One of the objects that are being read in these spaces. */
+  awaitedIn(spaces: Spaces): Miss | undefined {
+    const [space] = this.#isListed ? within(this.#missing, spaces) : [];
+    return space === undefined ? undefined : this.#missing.first(space);
+  }
+
+  /** Asks for an object, or without a name for all of a space. Returns one of them to wait for. */
   request(space: string, name: string | undefined, purpose: Omit<Miss, 'name'>): Miss | undefined {
     const names = name === undefined ? this.#passedOver.names(space) : [name];
     for (const it of names) if (this.#passedOver.get(space, it) !== undefined) this.#miss(space, it, purpose);
+    if (!this.#isListed) return undefined;
     return name === undefined ? this.#missing.first(space) : this.#missing.get(space, name);
   }
 
@@ -175,16 +199,16 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
     }
   }
 
-  /** Asks for the objects that may have come to be needed, in those of these shards' spaces where circumstances differ. */
-  requestOutdated(shards: ReadonlySet<number>): void {
-    for (const [space, circumstances] of this.#judgedIn) {
-      if (circumstances === this.criteria.circumstancesOf(spaceNamed(space))) continue;
+  /** Where circumstances have changed, an unneeded object is asked for, or is left to its shard if that is not held. */
+  requestOutdated(holdsTenant: (tenant: Space) => boolean, spaces?: Spaces): void {
+    for (const space of spaces ? [...within(this.#passedOver, spaces)] : this.#judgedIn.keys()) {
+      const [tenant, judgedIn] = [spaceNamed(space), this.#judgedIn.get(space)];
+      if (judgedIn === undefined || judgedIn === this.criteria.circumstancesOf(tenant)) continue;
       this.#judgedIn.delete(space);
-      const shard = shardOf(spaceNamed(space));
       for (const [name, exclusion] of [...this.#passedOver.entries(space)]) {
         if (exclusion !== UNNEEDED) continue;
-        if (shards.has(shard)) this.#miss(space, name, { awaitedBy: 'kind' });
-        else this.#passedOver.set(space, name, shard);
+        if (holdsTenant(tenant)) this.#miss(space, name, { awaitedBy: 'kind' });
+        else this.#passedOver.set(space, name, shardOf(tenant));
       }
     }
   }

@@ -11,12 +11,10 @@ import type { Holder } from './holder.ts';
 import { Meetings } from './meetings.ts';
 import { type Pointer, pointersOf } from './pointers.ts';
 import { serviceCriteria } from './service-criteria.ts';
-import { type Miss, Sieve, type SieveEvents } from './sieve.ts';
+import { type Miss, Sieve, type SieveEvents, type Spaces } from './sieve.ts';
 import { sourceCriteria } from './source-criteria.ts';
 
 const ALL_SHARDS: ReadonlySet<number> = new Set(Array.from({ length: SHARD_COUNT }, (_, shard) => shard));
-/** Outside kcp, that of the cluster-scoped objects, which may own a source of any namespace or give it labels. */
-const CLUSTER_SHARD = shardOf({ workspace: '', namespace: '' });
 
 type Side = Pointer['side'];
 type AnySieve = Sieve<ListedSource> | Sieve<ServiceObject>;
@@ -48,7 +46,6 @@ export class WorkingSet {
     },
   };
   #isDue = false;
-  #areSurroundingsNew = false;
   #selection: string[][] = [];
 
   constructor(
@@ -61,6 +58,7 @@ export class WorkingSet {
     this.#holder = {
       state,
       writer,
+      // Outside kcp, a cluster-scoped object may own a source of any namespace, or give it labels.
       holdsTenant: (tenant) => this.#held.has(shardOf(tenant)) || (tenant.workspace === '' && tenant.namespace === ''),
       noteSource: (...source) => meetings.noteSource(...source),
       noteServiceObject: (...object) => meetings.noteServiceObject(...object),
@@ -103,7 +101,8 @@ export class WorkingSet {
     const askers = referrersOf(this.state, object).filter(({ primary }) => primary.asks.length > 0);
     const recorded = pair && recordedPrimary(pair);
     const concerned = [pair, ...askers, recorded && pairOf(this.state, recorded)];
-    const [miss] = concerned.flatMap((it) => (it ? this.#requestPointedAt(it) : []));
+    const pointedAt = concerned.flatMap((it) => (it ? this.#requestPointedAt(it) : []));
+    const miss = pointedAt[0] ?? (pair?.seat?.direction === 'coming' ? this.#missingPeerOf(object) : undefined);
     if (miss) miss.waiters = (miss.waiters ?? new Map()).set(objectKey(object), object);
     return miss === undefined;
   }
@@ -116,10 +115,24 @@ export class WorkingSet {
     this.#review();
   }
 
-  /** A Namespace's labels or a workspace's path may have changed. */
-  noteSurroundings(): void {
+  /** A Namespace's labels or a workspace's path may have changed: in these spaces, or else in any. */
+  noteSurroundings(spaces?: Spaces): void {
+    for (const sieve of this.#sourceSieves()) sieve.requestOutdated(this.#holder.holdsTenant, spaces);
     this.#settleSoon();
-    this.#areSurroundingsNew = true;
+  }
+
+  #sourceSieves(): AnySieve[] {
+    return [...this.#sieves].flatMap(([sieve, { side }]) => (side === 'source' ? sieve : []));
+  }
+
+  /** Sources that come to be selected together are read kind by kind, and any of them may have its turn first. */
+  #missingPeerOf({ workspace, namespace }: ObjectRef): Miss | undefined {
+    const sieves = this.#sourceSieves().filter((sieve) => sieve.awaits('kind'));
+    // Outside kcp, a cluster-scoped object takes turns with those of every namespace.
+    const namespaces = workspace || !namespace ? [undefined] : [namespace, ''];
+    return sieves.flatMap((sieve) =>
+      namespaces.flatMap((it) => sieve.awaitedIn({ workspace, namespace: it }) ?? []),
+    )[0];
   }
 
   #storeOf({ kind }: { kind: KindRef }): Store {
@@ -165,23 +178,18 @@ export class WorkingSet {
     for (const _round of [1, 2]) for (const sieve of this.#sieves.keys()) sieve.evictSurplus();
     for (const sieve of this.#sieves.keys()) {
       sieve.requestShards(this.#held);
-      sieve.requestOutdated(this.#withClusterScope());
+      sieve.requestOutdated(this.#holder.holdsTenant);
     }
     this.#requestAllPointedAt((shard) => this.#loaded.has(shard), 'kind');
     this.#settle(isNews);
   }
 
-  #withClusterScope(): ReadonlySet<number> {
-    return this.state.workspaces ? this.#held : new Set([...this.#held, CLUSTER_SHARD]);
-  }
-
   #requestAllPointedAt(among: (shard: number) => boolean, awaitedBy?: 'kind'): void {
     for (const { pairs } of this.state.stores.values()) {
       for (const space of pairs.groups()) {
-        const inSpace = pairs.values(space);
-        const shard = inSpace[0] && shardOf(inSpace[0].object);
-        if (shard === undefined || !among(shard)) continue;
-        for (const pair of inSpace) this.#requestPointedAt(pair, awaitedBy ?? shard);
+        const shard = shardOf((pairs.first(space) as Pair).object);
+        if (!among(shard)) continue;
+        for (const pair of pairs.values(space)) this.#requestPointedAt(pair, awaitedBy ?? shard);
       }
     }
   }
@@ -198,13 +206,14 @@ export class WorkingSet {
   /** Works out what is listed now. */
   #settle(isNews = false): void {
     const sieves = [...this.#sieves.keys()];
-    if (this.#areSurroundingsNew) for (const sieve of sieves) sieve.requestOutdated(this.#withClusterScope());
-    this.#areSurroundingsNew = false;
-
     const isAwaited = (shard: number) => sieves.some((sieve) => sieve.awaits(shard));
+    // A shard's own objects come first. Only they tell what else it needs, which may keep it waiting again.
     const arrived = new Set([...this.#held].filter((shard) => !this.#loaded.has(shard) && !isAwaited(shard)));
     if (arrived.size > 0) this.#requestAllPointedAt((shard) => arrived.has(shard));
-    for (const shard of this.#held) this.#loaded[isAwaited(shard) ? 'delete' : 'add'](shard);
+    for (const shard of this.#held) {
+      if (isAwaited(shard)) this.#loaded.delete(shard);
+      else this.#loaded.add(shard);
+    }
 
     for (const store of this.state.stores.values()) store.relisting = false;
     for (const [sieve, { store }] of this.#sieves) store.relisting ||= sieve.awaits('kind');
