@@ -46,5 +46,5 @@ export async function bestConcurrency(site: Site, count: number): Promise<Rates>
 export async function floorLatencyMs(site: Site, count: number): Promise<number> {
   const items = await createSources(site, count);
   await inParallel(items, 8, (item) => create(site, item));
-  return oneAtATimeMs(site, items, (item) => remove(site, item));
+  return oneAtATimeMs(site, items, { finish: (item) => remove(site, item) });
 }

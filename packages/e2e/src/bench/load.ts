@@ -47,7 +47,11 @@ export const deleteSources = (site: Site, items: Pick<Item, 'tenant' | 'name'>[]
   inParallel(items, CONCURRENCY, ({ tenant, name }) => site.clients.tenant.send('DELETE', `${tenant.own}/${name}`));
 
 /** The median time from a source's DELETE until a watch shows it gone, one at a time. `finish` is what an agent does. */
-export async function oneAtATimeMs(site: Site, items: Item[], finish?: (item: Item) => Promise<void>): Promise<number> {
+export async function oneAtATimeMs(
+  site: Site,
+  items: Item[],
+  { finish, pauseMs = 50 }: { finish?: (item: Item) => Promise<void>; pauseMs?: number } = {},
+): Promise<number> {
   const stop = new AbortController();
   const removals = new EventEmitter();
   await new Promise<unknown>((onList, onTrouble) =>
@@ -66,7 +70,7 @@ export async function oneAtATimeMs(site: Site, items: Item[], finish?: (item: It
   try {
     const times = [];
     for (const item of items) {
-      await sleep(50);
+      await sleep(pauseMs);
       const gone = once(removals, item.name, { signal: AbortSignal.timeout(GIVE_UP_MS) });
       times.push(await timeMs(() => Promise.all([deleteSources(site, [item]).then(() => finish?.(item)), gone])));
     }

@@ -14,6 +14,8 @@ import { timeMs, untilNoneLeft } from './timing.ts';
 import { familyOf, nameOf, peakMiBOf, sum, untilQuiet } from './usage.ts';
 
 const AGENT = 'syncagent';
+/** Between single deletions, so that none waits for a client's rate limit. */
+const PAUSE_MS = 250;
 const published: Manifest = {
   ...publishedResourceKind,
   metadata: { name: 'items' },
@@ -88,7 +90,7 @@ export async function underLoad(site: Site, agent: Process, count: number): Prom
     });
     const singles = await copied(SINGLES);
     await untilQuiet();
-    const oneMs = await oneAtATimeMs(site, singles);
+    const oneMs = await oneAtATimeMs(site, singles, { pauseMs: PAUSE_MS });
     const family = familyOf(agent.pid);
     const busMiB = sum(family.filter((pid) => nameOf(pid) === 'nats-server').map(peakMiBOf));
     return { Delete: (count / deleteMs) * 1000, OneMs: oneMs, PeakMiB: sum(family.map(peakMiBOf)), BusMiB: busMiB };
