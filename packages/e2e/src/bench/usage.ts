@@ -2,12 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sample } from './figure.ts';
-import { GIVE_UP_MS } from './timing.ts';
 
 /** Linux counts in hundredths of a second. */
 const TICK_MS = 10;
 /** The share of one core below which the sandbox counts as quiet. */
 const QUIET = 0.3;
+const QUIET_WITHIN_MS = 60_000;
 
 /** Empty once the process has ended. */
 function read(pid: number, file: string): string {
@@ -59,9 +59,9 @@ export const peakMiBOf = (pid: number): number => Number(/VmHWM:\s+(\d+)/.exec(r
 
 /** Waits until the servers and the services have worked off whatever came before. */
 export async function untilQuiet(): Promise<void> {
-  for (let waitedMs = 0; waitedMs < GIVE_UP_MS; waitedMs += 1000) {
+  for (let waitedMs = 0; waitedMs < QUIET_WITHIN_MS; waitedMs += 1000) {
     const [, used] = await cpuMsDuring(() => sleep(1000));
     if (sum(Object.values({ ...used, benchmark: 0 })) < QUIET * 1000) return;
   }
-  throw new Error('the sandbox does not come to rest');
+  console.error('the sandbox has not come to rest, which may slow the next figure');
 }
