@@ -30,6 +30,8 @@ export async function startNatsServer(configFile: string, storeDir: string): Pro
   // Detached, so that Ctrl-C leaves it running while the services finish their work.
   const child = spawn('/bin/sh', ['-c', TIED_TO_PARENT, 'sh', ...args], {
     detached: true,
+    // Go would let the heap double between collections.
+    env: { GOGC: '25', ...process.env },
     stdio: ['pipe', 'ignore', 'pipe'],
   });
   const exited = once(child, 'close');
