@@ -141,48 +141,131 @@ function essenceOf({ facts: { copyLost, outrun, formerUses, found, edges, users,
   return { ...facts, edges: spelled?.sort(), users: users && { ...users, sample: undefined } };
 }
 
+/** Plays a history to a replica that begins with ann's and bob's shards, then compares it with one that holds everything. */
+async function compareAfter(onKcp: boolean, first, all) {
+  const servers = new Servers(onKcp ? TENANTS : undefined);
+  servers.beforeAnswer = () => setImmediate();
+  const shardsOf = (tenants) => new Set(tenants.map((it) => shardOf({ workspace: onKcp ? it : '', namespace: it })));
+  let [spec, shards] = [first, shardsOf(['ann', 'bob'])];
+  const part = new Replica(servers, shards);
+  await part.configure(spec);
+  const seen = { compared: 0, passedOver: 0 };
+
+  for (const [index, step] of all.entries()) {
+    if (step.is === 'edit') spec = step.spec;
+    if (step.is === 'assign') shards = shardsOf(step.tenants);
+    if (step.is === 'source') servers.write('source', sourceOf(onKcp, step, `${index}`), step.gone);
+    else if (step.is === 'edit') await part.configure(spec);
+    else if (step.is === 'assign') part.inventory.workingSet.assign(shards);
+    else if (step.is === 'relist') part.relist([...part.sinks.keys()][step.index % part.sinks.size]);
+    else if (step.is === 'pause') await setImmediate(part.look());
+    // A copy of a Namespace would have most histories end with every tenant held.
+    else if (step.kind !== namespaceKind || step.astray)
+      servers.write('service', serviceObjectOf(onKcp, step, `${index}`), step.gone);
+  }
+  await part.settle();
+  const whole = new Replica(servers);
+  await whole.configure(spec);
+
+  expect(part.inventory.workingSet.listed).toEqual(shards);
+  const remembers = part.inventory.snapshot.views().some(({ facts }) => facts.formerUses || facts.outrun);
+  for (const view of remembers ? [] : whole.inventory.snapshot.views()) {
+    const { object } = view.facts;
+    if (!shards.has(shardOf(object))) continue;
+    const own = part.inventory.snapshot.view(object);
+    if (own) expect(essenceOf(own)).toEqual(essenceOf(view));
+    else expect({ object, ...assess(view.facts, view.configuration) }).toMatchObject({ object, ...UNMANAGED });
+    expect(part.inventory.complete(object)).toBe(true);
+    seen[own ? 'compared' : 'passedOver']++;
+  }
+  part.stop();
+  return { ...seen, divided: Number(!part.inventory.workingSet.heldWholeFor), loads: servers.reads.length };
+}
+
 test('a replica that holds some shards sees their objects as one does that holds everything', async () => {
   const seen = { divided: 0, loads: 0, compared: 0, passedOver: 0 };
   const history = fc.array(steps, { minLength: 30, maxLength: 70 });
   const property = fc.asyncProperty(fc.boolean(), specs, history, async (onKcp, first, all) => {
-    const servers = new Servers(onKcp ? TENANTS : undefined);
-    servers.beforeAnswer = () => setImmediate();
-    const shardsOf = (tenants) => new Set(tenants.map((it) => shardOf({ workspace: onKcp ? it : '', namespace: it })));
-    let [spec, shards] = [first, shardsOf(['ann', 'bob'])];
-    const part = new Replica(servers, shards);
-    await part.configure(spec);
-
-    for (const [index, step] of all.entries()) {
-      if (step.is === 'edit') spec = step.spec;
-      if (step.is === 'assign') shards = shardsOf(step.tenants);
-      if (step.is === 'source') servers.write('source', sourceOf(onKcp, step, `${index}`), step.gone);
-      else if (step.is === 'edit') await part.configure(spec);
-      else if (step.is === 'assign') part.inventory.workingSet.assign(shards);
-      else if (step.is === 'relist') part.relist([...part.sinks.keys()][step.index % part.sinks.size]);
-      else if (step.is === 'pause') await setImmediate(part.look());
-      // A copy of a Namespace would have most histories end with every tenant held.
-      else if (step.kind !== namespaceKind || step.astray)
-        servers.write('service', serviceObjectOf(onKcp, step, `${index}`), step.gone);
-    }
-    await part.settle();
-    const whole = new Replica(servers);
-    await whole.configure(spec);
-
-    expect(part.inventory.workingSet.listed).toEqual(shards);
-    const remembers = part.inventory.snapshot.views().some(({ facts }) => facts.formerUses || facts.outrun);
-    for (const view of remembers ? [] : whole.inventory.snapshot.views()) {
-      const { object } = view.facts;
-      if (!shards.has(shardOf(object))) continue;
-      const own = part.inventory.snapshot.view(object);
-      if (own) expect(essenceOf(own)).toEqual(essenceOf(view));
-      else expect({ object, ...assess(view.facts, view.configuration) }).toMatchObject({ object, ...UNMANAGED });
-      expect(part.inventory.complete(object)).toBe(true);
-      seen[own ? 'compared' : 'passedOver']++;
-    }
-    seen.divided += Number(!part.inventory.workingSet.heldWholeFor);
-    seen.loads += servers.reads.length;
-    part.stop();
+    for (const [key, count] of Object.entries(await compareAfter(onKcp, first, all))) seen[key] += count;
   });
   await fc.assert(property, { seed: 2, numRuns: 150 });
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(20);
 }, 120_000);
+
+const stepThat =
+  (is: string) =>
+  (kind, details = {}) => ({
+    is,
+    kind,
+    tenant: 'ann',
+    name: 'a',
+    tier: 'tin',
+    spec: { uses: 'a', sends: 'a' },
+    ...details,
+  });
+const [source, copy, bystander] = ['source', 'copy', 'bystander'].map(stepThat);
+const relation = (name: string) => relations.find((it) => it.name === name);
+const databases = (entry = {}, rest = {}) => ({ resources: [{ ...databaseKind, ...entry }], ...rest });
+const deleted = { guarded: true, deleted: true };
+const cysInAnn = { tenant: 'cy', astray: 'ann' };
+
+// Random histories seldom reach these. Each fails without one pointer, meeting or criterion.
+test.for([
+  [
+    'a dependency that no set selects',
+    databases({ selector }, { garbageCollect: { order: 'dependency' } }),
+    [
+      source(databaseKind, { name: 'b' }),
+      source(databaseKind, { tier: 'gold', dependsOn: 'example.com/namespaces/NS/Database/b' }),
+    ],
+  ],
+  [
+    'the unselected primary that an object was sent back for',
+    databases({ selector, related: [relation('sent')] }),
+    [source(databaseKind, { deleted: true }), source(secretKind, { sentFor: { name: 'a' } })],
+  ],
+  [
+    'an original that a copy comes to ask for',
+    databases({ related: [relation('sent')] }),
+    [bystander(secretKind), source(databaseKind, { guarded: true }), copy(databaseKind)],
+  ],
+  [
+    "a tenant's own object in the way of what is sent back",
+    databases({ related: [relation('sent')] }),
+    [source(secretKind), source(databaseKind, { guarded: true }), copy(databaseKind), bystander(secretKind)],
+  ],
+  [
+    "another tenant's original, where a new copy would look for its related object",
+    databases({ naming: { namespace: 'ann' }, related: [relation('mapped'), relation('mapped-back')] }),
+    [
+      bystander(secretKind, { owner: { kind: databaseKind, tenant: 'cy', name: 'a-at-ann' } }),
+      copy(databaseKind, cysInAnn),
+      source(databaseKind, { name: 'b' }),
+    ],
+  ],
+  [
+    "another tenant's copy that a copy owns",
+    databases(),
+    [
+      source(databaseKind, { ...deleted, name: 'b' }),
+      copy(databaseKind, { name: 'b' }),
+      copy(databaseKind, { ...cysInAnn, owner: { kind: databaseKind, tenant: 'ann', name: 'b' } }),
+    ],
+  ],
+  [
+    "another tenant's copy that still uses a related object",
+    databases({ related: [relation('named')] }),
+    [copy(secretKind), copy(databaseKind, { tenant: 'cy', uses: { kind: 'Secret', name: 'a', namespace: 'ann' } })],
+  ],
+  [
+    "another tenant's copy in the copy of a Namespace",
+    databases({ namespaceSelector: selector }),
+    [
+      { is: 'assign', tenants: [''] },
+      copy(databaseKind, { tenant: 'cy' }),
+      copy(namespaceKind, { tenant: 'cy', astray: 'cy' }),
+    ],
+  ],
+])('a replica that holds some shards does not overlook %s', async ([, spec, history]) => {
+  expect((await compareAfter(false, spec, history)).compared).toBeGreaterThan(0);
+});

@@ -113,6 +113,39 @@ test("what is in a new copy's way is read before the copy is decided", async () 
   expect(facts(anns).occupant).toMatchObject({ uid: 'db' });
 });
 
+test('what was sent back is not looked at while its original has yet to be read', async () => {
+  const { replica, servers, source, bystander, copy, facts, holdAnswers } = await start({
+    related: [{ ...password, origin: 'service', ownership: 'any' }],
+  });
+  const mark = JSON.stringify({ set: 'set', primary: anns, cleanup: true });
+  bystander(key);
+  source(key, {
+    labels: { [markKeys.returnedByLabel]: identity.agent },
+    annotations: { [markKeys.returnedFor]: mark },
+  });
+  source(anns, guarded);
+  copy(anns);
+  const answer = holdAnswers();
+  servers.write('service', { ...servers.list('service', 'Database')[0], spec: { password: 'key' } });
+  await replica.settle();
+  expect(facts(key)).toBeUndefined();
+
+  answer();
+  await replica.settle();
+  expect(facts(key).return.offer.place).toEqual({ namespace: 'ann', name: 'key' });
+});
+
+test('originals that get their names from a rewrite are held, since nothing can point at them before', async () => {
+  const renamed = { name: 'renamed', origin: 'service', ...secretKind, selector: gold, rewrite: { template: 'x' } };
+  const { replica, servers, source, copy } = await start({ related: [renamed] });
+  servers.write('service', { ...secretKind, metadata: { namespace: 'ann', name: 'key', labels: gold.matchLabels } });
+  // The names of a deleted source and of a copy without a digest belong together.
+  source(anns, { ...guarded, deletionTimestamp: '2026-01-01T00:00:00Z' });
+  copy(anns);
+  await replica.settle();
+  expect(replica.inventory.snapshot.objects()).toContainEqual(ref(secretKind, 'ann', 'x'));
+});
+
 test('an answer that the watch has overtaken is dropped', async () => {
   const { replica, source, facts, holdAnswers } = await start({ related: [password] });
   source(key);
@@ -196,6 +229,15 @@ test('while loads fail the kind cannot be listed, so a copy whose source is miss
   await vi.waitFor(() => expect(replica.inventory.snapshot.view(bobs)?.facts.source).toBeDefined(), 10_000);
   expect(problems()).toEqual([]);
 }, 30_000);
+
+test('a copy that has related objects in a shared namespace has every tenant held, though no set has any', async () => {
+  const { servers, workingSet } = await start();
+  const place = ref(databaseKind, 'ann', 'bobs');
+  const marks = markEntries({ set: 'set', policy: {}, uses: [{ kind: 'Secret', name: 'key' }] });
+  const entries = joinEntries(linkEntries(identity.agent, bobs, place), marks);
+  servers.write('service', { ...databaseKind, metadata: { namespace: 'ann', name: 'bobs', ...entries } });
+  expect(workingSet.heldWholeFor).toContain("is not in a namespace of its tenant's own");
+});
 
 test.for([
   ['copies the kind Namespace', { resources: [databaseKind, namespaceKind] }],
