@@ -183,7 +183,7 @@ export class Inventory {
     const listed = new Set(all.map(({ name }) => sourceKey(name)));
     for (const { object } of store.pairs.all()) {
       const isGone = store.shown.get(endpoint, sourceKey(object)) && !listed.has(sourceKey(object));
-      if (isGone) this.#writer.putSource(store, endpoint, object, undefined);
+      if (isGone) this.#writer.evictSource(store, endpoint, object);
     }
     for (const { name, source } of all) this.#writer.putSource(store, endpoint, name, source);
   }

@@ -85,7 +85,10 @@ const reasons: Record<ReasonCode, [SyncStatus, string]> = {
   'goes-later': ['deleting', 'CAUSE; the copy of DETAIL goes first'],
   scheduling: ['deleting', 'CAUSE: DETAIL'],
   scheduled: ['scheduled', 'CAUSE, and the copy goes at DETAIL'],
-  'source-may-be-back': ['deleting', 'CAUSE and the grace period is over, but a claim may be hiding a new source'],
+  'source-may-be-back': [
+    'deleting',
+    'CAUSE and the grace period is over, but a source may be there that cannot be seen',
+  ],
   'needs-approval': ['deleting', 'CAUSE'],
   deletion: ['deleting', 'CAUSE: DETAIL'],
   terminating: ['deleting', 'CAUSE, and the copy is terminating'],

@@ -120,10 +120,11 @@ export class Writer {
     this.refresh(store, name);
   }
 
-  /** Takes away a source that is still there, so its leaving the inventory must say nothing about it. */
+  /** Takes away a source that no watch has seen go, so the moment of its leaving tells nothing of how it went. */
   evictSource(store: Store, endpoint: string, name: SourceName): void {
     const pair = store.pairs.get(spaceOf(name), name.name);
-    if (pair) store.pairs.set(spaceOf(name), name.name, { ...pair, history: {} });
+    if (pair)
+      store.pairs.set(spaceOf(name), name.name, { ...pair, history: { ...pair.history, finalizedAt: undefined } });
     this.putSource(store, endpoint, name, undefined);
   }
 

@@ -17,8 +17,14 @@ export function scheduleOf({ source, copy }: Facts): Schedule | undefined {
   return source?.protected && source.uid !== schedule?.sourceUid ? undefined : schedule;
 }
 
-/** A source may be there by now, where the agent cannot see it. A workspace that is not bound, or a kind that is not served, has none. */
-const mayHideSource = ({ visibility }: Facts): boolean => visibility === 'partial' || visibility === 'unclaimed';
+/**
+ * A source may be there, where the agent cannot see it. A workspace that is not bound has none. A kind that is not
+ * served gets no new one, but still has one that a set had only stopped selecting, and another may select by now.
+ */
+function mayHideSource({ visibility }: Facts, { cause }: Schedule): boolean {
+  if (visibility === 'unserved') return ['deselected', 'excluded', 'unreferenced'].includes(cause);
+  return visibility === 'partial' || visibility === 'unclaimed';
+}
 
 /** The step for a copy in its grace period, or past it, that nobody wants back. */
 export function planScheduled(removal: Removal, schedule: Schedule): Verdict {
@@ -42,7 +48,7 @@ export function planScheduled(removal: Removal, schedule: Schedule): Verdict {
 
 function planDue(removal: Removal, schedule: Schedule, setIsGoing: boolean): Verdict {
   const { facts, cause } = removal;
-  if (mayHideSource(facts)) return { step: none(because('source-may-be-back', cause)) };
+  if (mayHideSource(facts, schedule)) return { step: none(because('source-may-be-back', cause)) };
   const step = awaitLists(facts, cause) ?? awaitPrimaries(removal, setIsGoing) ?? protectContents(removal);
   if (step) return { step };
 
