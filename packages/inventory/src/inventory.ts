@@ -1,4 +1,4 @@
-import { formatPlace, type KindRef, kindKey, type ObjectRef, type Source, sameJson } from '@kascade/api';
+import { formatPlace, type KindRef, kindKey, type ObjectRef, type Place, type Source, sameJson } from '@kascade/api';
 import { NAMESPACE } from '@kascade/rules';
 import { type AgentIdentity, Catalog } from './catalog.ts';
 import type { View } from './graph/view.ts';
@@ -118,9 +118,9 @@ export class Inventory {
     if (store) this.#writer.putServiceObject(store, placeOf(object), object);
   }
 
-  removeServiceObject(kind: KindRef, object: ServiceObject): void {
+  removeServiceObject(kind: KindRef, place: Place): void {
     const store = this.#storeOf(kind);
-    if (store) this.#writer.putServiceObject(store, placeOf(object), undefined);
+    if (store) this.#writer.putServiceObject(store, place, undefined);
   }
 
   /** Whether the kind's CRD on the source is being deleted. */

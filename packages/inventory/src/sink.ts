@@ -14,7 +14,7 @@ export interface Sink<Item> {
   /** With `all`, these replace all that the watch showed before. */
   setWatch(watch: WatchState, all?: Item[]): void;
   put(item: Item): void;
-  remove(item: Item): void;
+  remove(object: KubeObject): void;
 }
 
 /** `endpoint` is '' outside kcp. There the annotation is only something that a tenant wrote. */
@@ -38,7 +38,7 @@ export function sourceSink(inventory: Inventory, plan: KindPlan, endpoint: strin
     },
     setWatch: (watch, all) => inventory.setSourceWatch(kind, endpoint, watch, all),
     put: ({ name, source }) => inventory.putSource(kind, endpoint, name, source),
-    remove: ({ name }) => inventory.putSource(kind, endpoint, name, undefined),
+    remove: (object) => inventory.putSource(kind, endpoint, nameAt(endpoint, object), undefined),
   };
 }
 
@@ -55,6 +55,6 @@ export function serviceSink(inventory: Inventory, plan: KindPlan, own: KindRef):
     },
     setWatch: (watch, all) => inventory.setServiceWatch(kind, watch, all, own),
     put: (object) => inventory.putServiceObject(kind, object),
-    remove: (object) => inventory.removeServiceObject(kind, object),
+    remove: (object) => inventory.removeServiceObject(kind, placeIn(kind, own, nameAt('', object))),
   };
 }

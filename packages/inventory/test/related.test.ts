@@ -61,7 +61,7 @@ function feed(entries = related, fields = {}) {
     );
     placed(object, { ...entries, ...metadata }, spec);
   };
-  const vacate = (object) => inventory.removeServiceObject(object, { occupant: { place: object } });
+  const vacate = (object) => inventory.removeServiceObject(object, object);
   const action = (object) => {
     const view = inventory.snapshot.view(object);
     return view && decide(view.facts, view.configuration).step.action;

@@ -34,7 +34,8 @@ export class Servers {
     if (!gone) this.objects[side].set(key, object);
     for (const { sinks } of this.replicas) {
       const sink = sinks.get(`${side} ${object.kind}`);
-      sink?.[gone ? 'remove' : 'put'](sink.reduce(object));
+      if (gone) sink?.remove(object);
+      else sink?.put(sink.reduce(object));
     }
   }
 

@@ -16,7 +16,7 @@ export interface Reflector<Kept> extends ListOptions {
   onList(all: Kept[], type: ResourceType): void;
   onPut(kept: Kept): void;
   /** The object has left the watch. Only its deletionTimestamp can say that it was deleted. */
-  onRemove(kept: Kept): void;
+  onRemove(object: KubeObject): void;
   /** A list or a watch failed, and will be tried again. The next `onList` ends the trouble. */
   onTrouble(error: Error): void;
 }
@@ -72,7 +72,8 @@ export async function runReflector<Kept>(reflector: Reflector<Kept>): Promise<vo
         resourceVersion = object.metadata.resourceVersion;
         if (type === 'BOOKMARK') return;
         callBack(() => {
-          for (const kept of reduce(object)) reflector[type === 'DELETED' ? 'onRemove' : 'onPut'](kept);
+          if (type === 'DELETED') reflector.onRemove(object);
+          else for (const kept of reduce(object)) reflector.onPut(kept);
         });
       });
     } catch (error) {

@@ -66,17 +66,14 @@ export class Failures {
   }
 
   #groups(failureOf: (key: string, unsettled: Unsettled) => Failure | undefined): FailureGroup[] {
-    const each = [...this.statusCache.unsettled].flatMap(([key, unsettled]) => {
+    const each: FailureGroup[] = [];
+    for (const [key, unsettled] of this.statusCache.unsettled) {
       const { set, object } = unsettled;
       const failure = failureOf(key, unsettled);
-      if (!failure || set === undefined) return [];
-      return {
-        set,
-        code: failure.code,
-        count: 1,
-        objects: [{ object: formatObject(object), message: failure.message }],
-      };
-    });
+      if (!failure || set === undefined) continue;
+      const objects = [{ object: formatObject(object), message: failure.message }];
+      each.push({ set, code: failure.code, count: 1, objects });
+    }
     return merged(each);
   }
 }

@@ -64,7 +64,7 @@ export async function oneAtATimeMs(
       onList,
       onTrouble,
       onPut() {},
-      onRemove: (name) => removals.emit(name),
+      onRemove: ({ metadata }) => removals.emit(metadata.name),
     }),
   );
   try {

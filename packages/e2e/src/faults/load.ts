@@ -44,7 +44,7 @@ export class Load {
         this.#copies = new Map(all.map((copy) => [keyOf(copy), copy]));
       },
       onPut: (copy) => this.#copies.set(keyOf(copy), copy),
-      onRemove: (copy) => {
+      onRemove: ({ metadata: copy }) => {
         this.#copies.delete(keyOf(copy));
         if (this.#deleted.delete(keyOf(copy))) this.deletions++;
       },

@@ -70,7 +70,7 @@ async function reflectInto<Item>(sink: Sink<Item>, reflection: Reflection, watch
       watched.onList?.(type);
     },
     onPut: (item) => sink.put(item),
-    onRemove: (item) => sink.remove(item),
+    onRemove: (object) => sink.remove(object),
     onMissing() {
       if (noteTrouble(`${kind.kind} is not served`)) sink.setWatch({ state: 'missing' }, []);
     },

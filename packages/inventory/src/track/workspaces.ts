@@ -55,11 +55,10 @@ export function reflectWorkspaces(reflection: WorkspaceReflection): Promise<void
       },
       onList: (all) => replace(all.flat()),
       onPut: (bound) => change([], bound),
-      onRemove: (bound) =>
-        change(
-          bound.map(({ workspace }) => workspace),
-          [],
-        ),
+      onRemove(object) {
+        const binding = describeBinding(object, endpoint);
+        if (binding) change([binding.workspace], []);
+      },
       onTrouble(error) {
         onTrouble(endpoint, `the workspaces behind ${endpoint} are unknown: ${error.message}`);
         heard(endpoint);

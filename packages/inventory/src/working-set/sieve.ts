@@ -132,7 +132,8 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
     else this.#passOver(sifted);
   }
 
-  remove({ name }: Sifted<Item>): void {
+  remove(object: KubeObject): void {
+    const name = this.criteria.nameOf(object);
     const isHeld = this.criteria.holds(name);
     if (this.#forget(name) || isHeld) this.count--;
     if (isHeld) this.criteria.remove(name);

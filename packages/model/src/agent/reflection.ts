@@ -39,7 +39,7 @@ function serviceReader(inventory: Inventory, plan: Plan): Reader {
     onChange: ({ before, after }) =>
       after
         ? inventory.putServiceObject(kind, describe(after))
-        : inventory.removeServiceObject(kind, describe(before as Stored)),
+        : inventory.removeServiceObject(kind, { namespace: '', ...(before as Stored).metadata }),
     onFailure: () => inventory.setServiceWatch(kind, FAILED),
   };
 }
