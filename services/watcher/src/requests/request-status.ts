@@ -53,7 +53,9 @@ export class RequestReporter {
     const view = open && this.shards.serves(object) && this.tracker.inventory.snapshot.view(object);
     if (!open || !view) return;
     const facts = decision?.observation.facts ?? view.facts;
-    const isWaiting = result === 'nothing' && assess(this.requests.attach(view).facts, view.configuration).waiting;
+    // A wait may have ended since the Observation, or have begun.
+    const thenAndNow = [facts, this.requests.attach(view).facts];
+    const isWaiting = result === 'nothing' && thenAndNow.some((it) => assess(it, view.configuration).waiting);
     if (facts.copy?.deletedAt || isWaiting) return;
     this.#notesOn(open).results.set(objectKey(object), {
       state: stateOf({ ...view, facts }),

@@ -1,0 +1,49 @@
+import { finalizerOf, objectKey, SET_FINALIZER } from '@kascade/api';
+import { Catalog, describeSource, Inventory } from '@kascade/inventory';
+import { assess } from '@kascade/rules';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { RequestReporter } from '../src/requests/request-status.ts';
+import { Requests } from '../src/requests/requests.ts';
+import { ALL_SHARDS } from '../src/shards/division.ts';
+import { StatusCache } from '../src/status-cache.ts';
+
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
+
+const identity = { agent: 'eu', agentNamespace: 'kascade-system' };
+const kind = { apiVersion: 'v1', kind: 'ConfigMap' };
+const object = { ...kind, workspace: '', namespace: 'shop', name: 'data' };
+
+test('a target is not skipped when its wait ends between its Observation and the Outcome', async () => {
+  const set = {
+    metadata: { name: 'all', finalizers: [SET_FINALIZER] },
+    spec: { resources: [kind], garbageCollect: { order: 'dependency' } },
+    status: { kinds: [kind] },
+  };
+  const inventory = new Inventory(identity);
+  inventory.configure(new Catalog(identity, [set], undefined));
+  inventory.setSourceWatch(kind, '', { state: 'listed' });
+  inventory.setServiceWatch(kind, { state: 'listed' });
+  const metadata = { uid: 'data', finalizers: [finalizerOf(identity.agent)] };
+  inventory.putSource(kind, '', object, describeSource(identity.agent, kind, { metadata }));
+  const statusCache = new StatusCache();
+  statusCache.record(objectKey(object), inventory.snapshot.view(object));
+
+  const request = { metadata: { name: 'sync', uid: 'sync' }, spec: { set: 'all' } };
+  const requests = new Requests(() => {});
+  requests.replace([request]);
+  const client = { patch: async (_, { status }) => requests.replace([{ ...request, status }]) };
+  const shards = { served: new Set(ALL_SHARDS), serves: () => true, awake: true };
+  const reporter = new RequestReporter(client, { inventory, settled: true }, statusCache, requests, shards);
+  await reporter.report();
+  vi.advanceTimersByTime(1000);
+  await reporter.report();
+
+  const { facts, configuration } = requests.attach(inventory.snapshot.view(object));
+  expect([facts.request?.name, assess(facts, configuration).code]).toEqual(['sync', 'settling']);
+  vi.advanceTimersByTime(2000);
+  const decision = { observation: { facts } };
+  reporter.noteOutcome({ request: 'sync', object, action: 'none', result: 'nothing', message: 'it waits', decision });
+  await reporter.report();
+  expect(requests.open).toMatchObject([{ status: { phase: 'Running', total: 1, skipped: 0 } }]);
+});
