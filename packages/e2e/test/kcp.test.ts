@@ -326,4 +326,33 @@ describe.skipIf(!binary)('real kcp', () => {
     await tenant.gone(source);
     expect(await stage.service.get(copy)).toBeUndefined();
   });
+
+  test('a workspace keeps its copies as it changes hands, and its older Secrets are found', async () => {
+    const { stage } = calm;
+    const tenant = await calm.tenant('handed');
+    const { source, copy, passwordCopy } = await provision(calm, tenant);
+    const { returned } = await connect(calm, tenant, copy, { host: 'db' });
+    const { uid } = (await tenant.get(returned)).metadata;
+    const turns = [
+      ['watcher', 'second'],
+      ['second', 'watcher'],
+    ];
+    for (const [name] of turns) await tenant.apply(secret({ name, namespace }));
+
+    // Whichever of the two has the workspace's shard, the other has to read it in one of the turns.
+    for (const [name, successor] of turns) {
+      await stage.start('watcher', { name: successor });
+      await expect.poll(() => stage.metric(name, 'kascade_watcher_shards')).toBe(128);
+      await stage.stop(name);
+      await tenant.apply(database({ name, namespace }, { passwordSecret: name }));
+      await copyIn(stage, tenant.cluster, secret({ name, namespace }));
+    }
+    expect((await tenant.get(returned)).metadata.uid).toBe(uid);
+    expect(agentWrites(servers.service, copy.metadata.namespace).filter(({ verb }) => verb === 'delete')).toEqual([]);
+
+    await tenant.delete(source);
+    await tenant.gone(source);
+    expect(await tenant.get(returned)).toBeUndefined();
+    for (const it of [copy, passwordCopy]) expect(await stage.service.get(it)).toBeUndefined();
+  });
 });

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream';
 import { linkKeys, markKeys } from '@kascade/api';
 import { serviceNames, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { configMap, configMapKind, Stage, secretKind } from '../src/index.ts';
+import { configMap, configMapKind, database, databaseKind, Stage, secret, secretKind } from '../src/index.ts';
 
 const SHARDS = 256;
 const replicasOf = (service) => [1, 2, 3].map((index) => `${service}-${index}`);
@@ -79,6 +79,42 @@ test('counts, a request, a budget and a drain take in the objects of all shards'
   await stage.service.delete(stage.set('spread'));
   await stage.service.gone(stage.set('spread'));
   for (const source of sources.slice(8)) expect((await stage.source.get(source))?.metadata.finalizers).toBeUndefined();
+});
+
+test('Secrets that were passed over are read when a primary comes to need them', async () => {
+  const namespace = namespaces.at(-1);
+  const labels = { shared: 'yes' };
+  const byName = [
+    { name: 'password', origin: 'source', ...secretKind, reference: 'spec.password' },
+    { name: 'connection', origin: 'service', ...secretKind, reference: 'status.connection' },
+  ];
+  const [named, labelled, taken] = [{ name: 'named' }, { name: 'labelled', labels }, { name: 'taken' }].map((it) =>
+    secret({ ...it, namespace }),
+  );
+  await Promise.all([named, labelled, taken].map(stage.source.apply));
+  await stage.service.makeNamespace(namespace);
+  const foreign = await stage.service.apply(taken);
+  const relate = (related) =>
+    stage.applySet('related', { resources: [{ ...databaseKind, namespaces: [namespace], related }] });
+  await relate(byName);
+
+  const primary = database({ name: 'orders', namespace }, { password: ['named', 'taken'] });
+  await stage.source.apply(primary);
+  const [copy] = await Promise.all([primary, named].map((it) => stage.service.until(it)));
+  await stage.source.event(taken, 'Conflict');
+  const ownerReferences = [{ ...databaseKind, name: 'orders', uid: copy.metadata.uid }];
+  const original = secret({ name: 'connection', namespace });
+  await stage.service.apply(secret({ ...original.metadata, ownerReferences }));
+  await expect.poll(() => stage.status('related')).toMatchObject({ synced: 2, failing: 1 });
+  await stage.service.patch(primary, { status: { connection: 'connection' } }, 'status');
+  await stage.source.until(original);
+
+  // A selector has every Secret of the namespace read, so it comes last.
+  await relate([...byName, { name: 'shared', origin: 'source', ...secretKind, selector: { matchLabels: labels } }]);
+  await stage.service.until(labelled);
+  expect(await stage.service.get(taken)).toEqual(foreign);
+  for (const watcher of replicasOf('watcher'))
+    expect(await stage.metric(watcher, 'kascade_watcher_holds_all_tenants')).toBe(0);
 });
 
 test("a killed watcher's shards are served again, with the deletions that it missed", async () => {
