@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { command } from '../command.ts';
 import { embeddedFlag } from '../embedded-flag.ts';
 import { type SyncagentFlags, syncagentFlags } from '../syncagent/flags.ts';
+import { keepHeapSmall } from '../syncagent/small-heap.ts';
 
 export const syncagentCommand = () =>
   command('syncagent', {
@@ -11,6 +12,8 @@ export const syncagentCommand = () =>
       'syncagent --apiexportendpointslice-ref databases --kcp-kubeconfig kcp.kubeconfig --namespace kcp-system',
     ],
   }).action(async ({ embeddedNats, ...flags }: SyncagentFlags & { embeddedNats?: string }, parsed: Command) => {
+    // Before loading the services grows the heap.
+    keepHeapSmall();
     const { startSyncagent } = await import('../syncagent/start.ts');
     const named = parsed.getOptionValueSource('natsUrl') !== 'default';
     await startSyncagent(flags, named ? { named } : { named, directory: embeddedNats });

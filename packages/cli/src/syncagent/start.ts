@@ -9,7 +9,6 @@ import { type Installation, install } from './definitions.ts';
 import { type SyncagentFlags, serviceFlagsOf } from './flags.ts';
 import { LeaderElection } from './leader-election.ts';
 import { logDestinationOf } from './log.ts';
-import { keepHeapSmall } from './small-heap.ts';
 
 /** `named`: the flags give a NATS server. */
 export type BusChoice = { named: true } | { named: false; directory?: string };
@@ -32,9 +31,6 @@ export async function startSyncagent(given: SyncagentFlags, bus: BusChoice): Pro
     loadServices(names),
     ...installationsFor(syncs).map((it) => install(service, it)),
   ]);
-
-  // Only now, since loading has grown the young generation to a size that serves well.
-  keepHeapSmall();
 
   const election = given.enableLeaderElection ? new LeaderElection(service, flags) : undefined;
   if (election) {
