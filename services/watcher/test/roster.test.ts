@@ -55,6 +55,8 @@ test.each([
 
 test('replicas that start together divide the shards, and one that serves gives none up to them yet', () => {
   const starting = { name: 'b', annotations: { [SUMMARY_ANNOTATION]: '', [STARTING_ANNOTATION]: 'true' } };
-  expect(new Members().among({ name: 'a', cutOff: false, starting: true }, [starting])).toEqual(['a', 'b']);
+  const first = new Members();
+  expect(first.among({ name: 'a', cutOff: false, starting: true }, [starting])).toEqual(['a', 'b']);
+  expect(first.among({ name: 'a', cutOff: false }, [starting])).toEqual(['a', 'b']);
   expect(new Members().among({ name: 'a', cutOff: false }, [starting])).toEqual(['a']);
 });

@@ -20,14 +20,20 @@ export function legacyLeads(ownName: string, peers: Peer[]): boolean {
 export class Members {
   /** Since when some replicas have reached NATS, and others have not. */
   #splitSince: number | undefined;
+  /** Those that are still starting, and did so together with this one while no replica served. */
+  #startedWith = new Set<string>();
 
   /**
    * In order. One that is cut off from NATS leaves its shards to the others, unless they are cut off too. Those that are
    * starting count only for each other: each lists the share that it will have, and nobody gives a shard up before that.
+   * After a cold start, the first to finish leaves the others' shares to them, or it would load every tenant.
    */
   among(self: { name: string; cutOff: boolean; starting?: boolean }, peers: Peer[]): string[] {
+    const starting = peers.filter(isStarting).map(({ name }) => name);
+    const isColdStart = self.starting && starting.length === peers.length;
+    this.#startedWith = new Set(starting.filter((name) => isColdStart || this.#startedWith.has(name)));
     const others = peers
-      .filter((peer) => !isLegacy(peer) && (self.starting || !isStarting(peer)))
+      .filter((peer) => !isLegacy(peer) && (self.starting || !isStarting(peer) || this.#startedWith.has(peer.name)))
       .map(({ name, annotations }) => ({ name, cutOff: CUT_OFF_ANNOTATION in annotations }));
     const all = [self, ...others];
     const able = all.filter(({ cutOff }) => !cutOff);
