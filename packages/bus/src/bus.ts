@@ -99,13 +99,11 @@ export class Bus extends EventEmitter<{ reconnect: [] }> {
     return data && digest(data) === hash ? data : undefined;
   }
 
-  /** Every Outcome, in brief, as it is published. Those published while the connection is down are missed. */
+  /** Every Outcome as it is published. Those published while the connection is down are missed. */
   onOutcome(listener: (outcome: Outcome) => void, onUnreadable: (problem: string) => void): void {
     this.connection.subscribe(this.subjects.ofType('*', 'outcome'), {
       callback: (error, message) => {
-        const { event, problem } = error
-          ? { event: undefined, problem: error.message }
-          : decodeEvent(message.string(), { brief: true });
+        const { event, problem } = error ? { event: undefined, problem: error.message } : decodeEvent(message.string());
         if (event?.type === 'outcome') listener(event);
         else onUnreadable(problem ?? 'it is no Outcome');
       },

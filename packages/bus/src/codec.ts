@@ -2,12 +2,9 @@ import { EVENT_FORMAT, formatIssues, JournalEvent } from '@kascade/api';
 
 export type Decoded = { event: JournalEvent; problem?: undefined } | { event?: undefined; problem: string };
 
-/**
- * Reads one event. The problem never quotes the input. With `brief`, an Outcome keeps its Decision, which is most of
- * the work, only if it answers a request.
- */
-export function decodeEvent(text: string, { brief = false } = {}): Decoded {
-  let value: { v?: unknown; request?: unknown; decision?: unknown } | null;
+/** Reads one event. The problem never quotes the input. */
+export function decodeEvent(text: string): Decoded {
+  let value: { v?: unknown } | null;
   try {
     value = JSON.parse(text);
   } catch {
@@ -16,7 +13,6 @@ export function decodeEvent(text: string, { brief = false } = {}): Decoded {
   if (typeof value?.v === 'number' && value.v > EVENT_FORMAT) {
     return { problem: `its format is ${value.v}, and this version reads up to ${EVENT_FORMAT}: upgrade Kascade` };
   }
-  if (brief && value?.decision && !value.request) value.decision = undefined;
   const parsed = JournalEvent.safeParse(value);
   return parsed.success ? { event: parsed.data } : { problem: formatIssues(parsed.error).slice(0, 300) };
 }
