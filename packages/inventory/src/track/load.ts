@@ -75,6 +75,13 @@ async function performAll<Item extends object>(loading: Loading<Item>, reads: Re
   return failure;
 }
 
+/** A function of its own, since a loop that waits would keep the last round's misses alive. */
+async function loadOnce<Item extends object>(loading: Loading<Item>, atOnce: boolean): Promise<Error | undefined> {
+  const { misses } = loading.sieve;
+  if (misses.length === 0) return undefined;
+  return performAll(loading, atOnce ? [{ misses }] : readsFor(loading.sieve, misses));
+}
+
 /**
  * Reads what a sieve comes to miss, until the signal aborts. The watch goes on meanwhile. After a failure it asks for the
  * very list that the watch began with, and only if that fails too does the kind count as one that cannot be listed.
@@ -85,10 +92,8 @@ export async function loadMisses<Item extends object>(loading: Loading<Item>): P
   sieve.onMissing = () => news.emit('missing');
   let failure: Error | undefined;
   while (!signal.aborted) {
-    const { misses } = sieve;
     const isRetry = failure !== undefined;
-    failure =
-      misses.length > 0 ? await performAll(loading, isRetry ? [{ misses }] : readsFor(sieve, misses)) : undefined;
+    failure = await loadOnce(loading, isRetry);
     if (signal.aborted) return;
     sieve.setLoadProblem(isRetry ? failure?.message : undefined);
 
