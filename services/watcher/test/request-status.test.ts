@@ -42,8 +42,7 @@ test('a target is not skipped when its wait ends between its Observation and the
   const { facts, configuration } = requests.attach(inventory.snapshot.view(object));
   expect([facts.request?.name, assess(facts, configuration).code]).toEqual(['sync', 'settling']);
   vi.advanceTimersByTime(2000);
-  const decision = { observation: { facts } };
-  reporter.noteOutcome({ request: 'sync', object, action: 'none', result: 'nothing', message: 'it waits', decision });
+  reporter.noteOutcome({ request: 'sync', object, action: 'none', result: 'nothing', message: 'it waits' });
   await reporter.report();
   expect(requests.open).toMatchObject([{ status: { phase: 'Running', total: 1, skipped: 0 } }]);
 });

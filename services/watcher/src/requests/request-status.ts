@@ -1,7 +1,7 @@
 import { formatObject, type Outcome, objectKey, type SyncRequestStatus, sameJson, syncRequestKind } from '@kascade/api';
 import { shardOf, type Tracker, type View } from '@kascade/inventory';
 import type { Client } from '@kascade/kube';
-import { assess, isOutOfSync, matchesFacts } from '@kascade/rules';
+import { assess, decide, isOutOfSync, matchesFacts } from '@kascade/rules';
 import { isListing } from '../listing.ts';
 import { patchOwn } from '../patch-own.ts';
 import { FULL_MASK, maskOf } from '../shards/mask.ts';
@@ -53,10 +53,12 @@ export class RequestReporter {
     const view = open && this.shards.serves(object) && this.tracker.inventory.snapshot.view(object);
     if (!open || !view) return;
     const facts = decision?.observation.facts ?? view.facts;
-    // A wait may have ended since the Observation, or have begun.
-    const thenAndNow = [facts, this.requests.attach(view).facts];
-    const isWaiting = result === 'nothing' && thenAndNow.some((it) => assess(it, view.configuration).waiting);
-    if (facts.copy?.deletedAt || isWaiting) return;
+    const now = this.requests.attach(view).facts;
+    const isWaiting = result === 'nothing' && assess(now, view.configuration).waiting;
+    // Policy had no step then, and has one now: a wait has ended since the Observation.
+    const hadNoStep = result === 'nothing' && (action === 'none' || action === 'status');
+    const isOutdated = hadNoStep && decide(now, view.configuration).step.action !== 'none';
+    if (facts.copy?.deletedAt || isWaiting || isOutdated) return;
     this.#notesOn(open).results.set(objectKey(object), {
       state: stateOf({ ...view, facts }),
       object: formatObject(object),
