@@ -75,8 +75,8 @@ async function makeAgain(
   // A source that is made from its copy is no change by its author, and so must never lead to a re-create.
   const { authored } = describeSource(connection.agent, shown.object, tried);
   const writtenFrom = shown.sourceUid ? undefined : { annotations: { [markKeys.authoredDigest]: authored } };
-  // A related source comes before its primary. Until then it has only its copy's set, and without one it is retained again.
-  const moved = shown.related && shown.movesTo ? { labels: { [markKeys.setLabel]: shown.movesTo } } : undefined;
+  // Until its source has come, and its primary if it has one, a copy has only its own set, and without one it is retained again.
+  const moved = shown.movesTo ? { labels: { [markKeys.setLabel]: shown.movesTo } } : undefined;
   if (rejoins) await markCopy(connection, shown, () => joinEntries(stateEntries('stray'), writtenFrom, moved));
   await createSource(client, manifest).catch(async (error) => {
     await markCopy(connection, shown, () => stateEntries('retained'));
