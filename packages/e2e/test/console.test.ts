@@ -110,7 +110,7 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
 
     await card(page, namespace).getByRole('link', { name: '1 held' }).click();
     await see(page, '1 of 2 objects');
-    expect(await textOf(page.getByRole('row').last())).toMatch(/^Database b .* Held$/);
+    await expect.poll(() => textOf(page.getByRole('row').last())).toMatch(/^Database b .* Held$/);
   });
 
   test('Inbox approves and retains, after showing what goes along', async () => {
@@ -138,7 +138,7 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await page.getByLabel('Select Deployment web').check();
     await press(bar, 'Approve 1');
     await see(dialog, 'This deletes 3 objects');
-    expect(await textOf(dialog)).toMatch(/Pod web-\S+ Goes Secret registry Stays/);
+    await expect.poll(() => textOf(dialog)).toMatch(/Pod web-\S+ Goes Secret registry Stays/);
     await press(dialog, 'Cancel');
 
     // The Secret goes only with both of its primaries.
@@ -171,7 +171,7 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await see(page, '2 copies are scheduled for deletion');
     await open('/inbox?status=scheduled');
     const rowOf = (name) => card(page, namespace).getByRole('listitem').filter({ hasText: name });
-    expect(await textOf(rowOf('back'))).toMatch(/Scheduled goes in 1h 5\dm/);
+    await expect.poll(() => textOf(rowOf('back'))).toMatch(/Scheduled goes in 1h 5\dm/);
 
     const dialog = page.getByRole('dialog');
     await press(rowOf('back'), 'Restore');
@@ -203,7 +203,9 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await stage.service.until(changed, (it) => it.metadata.annotations[markKeys.hold].includes('orphan'));
     await press(dialog, 'Approve 2 holds');
     await see(dialog, 'Approved 1 of 2 holds');
-    expect(await textOf(dialog)).toMatch(/Database changed .*the hold has ended or changed since it was shown/);
+    await expect
+      .poll(() => textOf(dialog))
+      .toMatch(/Database changed .*the hold has ended or changed since it was shown/);
     await stage.service.gone(same);
     expect((await stage.service.get(changed)).metadata.annotations).not.toHaveProperty([markKeys.approved]);
   });
@@ -242,8 +244,9 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     await stage.service.apply(configMap({ namespace, name: 'shared', ownerReferences: both }));
 
     await open(addressOf(sources[0]));
-    const settings = await textOf(card(page, 'Settings'));
-    expect(settings).toContain("Replace confirm the set Force never the source's annotation");
+    await expect
+      .poll(() => textOf(card(page, 'Settings')))
+      .toContain("Replace confirm the set Force never the source's annotation");
     await expect
       .poll(() => textOf(card(page, 'If the source were deleted')))
       .toMatch(/ConfigMap own Goes ConfigMap shared Stays .*also owned by ConfigMap other/);
@@ -378,7 +381,7 @@ describe.skipIf(!CHROMIUM)('the console, from an installed package', { timeout: 
     const dialog = page.getByRole('dialog');
     await see(dialog, `Copied as Secret ${namespace}/copy-login`);
     await see(dialog, `Copied as Secret ${namespace}/extra`);
-    expect(await textOf(dialog)).toContain('Secret × 2');
+    await expect.poll(() => textOf(dialog)).toContain('Secret × 2');
     await press(dialog, 'Cancel');
   });
 
