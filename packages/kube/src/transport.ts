@@ -87,16 +87,17 @@ export async function open(credentials: Credentials, request: HttpRequest): Prom
 const retryAfterMs = (reply: IncomingMessage): number => Math.min(Number(reply.headers['retry-after']) || 1, 60) * 1000;
 
 /** By events, which cost much less than an iterator. A reply that is cut off ends in an error. */
-const textOf = (reply: IncomingMessage) =>
-  new Promise<string>((resolve, reject) => {
-    if (reply.destroyed) return reject(reply.errored ?? new Error('aborted'));
-    let text = '';
-    reply.on('data', (chunk) => {
-      text += chunk;
-    });
-    reply.on('end', () => resolve(text));
+async function textOf(reply: IncomingMessage): Promise<string> {
+  if (reply.destroyed) throw reply.errored ?? new Error('aborted');
+  const chunks: string[] = [];
+  await new Promise((resolve, reject) => {
+    reply.on('data', (chunk) => chunks.push(chunk));
+    reply.on('end', resolve);
     reply.on('error', reject);
   });
+  // A connection that is kept open holds on to its first reply, and so to all that those listeners reach.
+  return chunks.splice(0).join('');
+}
 
 /** The parsed body, or undefined if it is not JSON. */
 export async function readBody(reply: IncomingMessage): Promise<unknown> {
