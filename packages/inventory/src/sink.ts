@@ -5,7 +5,7 @@ import type { Inventory, ListedSource } from './inventory.ts';
 import { describeServiceObject, type ServiceObject, type SourceName } from './objects/describe-copy.ts';
 import { describeSource } from './objects/describe-source.ts';
 import { keepWhole } from './objects/whole.ts';
-import { sameKind, type WatchState } from './store/state.ts';
+import { sameKind, unlessSame, type WatchState } from './store/state.ts';
 
 /** Takes what one list-and-watch shows into an inventory. */
 export interface Sink<Item> {
@@ -45,7 +45,7 @@ export function sourceSink(inventory: Inventory, plan: KindPlan, endpoint: strin
 /** For the service cluster's objects of the kind `own`: a kind's copies, and whatever else could be in their way. */
 export function serviceSink(inventory: Inventory, plan: KindPlan, own: KindRef): Sink<ServiceObject> {
   const { kind, copyPaths: paths, returnable, keepsWhole } = plan;
-  const options = { as: sameKind(own, kind) ? undefined : own, paths, returnable };
+  const options = { as: unlessSame(own, kind), paths, returnable };
   return {
     reduce(object) {
       const described = describeServiceObject(inventory.snapshot.identity.agent, kind, object, options);

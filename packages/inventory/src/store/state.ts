@@ -175,10 +175,14 @@ export const placedAt = ({ placed }: Store, place: Place): ServiceObject | undef
 /** What a place has for `as`, if the object there is of this kind. */
 export function placeAs(store: Store, kind: KindRef): KindRef | undefined {
   const watched = store.counterparts.get(kindKey(kind))?.kind ?? kind;
-  return sameKind(watched, store.kind) ? undefined : watched;
+  return unlessSame(watched, store.kind);
 }
 
 export const sameKind = (a: KindRef, b: KindRef): boolean => a.kind === b.kind && a.apiVersion === b.apiVersion;
+
+/** A place names its object's own kind only where that is not the source's. */
+export const unlessSame = (own: KindRef, source: KindRef): KindRef | undefined =>
+  sameKind(own, source) ? undefined : own;
 
 const GRAVEST_FIRST: WatchState['state'][] = ['failed', 'pending', 'listed', 'missing'];
 

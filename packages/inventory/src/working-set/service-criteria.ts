@@ -5,7 +5,7 @@ import type { KindPlan } from '../catalog.ts';
 import { describeServiceObject, placeOf, type ServiceObject } from '../objects/describe-copy.ts';
 import { shardOf } from '../shard.ts';
 import { nameAt, placeIn, type Sink } from '../sink.ts';
-import { placedAt, placeGroup, type Store, sameKind } from '../store/state.ts';
+import { placedAt, placeGroup, type Store, sameKind, unlessSame } from '../store/state.ts';
 import type { Holder } from './holder.ts';
 import { isPlacePointedAt } from './pointers.ts';
 import { type Criteria, type Exclusion, type Name, UNNEEDED } from './sieve.ts';
@@ -45,7 +45,7 @@ export function serviceCriteria(
 
   const glanceAt = ({ metadata }: KubeObject): ServiceObject => {
     const bare = { ...own, metadata: { ...metadata, managedFields: undefined } };
-    return describeServiceObject(agent, kind, bare, { as: sameKind(own, kind) ? undefined : own });
+    return describeServiceObject(agent, kind, bare, { as: unlessSame(own, kind) });
   };
 
   const remove = (name: Name) => writer.putServiceObject(store, placeNamed(name), undefined);
@@ -60,7 +60,7 @@ export function serviceCriteria(
     },
     circumstancesOf: () => '',
     holds: (name) => placedAt(store, placeNamed(name)) !== undefined,
-    countIn: (space) => store.placed.size(placeGroup(placeIn(kind, own, { namespace: space.slice(1), name: '' }))),
+    countIn: ({ namespace }) => store.placed.size(placeGroup({ namespace, as: unlessSame(own, kind) })),
     surplus: () =>
       store.placed.all().flatMap((object): [Name, Exclusion][] => {
         const { namespace, name, as = kind } = placeOf(object);

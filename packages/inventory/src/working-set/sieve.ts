@@ -5,6 +5,7 @@ import { shardOf } from '../shard.ts';
 import type { Sink } from '../sink.ts';
 import { spaceOf, type WatchState } from '../store/state.ts';
 import { Table } from '../store/table.ts';
+import { PackedTable } from './packed-table.ts';
 
 /** Nothing has to do with the object, in any shard. */
 export const UNNEEDED = -1;
@@ -27,7 +28,7 @@ export interface Criteria<Item> {
   /** Stands for all but an object's own content that can make it needed, without anything pointing at it. */
   circumstancesOf(space: Space): string;
   holds(name: Name): boolean;
-  countIn(space: string): number;
+  countIn(space: Space): number;
   /** The objects in the inventory that are needed no more. */
   surplus(): [Name, Exclusion][];
   /** Takes an object out of the inventory: because it has gone, or though it is still there. */
@@ -67,7 +68,7 @@ const spaceNamed = (space: string): Space => {
 };
 
 /** Those of these spaces in which a table has something. */
-function* within(table: Table<unknown>, { workspace, namespace }: Spaces): Iterable<string> {
+function* within(table: Table<unknown> | PackedTable, { workspace, namespace }: Spaces): Iterable<string> {
   const prefix = spaceOf({ workspace, namespace: namespace ?? '' });
   if (namespace === undefined) {
     for (const space of table.groups()) if (space.startsWith(prefix)) yield space;
@@ -80,8 +81,8 @@ function* within(table: Table<unknown>, { workspace, namespace }: Spaces): Itera
  * over, or missing.
  */
 export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
-  /** By space, then by name. */
-  #passedOver = new Table<Exclusion>();
+  /** Exclusions by space, then by name. */
+  #passedOver = new PackedTable();
   #missing = new Table<Miss>();
   /** By space: the circumstances in which its objects were found {@link UNNEEDED}. */
   readonly #judgedIn = new Map<string, string>();
@@ -114,7 +115,7 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
       this.#tellState();
       return;
     }
-    this.#passedOver = new Table();
+    this.#passedOver = new PackedTable();
     this.#missing = new Table();
     this.#judgedIn.clear();
     this.#awaited.clear();
@@ -146,7 +147,7 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
 
   /** How many objects the watch shows in a space. */
   countIn(space: string): number {
-    return this.#passedOver.size(space) + this.#missing.size(space) + this.criteria.countIn(space);
+    return this.#passedOver.size(space) + this.#missing.size(space) + this.criteria.countIn(spaceNamed(space));
   }
 
   /** Undefined if the name is not missing. A read answers a miss only if it began after that very miss. */
@@ -186,7 +187,7 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
 
   /** Asks for an object, or without a name for all of a space. Returns one of them to wait for. */
   request(space: string, name: string | undefined, purpose: Omit<Miss, 'name'>): Miss | undefined {
-    const names = name === undefined ? this.#passedOver.names(space) : [name];
+    const names = name === undefined ? this.#passedOver.entries(space).map(([it]) => it) : [name];
     for (const it of names) if (this.#passedOver.get(space, it) !== undefined) this.#miss(space, it, purpose);
     if (!this.#isListed) return undefined;
     return name === undefined ? this.#missing.first(space) : this.#missing.get(space, name);
@@ -195,7 +196,7 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
   /** Asks for the objects of these shards. */
   requestShards(shards: ReadonlySet<number>): void {
     for (const space of [...this.#passedOver.groups()]) {
-      for (const [name, shard] of [...this.#passedOver.entries(space)])
+      for (const [name, shard] of this.#passedOver.entries(space))
         if (shards.has(shard)) this.#miss(space, name, { awaitedBy: shard });
     }
   }
@@ -206,7 +207,7 @@ export class Sieve<Item extends object> implements Sink<Sifted<Item>> {
       const [tenant, judgedIn] = [spaceNamed(space), this.#judgedIn.get(space)];
       if (judgedIn === undefined || judgedIn === this.criteria.circumstancesOf(tenant)) continue;
       this.#judgedIn.delete(space);
-      for (const [name, exclusion] of [...this.#passedOver.entries(space)]) {
+      for (const [name, exclusion] of this.#passedOver.entries(space)) {
         if (exclusion !== UNNEEDED) continue;
         if (holdsTenant(tenant)) this.#miss(space, name, { awaitedBy: 'kind' });
         else this.#passedOver.set(space, name, shardOf(tenant));

@@ -7,7 +7,7 @@ import type { ListedSource } from '../inventory.ts';
 import { ownFinalizers } from '../objects/describe-source.ts';
 import { shardOf } from '../shard.ts';
 import { nameAt, type Sink } from '../sink.ts';
-import { refOf, type Store, sourceKey, workspaceOf } from '../store/state.ts';
+import { refOf, type Store, sourceKey, spaceOf, workspaceOf } from '../store/state.ts';
 import type { Holder } from './holder.ts';
 import { isSourcePointedAt } from './pointers.ts';
 import { type Criteria, type Exclusion, type Name, type Space, UNNEEDED } from './sieve.ts';
@@ -68,7 +68,7 @@ export function sourceCriteria(
     },
     circumstancesOf: (space) => `${selectorsOf(state.catalog)} ${JSON.stringify(surroundingsOf(space))}`,
     holds: (name) => shown(name) !== undefined,
-    countIn: (space) => store.pairs.size(space),
+    countIn: (space) => store.pairs.size(spaceOf(space)),
     surplus: () =>
       store.pairs.all().flatMap(({ object }): [Name, Exclusion][] => {
         const source = shown(object);
