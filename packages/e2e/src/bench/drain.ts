@@ -5,17 +5,7 @@ import { journalSize } from './journal.ts';
 import { createSources, oneAtATimeMs, SINGLES } from './load.ts';
 import { countingRequests } from './requests.ts';
 import { type Site, withSite } from './site.ts';
-import { cpuMsDuring, sum } from './usage.ts';
-
-const OWN = ['executor', 'watcher', 'nats-server', 'policy'];
-const SERVERS = ['kube-apiserver', 'etcd', 'kcp'];
-
-/** The CPU time of each process for one object, and that of the servers together. */
-function cpuPerObject(prefix: string, used: Sample, count: number): Sample {
-  const total = (names: string[]) => sum(names.map((name) => used[name] ?? 0));
-  const entries = Object.entries({ ...used, servers: total(SERVERS), own: total(OWN) });
-  return Object.fromEntries(entries.map(([name, ms]) => [`${prefix}.${name}`, ms / count]));
-}
+import { cpuMsDuring, cpuPerObject, OWN } from './usage.ts';
 
 async function drainBoth(agent: Agent, count: number): Promise<Sample> {
   const items = await createSources(agent.site, count);

@@ -5,7 +5,7 @@ import { heapOf } from './heap.ts';
 import { countIn, createSources, deleteSources, type Item } from './load.ts';
 import { ITEMS, type Site } from './site.ts';
 import { timeMs, untilNoneLeft } from './timing.ts';
-import { cpuMsDuring } from './usage.ts';
+import { cpuMsDuring, cpuPerObject } from './usage.ts';
 
 const LARGE_BYTES = 20_000;
 /** Few, so that counting their objects is no load. */
@@ -62,8 +62,8 @@ export const growth: Measure = {
         report({ Count: count, ListMs, ReadyMs: readyMs, Heap: (heap - emptyHeap) / count });
         await cycle(agent, Math.ceil(busy / 4));
         for (let run = 0; run < runs; run++) {
-          const [times, { watcher = 0 }] = await cpuMsDuring(() => cycle(agent, busy));
-          report({ ...times, WatcherCpuMs: watcher / busy });
+          const [times, used] = await cpuMsDuring(() => cycle(agent, busy));
+          report({ ...times, ...cpuPerObject('Cpu', used, busy) });
         }
       }
     }),

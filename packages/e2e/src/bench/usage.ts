@@ -54,6 +54,16 @@ export async function cpuMsDuring<Result>(task: () => Promise<Result>): Promise<
   return [result, used];
 }
 
+export const OWN = ['executor', 'watcher', 'nats-server', 'policy'];
+const SERVERS = ['kube-apiserver', 'etcd', 'kcp'];
+
+/** The CPU time of each process for one object, and that of the servers and of Kascade together. */
+export function cpuPerObject(prefix: string, used: Sample, count: number): Sample {
+  const total = (names: string[]) => sum(names.map((name) => used[name] ?? 0));
+  const entries = Object.entries({ ...used, servers: total(SERVERS), own: total(OWN) });
+  return Object.fromEntries(entries.map(([name, ms]) => [`${prefix}.${name}`, ms / count]));
+}
+
 /** The most resident memory that a process has had. */
 export const peakMiBOf = (pid: number): number => Number(/VmHWM:\s+(\d+)/.exec(read(pid, 'status'))?.[1] ?? 0) / 1024;
 
