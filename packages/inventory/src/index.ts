@@ -52,7 +52,7 @@ export { pendingResize } from './objects/resize.ts';
 export { statusForSource } from './objects/status.ts';
 export { ADOPTED_UNDER_MUTATION, unmutatedMark } from './objects/unmutated.ts';
 export { keepWhole } from './objects/whole.ts';
-export { SHARD_COUNT, shardOf } from './shard.ts';
+export { ALL_SHARDS, SHARD_COUNT, shardOf } from './shard.ts';
 export { type Sink, serviceSink, sourceSink } from './sink.ts';
 export type { Snapshot, Supposition } from './snapshot.ts';
 export { type NamespaceRead, readNamespace } from './track/read-namespace.ts';

@@ -1,6 +1,7 @@
 import { digest, type ObjectRef } from '@kascade/api';
 
 export const SHARD_COUNT = 256;
+export const ALL_SHARDS: readonly number[] = Array.from({ length: SHARD_COUNT }, (_, shard) => shard);
 const MAX_REMEMBERED = 20_000;
 
 const byWorkspace = new Map<string, number>();

@@ -1,5 +1,6 @@
+import { ALL_SHARDS } from '@kascade/inventory';
 import { expect, test } from 'vitest';
-import { ALL_SHARDS, divide } from '../src/shards/division.ts';
+import { divide } from '../src/shards/division.ts';
 
 const members = (count: number) => Array.from({ length: count }, (_, index) => `watcher-${index}`);
 

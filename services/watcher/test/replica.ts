@@ -1,8 +1,7 @@
 import { objectKey } from '@kascade/api';
-import { shardOf } from '@kascade/inventory';
+import { ALL_SHARDS, shardOf } from '@kascade/inventory';
 import { Failures } from '../src/failures.ts';
 import { SetReporter } from '../src/sets/set-status.ts';
-import { ALL_SHARDS } from '../src/shards/division.ts';
 import { StatusCache } from '../src/status-cache.ts';
 import { Census } from '../src/summaries/census.ts';
 import { Consensus } from '../src/summaries/consensus.ts';

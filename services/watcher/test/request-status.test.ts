@@ -1,10 +1,9 @@
 import { finalizerOf, objectKey, SET_FINALIZER } from '@kascade/api';
-import { Catalog, describeSource, Inventory } from '@kascade/inventory';
+import { ALL_SHARDS, Catalog, describeSource, Inventory } from '@kascade/inventory';
 import { assess } from '@kascade/rules';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { RequestReporter } from '../src/requests/request-status.ts';
 import { Requests } from '../src/requests/requests.ts';
-import { ALL_SHARDS } from '../src/shards/division.ts';
 import { StatusCache } from '../src/status-cache.ts';
 
 beforeEach(() => vi.useFakeTimers());

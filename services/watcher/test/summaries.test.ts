@@ -1,7 +1,6 @@
 import { linkKeys, markKeys, SET_FINALIZER, SUMMARY_ANNOTATION } from '@kascade/api';
-import { Catalog, describeServiceObject, Inventory, shardOf } from '@kascade/inventory';
+import { ALL_SHARDS, Catalog, describeServiceObject, Inventory, shardOf } from '@kascade/inventory';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { ALL_SHARDS } from '../src/shards/division.ts';
 import { SummaryReader } from '../src/summaries/summary-reader.ts';
 import { MAX_SUMMARY_BYTES, SummaryWriter } from '../src/summaries/summary-writer.ts';
 import { replicaOf } from './replica.ts';

@@ -3,7 +3,7 @@ import type { KindPlan } from '../catalog.ts';
 import { recordedPrimary, referrersOf } from '../graph/related.ts';
 import type { ListedSource } from '../inventory.ts';
 import type { ServiceObject } from '../objects/describe-copy.ts';
-import { SHARD_COUNT, shardOf } from '../shard.ts';
+import { ALL_SHARDS, SHARD_COUNT, shardOf } from '../shard.ts';
 import type { Sink } from '../sink.ts';
 import { type Pair, pairOf, type State, type Store } from '../store/state.ts';
 import type { Writer } from '../store/writer.ts';
@@ -13,8 +13,6 @@ import { type Pointer, pointersOf } from './pointers.ts';
 import { serviceCriteria } from './service-criteria.ts';
 import { type Miss, Sieve, type SieveEvents, type Spaces } from './sieve.ts';
 import { sourceCriteria } from './source-criteria.ts';
-
-const ALL_SHARDS: ReadonlySet<number> = new Set(Array.from({ length: SHARD_COUNT }, (_, shard) => shard));
 
 type Side = Pointer['side'];
 type AnySieve = Sieve<ListedSource> | Sieve<ServiceObject>;
@@ -171,7 +169,7 @@ export class WorkingSet {
     const reason = this.#meetings.reason();
     const isNews = reason !== this.heldWholeFor;
     this.heldWholeFor = reason;
-    this.#held = reason ? ALL_SHARDS : this.#assigned;
+    this.#held = reason ? new Set(ALL_SHARDS) : this.#assigned;
     for (const shard of this.#loaded) if (!this.#held.has(shard)) this.#loaded.delete(shard);
 
     // The first round takes away those who point at what the second takes away.

@@ -1,9 +1,9 @@
 import { type Decision, EVENT_FORMAT, type ObjectRef, objectKey } from '@kascade/api';
 import type { Snapshot, Tracker, View } from '@kascade/inventory';
+import { ALL_SHARDS } from '@kascade/inventory';
 import { type Assessment, assess, decide } from '@kascade/rules';
 import { isAdmitted } from '@kascade/watcher/dispatch';
 import { SetReporter } from '@kascade/watcher/sets/set-status';
-import { ALL_SHARDS } from '@kascade/watcher/shards/division';
 import { StatusCache } from '@kascade/watcher/status-cache';
 import { Census } from '@kascade/watcher/summaries/census';
 import { Consensus } from '@kascade/watcher/summaries/consensus';

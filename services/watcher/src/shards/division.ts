@@ -1,7 +1,5 @@
 import { digest } from '@kascade/api';
-import { SHARD_COUNT } from '@kascade/inventory';
-
-export const ALL_SHARDS: readonly number[] = Array.from({ length: SHARD_COUNT }, (_, shard) => shard);
+import { ALL_SHARDS, SHARD_COUNT } from '@kascade/inventory';
 
 /**
  * Each member's shards, by rendezvous hashing with bounded loads: the highest bid for a shard wins, unless the bidder
