@@ -40,7 +40,8 @@ const idOf = ({ kind, namespace, name }) => `${kind}/${name}/${namespace}`;
 export class World {
   readonly inventory = new Inventory(identity);
   readonly objects = new Map();
-  readonly live = new LiveSnapshot({ ...identity, service: this.#client() }, this.inventory);
+  readonly connection = { ...identity, service: this.#client() };
+  readonly live = new LiveSnapshot(this.connection, this.inventory);
   #references: string[] = [];
 
   constructor(spec) {

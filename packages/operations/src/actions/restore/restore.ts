@@ -4,6 +4,7 @@ import {
   type Content,
   describeSource,
   joinEntries,
+  type MarkEntries,
   ownFinalizers,
   recoveredContent,
 } from '@kascade/inventory';
@@ -77,9 +78,15 @@ async function makeAgain(
   const writtenFrom = shown.sourceUid ? undefined : { annotations: { [markKeys.authoredDigest]: authored } };
   // Until its source has come, and its primary if it has one, a copy has only its own set, and without one it is retained again.
   const moved = shown.movesTo ? { labels: { [markKeys.setLabel]: shown.movesTo } } : undefined;
-  if (rejoins) await markCopy(connection, shown, () => joinEntries(stateEntries('stray'), writtenFrom, moved));
+  let movedBack: Partial<MarkEntries> | undefined;
+  if (rejoins) {
+    await markCopy(connection, shown, ({ labels }) => {
+      movedBack = moved && { labels: { [markKeys.setLabel]: labels?.[markKeys.setLabel] } };
+      return joinEntries(stateEntries('stray'), writtenFrom, moved);
+    });
+  }
   await createSource(client, manifest).catch(async (error) => {
-    await markCopy(connection, shown, () => stateEntries('retained'));
+    await markCopy(connection, shown, () => joinEntries(stateEntries('retained'), movedBack));
     throw error;
   });
   return { ...shown, rejoins };

@@ -1,0 +1,73 @@
+import { decide } from '@kascade/rules';
+import { expect, test } from 'vitest';
+import { previewRestore, restore } from '../src/index.ts';
+import { kindOf, ref, World } from './world.ts';
+
+const retained = { set: 'deleted', state: 'retained', policy: {} };
+
+/** Restores these objects. `onCreate` is called in the moment before each source is made, and may refuse it. */
+function restoreIn(world: World, names: string[], onCreate: (name: string) => void) {
+  const source = {
+    get: async () => undefined,
+    apply: async (manifest, { dryRun }) => {
+      if (!dryRun) onCreate(`${manifest.kind}/${manifest.metadata.name}`);
+      return manifest;
+    },
+  };
+  const shown = previewRestore(world.inventory.snapshot, { objects: names.map(ref) });
+  return restore({ ...world.connection, source }, shown);
+}
+
+function standingOf(world: World, name: string) {
+  const { facts, configuration } = world.inventory.snapshot.view(ref(name));
+  const { set, state } = facts.copy.marks;
+  return { set, state, step: decide(facts, configuration).step.action };
+}
+
+test("policy leaves a deleted set's copy alone in the moment before its source is made", async () => {
+  const world = new World({ resources: [kindOf('Database')] });
+  world.mark('Database/db', retained);
+  const seen = [];
+  const [result] = await restoreIn(world, ['Database/db'], (name) => seen.push(standingOf(world, name)));
+  expect([result.problem, result.rejoins]).toEqual([undefined, true]);
+  expect(seen).toEqual([{ set: 'set', state: 'stray', step: 'none' }]);
+});
+
+test('a copy whose source is refused is retained in the set that it had, where the same command finds it', async () => {
+  const world = new World({ resources: [kindOf('Database')] });
+  world.mark('Database/db', retained);
+  const [result] = await restoreIn(world, ['Database/db'], () => {
+    throw new Error('over quota');
+  });
+  expect(result.problem).toContain('over quota');
+  expect(standingOf(world, 'Database/db')).toEqual({ set: 'deleted', state: 'retained', step: 'none' });
+});
+
+test('a copy is not pruned before its source is made, though the last one was deleted outright', async () => {
+  const world = new World({ resources: [kindOf('Database')] });
+  world.source('Database/db', { finalizers: [] });
+  world.pair('Database/db');
+  world.inventory.putSource(ref('Database/db'), '', ref('Database/db'), undefined);
+  expect(standingOf(world, 'Database/db').step).toBe('delete');
+  world.mark('Database/db', retained);
+  const steps = [];
+  await restoreIn(world, ['Database/db'], (name) => steps.push(standingOf(world, name).step));
+  expect(steps).toEqual(['none']);
+});
+
+test('a copy that its new set only relates is not pruned while its source is back before its primary', async () => {
+  const related = [{ name: 'key', origin: 'source', ...kindOf('Secret'), reference: 'spec.uses' }];
+  const others = { ...kindOf('Secret'), selector: { matchLabels: { copy: 'true' } } };
+  const world = new World({ resources: [{ ...kindOf('Database'), related }, others] });
+  world.mark('Secret/key', retained);
+  world.mark('Database/db', { ...retained, uses: [{ kind: 'Secret', name: 'key', reference: 'spec.uses' }] });
+  const steps = [];
+  await restoreIn(world, ['Secret/key', 'Database/db'], (name) => {
+    world.source(name, { finalizers: [], spec: { uses: 'key' } });
+    steps.push([name, standingOf(world, 'Secret/key').step]);
+  });
+  expect(steps).toEqual([
+    ['Secret/key', 'mark'],
+    ['Database/db', 'mark'],
+  ]);
+});
