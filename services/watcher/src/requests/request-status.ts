@@ -55,9 +55,9 @@ export class RequestReporter {
     const facts = decision?.observation.facts ?? view.facts;
     const now = this.requests.attach(view).facts;
     const isWaiting = result === 'nothing' && assess(now, view.configuration).waiting;
-    // Policy had no step then, and has one now: a wait has ended since the Observation.
+    // Policy had no step then, and has one now: a wait has ended since the Observation. A suspension would hide that.
     const hadNoStep = result === 'nothing' && (action === 'none' || action === 'status');
-    const isOutdated = hadNoStep && decide(now, view.configuration).step.action !== 'none';
+    const isOutdated = hadNoStep && (view.set?.spec.suspend || decide(now, view.configuration).step.action !== 'none');
     if (facts.copy?.deletedAt || isWaiting || isOutdated) return;
     this.#notesOn(open).results.set(objectKey(object), {
       state: stateOf({ ...view, facts }),
