@@ -17,6 +17,7 @@ import { raiserOf, SetEvents } from './sets/set-events.ts';
 import { SetReporter } from './sets/set-status.ts';
 import { objectTopics, setTopics } from './sets/set-topics.ts';
 import { holdShare } from './shards/hold-share.ts';
+import { FIRST_LISTS_MS } from './shards/members.ts';
 import { Shards } from './shards/shards.ts';
 import { StatusCache } from './status-cache.ts';
 import { Census } from './summaries/census.ts';
@@ -25,8 +26,6 @@ import { Summaries } from './summaries/summaries.ts';
 
 const REPORT_EVERY_MS = 200;
 const EVENTS_EVERY_MS = 1000;
-/** Where no other replica serves them, a kind that is slow to list does not keep the others waiting for longer. */
-const FIRST_LISTS_MS = 30_000;
 
 /** Joins each source with its copy, and publishes an Observation when the pair needs a Decision. */
 export const run: Service = async (context) => {

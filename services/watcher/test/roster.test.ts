@@ -1,6 +1,6 @@
 import { CUT_OFF_ANNOTATION, STARTING_ANNOTATION, SUMMARY_ANNOTATION } from '@kascade/api';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Members } from '../src/shards/members.ts';
+import { FIRST_LISTS_MS, Members } from '../src/shards/members.ts';
 import { Roster } from '../src/shards/roster.ts';
 
 beforeEach(() => vi.useFakeTimers());
@@ -53,10 +53,33 @@ test.each([
   expect(among()).toEqual(expected);
 });
 
+const starting = { name: 'b', annotations: { [SUMMARY_ANNOTATION]: '', [STARTING_ANNOTATION]: 'true' } };
+const joined = { name: 'b', annotations: { [SUMMARY_ANNOTATION]: '' } };
+
 test('replicas that start together divide the shards, and one that serves gives none up to them yet', () => {
-  const starting = { name: 'b', annotations: { [SUMMARY_ANNOTATION]: '', [STARTING_ANNOTATION]: 'true' } };
   const first = new Members();
   expect(first.among({ name: 'a', cutOff: false, starting: true }, [starting])).toEqual(['a', 'b']);
   expect(first.among({ name: 'a', cutOff: false }, [starting])).toEqual(['a', 'b']);
   expect(new Members().among({ name: 'a', cutOff: false }, [starting])).toEqual(['a']);
+});
+
+test('after a cold start, the share of one that never finishes its lists is taken over', () => {
+  const members = new Members();
+  const among = () => members.among({ name: 'a', cutOff: false }, [starting]);
+  members.among({ name: 'a', cutOff: false, starting: true }, [starting]);
+  among();
+  vi.advanceTimersByTime(FIRST_LISTS_MS);
+  expect(among()).toEqual(['a', 'b']);
+  vi.advanceTimersByTime(5000);
+  expect(among()).toEqual(['a']);
+});
+
+test.each([
+  ['one that served before it started', [joined, joined], true],
+  ['one that is starting too', [starting, starting], false],
+  ['one that started with it, and so leaves it its share', [starting, joined], false],
+])("whether a starting replica's shards are served by %s", (_, sightings, expected) => {
+  const members = new Members();
+  for (const peer of sightings) members.among({ name: 'a', cutOff: false, starting: true }, [peer]);
+  expect(members.covers(sightings[1])).toBe(expected);
 });

@@ -4,7 +4,7 @@ import type { Client } from '@kascade/kube';
 import { repeat, type ServiceContext } from '@kascade/runtime';
 import { divide } from './division.ts';
 import { Lease } from './lease.ts';
-import { isLegacy, isStarting, legacyLeads, Members } from './members.ts';
+import { isLegacy, legacyLeads, Members } from './members.ts';
 import { type Peer, RENEW_MS, Roster } from './roster.ts';
 
 const TICK_MS = 100;
@@ -68,9 +68,9 @@ export class Shards {
     return this.#roster.live;
   }
 
-  /** Some other replica has joined, and so serves the shards while this one lists. */
+  /** Some other replica serves the shards while this one lists. */
   get covered(): boolean {
-    return !this.peers.every(isStarting);
+    return this.peers.some((peer) => this.#members.covers(peer));
   }
 
   /** It may write statuses: it has joined, and no peer of an older release writes them all. */
