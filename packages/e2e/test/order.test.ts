@@ -129,8 +129,9 @@ describe.concurrent('annotations', () => {
     for (const source of sources) await stage.source.apply(source);
     await tenant.applySet([databaseKind, configMapKind], ordered());
     await Promise.all(sources.map((source) => stage.service.until(source)));
-    const made = requests(tenant.namespace, 'made').filter(({ resource }) => resource !== 'namespaces');
-    expect(made.map(({ name }) => name)).toEqual(['early', 'config', 'late', 'dependent', 'last']);
+    const made = () => requests(tenant.namespace, 'made').filter(({ resource }) => resource !== 'namespaces');
+    await waitFor('the last copy to be logged', () => made().length >= sources.length);
+    expect(made().map(({ name }) => name)).toEqual(['early', 'config', 'late', 'dependent', 'last']);
 
     await Promise.all(sources.map(stage.source.delete));
     for (const source of sources) await stage.source.gone(source);
@@ -171,7 +172,7 @@ describe.concurrent('annotations', () => {
     await tenant.counts({ failing: 1, synced: 5 });
   });
 
-  test('a cycle among copies holds their deletion, until one is approved', async () => {
+  test('a cycle among copies holds their deletion, until one is approved', async ({ expect }) => {
     const tenant = await Tenant.of(stage);
     await tenant.applySet([configMapKind]);
     const ring = [tenant.configMap('hen', dependsOn(tenant, 'egg')), tenant.configMap('egg', dependsOn(tenant, 'hen'))];

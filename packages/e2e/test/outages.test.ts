@@ -79,11 +79,10 @@ test('an unreadable event is set aside and reported, and blocks nothing', async 
     for (const service of ['policy', 'executor']) {
       await expect.poll(() => stage.metric(service, `kascade_${service}_unreadable_events_total`)).toBe(1);
     }
-    expect(readFileSync(stage.replicas.get('executor').logFile, 'utf8')).toContain('its format is 99');
-    const aside = await bus.manager.streams.info(bus.subjects.stream('journal'), {
-      subjects_filter: bus.subjects.unreadable(),
-    });
-    expect(aside.state.subjects).toEqual({ [bus.subjects.unreadable()]: 2 });
+    await expect.poll(() => readFileSync(stage.replicas.get('executor').logFile, 'utf8')).toContain('its format is 99');
+    const filter = { subjects_filter: bus.subjects.unreadable() };
+    const aside = async () => (await bus.manager.streams.info(bus.subjects.stream('journal'), filter)).state.subjects;
+    await expect.poll(aside).toEqual({ [bus.subjects.unreadable()]: 2 });
   } finally {
     await bus.close();
   }
@@ -96,6 +95,6 @@ test('the three services log an object under one correlation id', async () => {
       .split('\n')
       .filter((line) => line.includes(`"object":"ConfigMap ${namespace}/${metadata.name}"`))
       .map((line) => JSON.parse(line).correlationId)[0];
-  await expect.poll(() => idIn('executor')).toMatch(/^[0-9a-f-]{36}$/);
+  for (const service of serviceNames) await expect.poll(() => idIn(service)).toMatch(/^[0-9a-f-]{36}$/);
   expect([idIn('watcher'), idIn('policy')]).toEqual([idIn('executor'), idIn('executor')]);
 });

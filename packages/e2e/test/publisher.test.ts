@@ -89,8 +89,9 @@ test('publishes a schema and its claims, and keeps a set, beside a PublishedReso
   expect(await stage.service.event(early, 'ReconcilingError')).toContain('no kind Absent');
   await readyReason(stage, 'early', 'PublishFailed', 'no kind Absent');
   await expect.poll(() => stage.metric('publisher', 'kascade_publisher_failing', '"early"')).toBe(1);
-  const metrics = await (await fetch(`${stage.replicas.get('publisher').healthUrl}/metrics`)).text();
-  expect(metrics).toContain('\nsync_agent_published_resource 2\n');
+  const scrape = async () => (await fetch(`${stage.replicas.get('publisher').healthUrl}/metrics`)).text();
+  await expect.poll(scrape).toContain('\nsync_agent_published_resource 2\n');
+  const metrics = await scrape();
   for (const metric of readFileSync(ALERTS_FILE, 'utf8').match(/kascade_publisher_\w+/g))
     expect(metrics).toMatch(new RegExp(`^${metric}{.*agent="${stage.agent}"`, 'm'));
 });
@@ -146,7 +147,7 @@ test("deletes no copy, strands no finalizer and keeps the operator's policy, wha
     await expect.poll(async () => (await stage.service.get(set)).spec).toEqual(hardened);
     for (const [source, copy] of pairs) {
       await stage.source.until(source, isProtected);
-      await stage.service.until(copy, ({ metadata }) => !metadata.labels[markKeys.state]);
+      await stage.service.until(copy, ({ metadata }) => !metadata.labels[markKeys.stateLabel]);
     }
     expect(await uids()).toEqual(before);
   };

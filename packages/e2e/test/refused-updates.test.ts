@@ -138,7 +138,9 @@ describe.concurrent('under Force=if-immutable-fields-updated', () => {
     const { stringData: _, metadata: __, ...content } = after;
     expect(await recreated(after, uids.get(name))).toMatchObject(content);
     await stage.source.event(after, 'Recreated');
-    if (after.metadata.namespace) expect(plot.sent('delete', after)).toHaveLength(1);
+    // A controller's write of the copy's status makes a DELETE miss its precondition, and it is sent again.
+    const deletes = plot.sent('delete', after).filter(({ responseStatus }) => responseStatus.code !== 409);
+    if (after.metadata.namespace) expect(deletes).toHaveLength(1);
   });
 
   test('with orphan, a StatefulSet is re-created around its pods', async () => {

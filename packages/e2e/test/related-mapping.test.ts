@@ -86,6 +86,7 @@ describe.concurrent('origin: source', () => {
     await stage.source.apply(db('db', { password: 'new' }));
     await stage.service.until(there('copy-db-new'), holding('two'));
     await stage.service.gone(there('copy-db-old'));
+    await stage.source.until(here('old'), (it) => !it.metadata.finalizers);
 
     await remove(db('db'));
     expect(await stage.service.get(there('copy-db-new'))).toBeUndefined();
@@ -394,6 +395,7 @@ test('a queued DELETE is void once a primary in another namespace finds the obje
   const [old, later] = [first, second].map((namespace) => database({ name: 'db', namespace }, { password: 'key' }));
   await Promise.all([key, old].map(stage.source.apply));
   const { uid } = (await stage.service.until(key)).metadata;
+  await stage.service.until(old);
   await stage.service.patch(old, { metadata: { finalizers: ['example.com/slow'] } });
   await stage.source.delete(old);
   await stage.service.until(old, (it) => it.metadata.deletionTimestamp);
@@ -409,6 +411,7 @@ test('a queued DELETE is void once a primary in another namespace finds the obje
   await stage.source.gone(old);
   await stage.source.apply(secret(key.metadata, { key: 'two' }));
   expect((await stage.service.until(key, holding('two'))).metadata.uid).toBe(uid);
+  await stage.service.until(later);
   await remove(later);
   expect(await stage.service.get(key)).toBeUndefined();
 });

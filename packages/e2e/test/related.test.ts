@@ -83,6 +83,12 @@ describe.concurrent('origin: source', () => {
     const [first, ...rest] = deletions('service', namespace);
     expect([first, rest.sort()]).toEqual(['db Foreground', ['marked Orphan', 'plain Background']]);
     for (const source of secrets) expect((await stage.source.get(source))?.metadata.finalizers).toBeUndefined();
+    // The server logs a write after it has taken effect.
+    await waitFor('the release to be logged', () =>
+      accepted('source', namespace).some(
+        ({ objectRef, requestObject }) => objectRef.name === 'db' && !requestObject.metadata?.finalizers?.length,
+      ),
+    );
     expect(accepted('source', namespace).at(-1)?.objectRef?.name).toBe('db');
   });
 

@@ -32,6 +32,7 @@ test('a target whose source goes out of sight is not done', async () => {
   const source = { ...kind, metadata: { name: 'db', namespace: plot.name } };
   await plot.copy(source);
   await plot.vanish(source);
+  await plot.counts({ stray: 1 });
   const made = await request(plot, { prune: true });
   await stage.service.until(made, ({ status }) => status.total === 1);
 

@@ -160,7 +160,7 @@ describe.concurrent('restore', () => {
     expect((await stage.source.get(space)).metadata.labels).toMatchObject(own);
   });
 
-  test('re-creates no copy, even where any update would, and needs no adoption', async () => {
+  test('re-creates no copy, even where any update would, and needs no adoption', async ({ expect }) => {
     const namespace = await stage.namespace();
     const serviceKind = { apiVersion: 'v1', kind: 'Service' };
     await stage.applySet('forced', {

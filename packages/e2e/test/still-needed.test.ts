@@ -102,7 +102,10 @@ describe.concurrent('a related object that is still needed', () => {
 
     await tenant.remove(primary);
     await stage.service.gone(key);
-    expect([tenant.deletions(), tenant.deletions('source')]).toEqual([['db', 'key'], ['dsn']]);
+    await stage.source.gone(dsn);
+    const deletions = () => [tenant.deletions(), tenant.deletions('source')];
+    await waitFor('the DELETEs to be logged', () => deletions().flat().length >= 3);
+    expect(deletions()).toEqual([['db', 'key'], ['dsn']]);
   });
 
   test('stays when a list of names passes its limit, which is reported', async () => {
@@ -187,11 +190,16 @@ describe.concurrent('protection is not bypassed', () => {
     await tenant.applySet([namespaces, ...resources], spec);
     /** Answers yes whenever the Namespace is held, as a hurried operator would. */
     const approvedUntil = (what: string, done) =>
-      waitFor(what, async () => {
-        const hold = (await stage.service.get(namespace))?.metadata.annotations[markKeys.hold];
-        if (hold) await stage.service.annotate(namespace, { [markKeys.approved]: JSON.parse(hold).id });
-        return done();
-      });
+      waitFor(
+        what,
+        async () => {
+          const hold = (await stage.service.get(namespace))?.metadata.annotations[markKeys.hold];
+          if (hold) await stage.service.annotate(namespace, { [markKeys.approved]: JSON.parse(hold).id });
+          return done();
+        },
+        // Each server's namespace controller takes several passes, seconds apart, and one waits for the other.
+        { timeoutMs: 90_000 },
+      );
     const sourceGone = async () => !(await stage.source.get(namespace));
     return { tenant, namespace, namespaces, approvedUntil, sourceGone };
   }

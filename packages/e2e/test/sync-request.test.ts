@@ -52,6 +52,7 @@ describe.concurrent('a SyncRequest', () => {
     expect(await Promise.all(sources.map((source) => plot.fate(source)))).toEqual(['deleted', 'retained', 'held']);
     await stage.approve(sources[2]);
     await stage.service.gone(sources[2]);
+    await plot.counts({ retained: 1, stray: 0, held: 0 });
 
     await plot.configure({ syncOptions: ['Prune=always'], locked: ['Prune'] });
     expect(await stage.request({ set: plot.name, prune: true })).toMatchObject({ phase: 'Succeeded', done: 0 });
@@ -76,7 +77,7 @@ describe.concurrent('a SyncRequest', () => {
     expect(plot.sent('delete', source)).toHaveLength(1);
   });
 
-  test('to force fails if the old copy goes and the new one cannot be made', async () => {
+  test('to force fails if the old copy goes and the new one cannot be made', async ({ expect }) => {
     const plot = await Plot.open(stage);
     const source = plot.store('db');
     await plot.copy(source);
@@ -101,9 +102,11 @@ describe.concurrent('a SyncRequest', () => {
     const plot = await Plot.open(stage, spec);
     const sources = ['moved', 'grown', 'same'].map((name) => plot.store(name));
     await Promise.all(sources.map((source) => plot.copy(source)));
+    await plot.counts({ synced: 3 });
     await plot.configure({ ...spec, suspend: true });
     await stage.source.patch(sources[0], { spec: { zone: 'b' } });
     await stage.source.patch(sources[1], { spec: { size: 2 } });
+    await plot.counts({ synced: 1 });
     const metadata = { name: plot.name, namespace: stage.agentNamespace };
     const request = await stage.service.apply({
       ...syncRequestKind,

@@ -118,7 +118,7 @@ test('the commands say when a copy will go, purge ends the wait, and retain canc
   const purged = await json(stage, ['purge', 'database/purged', ...at, '--yes']);
   expect(purged).toMatchObject({ code: 0, copies: [{ object: { name: 'purged' } }, { object: { name: 'own' } }] });
   await stage.service.gone(secrets[0]);
-  expect(tenant.deletions()).toEqual(['purged', 'own']);
+  await expect.poll(() => tenant.deletions()).toEqual(['purged', 'own']);
 
   expect(await json(stage, ['retain', '--set', namespace, '--all', '--yes'])).toMatchObject({ code: 0 });
   const kept = await tenant.marked(primaries[1], 'retained');

@@ -28,7 +28,8 @@ test.concurrent('content that is nested too deep is reported, and its source can
   const { uid } = (await plot.copy(source)).metadata;
   const patch = `{"spec":{"deep":${'['.repeat(9000)}${']'.repeat(9000)}}}`;
   const args = ['patch', 'store', 'db', '-n', plot.name, '--type=merge', '-p', patch];
-  expect(await stage.kubectl('source', args)).toMatchObject({ code: 0 });
+  const { code, stderr } = await stage.kubectl('source', args);
+  expect(code, stderr).toBe(0);
   const { message } = await waitFor('a failure', async () => (await stage.status(plot.name)).failures?.[0]);
   expect(message).toBe('its content is nested more than 200 levels deep');
   expect((await stage.service.get(source))?.metadata.uid).toBe(uid);
@@ -58,12 +59,16 @@ test('deleting a SyncRequest voids its Decisions that wait in the queue', async 
   await plot.copy(source);
   await plot.deselect(source);
   await plot.counts({ stray: 1 });
+  // An Observation that is left unanswered would keep the request's from being sent.
+  await expect.poll(() => stage.metric('watcher', 'kascade_watcher_backlog')).toBe(0);
   await stage.stop('executor');
+  const deletes = () => stage.metric('policy', 'kascade_decisions_total', '"delete"');
+  const before = await deletes();
 
   const metadata = { name: plot.name, namespace: stage.agentNamespace };
   const request = { ...syncRequestKind, metadata, spec: { set: plot.name, prune: true } };
   await stage.service.apply(request);
-  await waitFor('the prune to be decided', () => stage.metric('policy', 'kascade_decisions_total', '"delete"'));
+  await waitFor('the prune to be decided', async () => (await deletes()) > before);
   // One that has the same name and asks for less does not stand in for it.
   await stage.service.delete(request);
   await stage.service.apply({ ...request, spec: { set: plot.name } });

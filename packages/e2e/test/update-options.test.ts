@@ -1,4 +1,5 @@
 import { markKeys } from '@kascade/api';
+import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { deployment, deploymentKind, Stage, uniqueName } from '../src/index.ts';
 import { installStores, Plot, storeKind } from '../src/plot.ts';
@@ -52,8 +53,15 @@ async function expectEffect(plot: Plot, options: string, change: string, effect:
   expect(copy.metadata.uid !== uid).toBe(way === 're-create');
   if (way === 're-create') expect(await stage.source.event(after, 'Recreated')).toContain('re-create');
   await stage.service.until(after, (it) => !it.metadata.annotations?.[markKeys.hold]);
-  expect(plot.sent('delete', after)).toHaveLength(way === 're-create' ? 1 : 0);
-  if (way !== 're-create') expect(plot.sent('update', after).length > 0).toBe(way === 'PUT');
+  const deletes = plot.sent('delete', after);
+  if (way === 're-create') {
+    // A controller's write of the copy's status makes a DELETE miss its precondition, and it is sent again.
+    expect(deletes.filter(({ responseStatus }) => responseStatus.code !== 409)).toHaveLength(1);
+    return;
+  }
+  expect(deletes).toEqual([]);
+  if (way === 'PUT') await waitFor('the PUT to be logged', () => plot.sent('update', after).length);
+  else expect(plot.sent('update', after)).toEqual([]);
 }
 
 describe.concurrent('Replace and Force', () => {
