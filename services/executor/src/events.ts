@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { digest, formatObject, type ObjectRef, resultOfCode, type Warning, wordsOfCode } from '@kascade/api';
 import { type Client, eventManifest, hasCode } from '@kascade/kube';
 import type { Logger } from '@kascade/runtime';
 import type { Execution, StepResult } from './execution.ts';
 
-const TIMEOUT_MS = 3000;
+/** How long a step keeps its slot for its Events. One that takes longer goes on alone, since it may not come again. */
+const WAIT_MS = 3000;
+const TIMEOUT_MS = 15_000;
 /** Half of a server's default time to live for Events. */
 const REMEMBER_MS = 30 * 60_000;
 const MAX_REMEMBERED = 10_000;
@@ -41,7 +44,8 @@ export class Events {
     const once = stepResult.code === 'Created' ? execution.left.copy : undefined;
     const ofPolicy = warnings.flatMap((it) => (it.reason !== 'CopyLost' ? [it] : once ? [{ ...it, once }] : []));
     const ofStep = stepResult.event ?? failingEventOf(execution, stepResult) ?? [];
-    await Promise.all([ofPolicy, ofStep].flat().map((event) => this.#raise(source, execution, event)));
+    const raising = [ofPolicy, ofStep].flat().map((event) => this.#raise(source, execution, event));
+    if (raising.length > 0) await Promise.race([Promise.all(raising), sleep(WAIT_MS, undefined, { ref: false })]);
   }
 
   async #raise(source: Client, execution: Execution, { reason, message, once, normal }: TenantEvent): Promise<void> {
@@ -68,9 +72,12 @@ export class Events {
       const fields = {
         correlationId: execution.decision.id,
         object: formatObject(facts.object),
+        reason,
         error: (error as Error).message,
       };
-      if (!hasCode(error, 409)) return this.log.debug(fields, 'cannot raise an Event');
+      // Refusals are routine: a namespace may be terminating or gone, and a workspace need not accept the claim on Events.
+      const level = hasCode(error, 403, 404) ? 'debug' : 'warn';
+      if (!hasCode(error, 409)) return this.log[level](fields, 'cannot raise an Event');
     }
     if (this.#raisedAt.size >= MAX_REMEMBERED) this.#raisedAt.clear();
     this.#raisedAt.set(eventName, Date.now());
