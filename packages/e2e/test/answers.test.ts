@@ -136,9 +136,10 @@ test.concurrent('retain keeps the copy and has the source released, held or live
 });
 
 describe.concurrent('sync', () => {
-  test('a dry run writes nothing, and the request then does what it showed', async () => {
+  test('a dry run writes nothing, and the request then does what it showed', async ({ expect }) => {
     const { maps } = await scene('strays', {}, ['pruned', 'spared', 'synced']);
     await Promise.all(maps.slice(0, 2).map((map) => stage.source.patch(map, { metadata: { labels: null } })));
+    await expect.poll(() => stage.status('strays')).toMatchObject({ stray: 2, synced: 1 });
     const args = ['sync', 'strays', '--prune', '--name', 'pruned', '--name', 'synced'];
     expect((await stage.kascade([...args, '--kind', 'cm'])).stderr).toContain('has no kind cm: it has ConfigMap');
     const dry = await stage.kascade([...args, '--dry-run']);
@@ -152,9 +153,10 @@ describe.concurrent('sync', () => {
     expect(left.map((it) => it?.metadata.name)).toEqual([undefined, 'spared', 'synced']);
   });
 
-  test('exits with 2 when what is left is held', async () => {
+  test('exits with 2 when what is left is held', async ({ expect }) => {
     const { maps } = await scene('confirmed', { syncOptions: ['Delete=confirm'] }, ['one']);
     await stage.source.patch(maps[0], { metadata: { labels: null } });
+    await expect.poll(() => stage.status('confirmed')).toMatchObject({ stray: 1 });
     const result = await stage.kascade(['sync', 'confirmed', '--prune']);
     expect(result).toMatchObject({ code: 2, stdout: expect.stringContaining('kascade approve --set confirmed --all') });
   });

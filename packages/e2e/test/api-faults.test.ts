@@ -36,7 +36,7 @@ const isDelete = ({ method, url }) => method === 'DELETE' && url.includes('/conf
 describe.concurrent('faults of an API server', () => {
   test.for(['dropped', 'deleted'])(
     'a Namespace stays while a kind with retained copies may not be listed: %s',
-    async (how, { onTestFinished }) => {
+    async (how, { expect, onTestFinished }) => {
       const { stage, proxies } = await scene(onTestFinished);
       const name = await stage.namespace();
       const kind = { apiVersion: 'v1', kind: 'Namespace' };
@@ -102,6 +102,7 @@ describe.concurrent('faults of an API server', () => {
   });
 
   test('a DELETE that is refused stays visible, and completes when the refusal is lifted', async ({
+    expect,
     onTestFinished,
   }) => {
     const { stage, namespace, map } = await scene(onTestFinished);
@@ -131,11 +132,12 @@ describe.concurrent('faults of an API server', () => {
 
     await stage.source.delete(map);
     expect(await stage.source.event(map, 'DeleteRefused')).toContain('change freeze');
-    const failures = await waitFor('the status', async () => (await stage.status('maps')).failures?.[0]);
-    expect(failures).toEqual({
-      object: `ConfigMap ${namespace}/one`,
-      message: expect.stringContaining('change freeze'),
-    });
+    await expect
+      .poll(async () => (await stage.status('maps')).failures?.[0])
+      .toEqual({
+        object: `ConfigMap ${namespace}/one`,
+        message: expect.stringContaining('change freeze'),
+      });
 
     await stage.service.delete(binding);
     await stage.source.gone(map, 60_000);

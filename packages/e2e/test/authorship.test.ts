@@ -255,7 +255,8 @@ describe.concurrent('a field that a controller on the service cluster keeps is l
     expect((await touch(source)).spec.replicas).toBe(3);
     expect((await touch(source, byPut)).spec.replicas).toBe(3);
     const sent = agentWrites(servers.service, plot.name).filter(({ objectRef }) => objectRef?.name === name);
-    expect(sent.length).toBeLessThan(10);
+    // A write that loses to the Deployment controller's status is sent again, and is no part of a fight.
+    expect(sent.filter(({ responseStatus }) => responseStatus?.code !== 409).length).toBeLessThan(10);
 
     await stage.source.apply({ ...source, spec: { ...source.spec, replicas: 4 } });
     await stage.service.until(source, (it) => it.spec.replicas === 4);

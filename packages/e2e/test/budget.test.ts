@@ -1,10 +1,13 @@
 import { markKeys } from '@kascade/api';
 import { installDefinitions, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { inParallel } from '../src/bench/bare.ts';
 import { agentWrites, configMap, configMapKind, definition, Stage, uniqueName } from '../src/index.ts';
 
 const servers = inject('servers');
 const executors = ['executor-1', 'executor-2', 'executor-3'];
+/** Hundreds of requests at once open as many TLS connections, which can outlast a request's time limit. */
+const AT_ONCE = 25;
 let stage: Stage;
 
 beforeAll(async () => {
@@ -25,7 +28,7 @@ async function populate(set: string, count: number, deletionBudget) {
   const namespace = await stage.namespace();
   await stage.applySet(set, { resources: [{ ...configMapKind, namespaces: [namespace] }], deletionBudget });
   const sources = Array.from({ length: count }, (_, index) => configMap({ name: `item-${index}`, namespace }));
-  await Promise.all(sources.map(stage.source.apply));
+  await inParallel(sources, AT_ONCE, stage.source.apply);
   await counted(set, 'synced', count);
   return {
     namespace,
@@ -35,9 +38,11 @@ async function populate(set: string, count: number, deletionBudget) {
 }
 
 describe.concurrent('mass deletions', () => {
-  test('a budget of 10 holds 190 of 200 across executors and a restart, until they are approved', async () => {
+  test('a budget of 10 holds 190 of 200 across executors and a restart, until they are approved', async ({
+    expect,
+  }) => {
     const { namespace, sources, copies } = await populate('many', 200, { max: 10, per: '1h' });
-    const deleteAll = (some) => Promise.all(some.map(stage.source.delete));
+    const deleteAll = (some) => inParallel(some, AT_ONCE, stage.source.delete);
     await deleteAll(sources.slice(0, 6));
     for (const source of sources.slice(0, 6)) await stage.source.gone(source);
     await Promise.all(executors.map((name) => stage.stop(name, 'SIGKILL')));
@@ -48,9 +53,9 @@ describe.concurrent('mass deletions', () => {
     await waitFor('ten to go', async () => (await copies()).length <= 190);
     const held = await copies();
     expect(held.filter(({ metadata }) => metadata.labels?.[markKeys.heldLabel])).toHaveLength(190);
-    expect(deletesIn(namespace)).toHaveLength(10);
+    await expect.poll(() => deletesIn(namespace)).toHaveLength(10);
 
-    await Promise.all(held.map((copy) => stage.approve({ ...copy, ...configMapKind })));
+    await inParallel(held, AT_ONCE, (copy) => stage.approve({ ...copy, ...configMapKind }));
     await waitFor('the budget to be renewed', async () => !(await stage.status('many')).budget, { timeoutMs: 60_000 });
     for (const source of sources) await stage.source.gone(source);
     expect(await copies()).toEqual([]);

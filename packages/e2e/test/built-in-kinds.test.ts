@@ -82,6 +82,9 @@ test('one object of every built-in kind is copied, updated, left alone and delet
   for (const { first } of objects.filter(({ first }) => first.kind === 'Deployment'))
     for (const side of [stage.source, stage.service])
       await side.until(first, ({ spec }) => spec.replicas === 2, 60_000);
+  // The agent has yet to note that on the copies. Unlike the set's status, the command counts from fresh lists.
+  const counts = async () => JSON.parse((await stage.kascade(['status', '-o', 'json'])).stdout).sets[0].counts;
+  await expect.poll(counts, patience).toMatchObject({ synced: objects.length, failing: 0 });
   await expect.poll(() => stage.kascade(['diff']), patience).toMatchObject({ code: 0, stdout: '' });
   expect(await stage.kascade(['status', '--check'])).toMatchObject({ code: 0 });
 

@@ -95,6 +95,7 @@ describe.concurrent("the bus's consumer", () => {
       release();
     });
     await publish('slow', 'fails');
+    await waitFor('a delivery', () => seen.length > 0);
     await drained();
     context.expect(seen).toEqual(['slow', 'fails', 'fails']);
   });
@@ -134,6 +135,7 @@ describe.concurrent("the bus's consumer", () => {
     const { publish, consume, drained } = await open(context, nats.url);
     const { seen } = await consume(2);
     await publish('before');
+    await waitFor('a delivery', () => seen.length > 0);
     await drained();
     await nats.wipe();
     await drained();

@@ -11,7 +11,7 @@ import { processesOf } from '../src/processes.ts';
 let root: string;
 const sandboxes = () => readdirSync(root).map((name) => join(root, name));
 
-/** Asks a console as its pages do. */
+/** Opens a session with a console, and returns the way to ask for its inbox as its pages do. */
 async function inboxAt(address) {
   const { origin, hash } = new URL(address);
   const post = async (name, body, headers = {}) =>
@@ -23,7 +23,7 @@ async function inboxAt(address) {
       })
     ).json();
   const { session } = await post('session', { token: hash.replace('#token=', '') });
-  return post('inbox', {}, { authorization: `Bearer ${session}` });
+  return () => post('inbox', {}, { authorization: `Bearer ${session}` });
 }
 
 beforeEach(() => {
@@ -59,7 +59,8 @@ test('the demo plays every example, and --keep leaves a sandbox that down remove
   const [dir] = sandboxes();
   expect(text).toContain(`kascade sandbox down --dir ${dir}`);
   expect(stdout).toMatch(/\n {2}http:\/\/127\.0\.0\.1:\d+\/#token=\S+\n$/);
-  expect(await inboxAt(stdout.trim().split(' ').at(-1))).toMatchObject([
+  const inbox = await inboxAt(stdout.trim().split(' ').at(-1));
+  await expect.poll(inbox).toMatchObject([
     { object: { name: 'orders' }, status: 'held' },
     { object: { name: 'ledger' }, status: 'scheduled' },
   ]);

@@ -132,7 +132,7 @@ describe.concurrent("with the chart's rights and no others, the agent", () => {
     expect((await stage.source.get(password))?.metadata.finalizers).toBeUndefined();
   });
 
-  test('serves a SyncRequest, and drains a deleted set', async () => {
+  test('serves a SyncRequest, and drains a deleted set', async ({ expect }) => {
     const other = await stage.namespace();
     const selector = { matchLabels: { copy: 'yes' } };
     await stage.applySet('other', { resources: [{ ...jobKind, namespaces: [other], selector }] });
@@ -142,7 +142,7 @@ describe.concurrent("with the chart's rights and no others, the agent", () => {
       await stage.service.until(source);
     }
     await stage.source.patch(dropped, { metadata: { labels: { copy: 'no' } } });
-    await waitFor('a stray', async () => (await stage.status('other')).stray === 1);
+    await expect.poll(() => stage.status('other')).toMatchObject({ stray: 1, synced: 1 });
     expect(await stage.request({ set: 'other', prune: true })).toMatchObject({ done: 1, failed: 0 });
     await stage.service.gone(dropped);
 

@@ -162,7 +162,10 @@ test.concurrent('Replace=confirm asks nobody about a field that is left to the c
   const first = deployment({ name: 'web', namespace: plot.name });
   const source = (fields) => ({ ...first, spec: { ...first.spec, replicas: 0, minReadySeconds: 1, ...fields } });
   const storedDigestOf = ({ metadata }) => metadata.annotations[markKeys.storedDigest];
-  const before = storedDigestOf(await plot.copy(source({})));
+  await plot.copy(source({}));
+  // That digest is a write of its own, after the creation.
+  await plot.counts({ synced: 1 });
+  const before = storedDigestOf(await stage.service.until(first));
 
   const target = { ...deploymentKind, ...first.metadata };
   await stage.service.client.patch(target, { spec: { replicas: 2 } }, { fieldManager: 'keda', subresource: 'scale' });

@@ -1,5 +1,6 @@
 import { waitFor } from '@kascade/sandbox';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { inParallel } from '../src/bench/bare.ts';
 import { configMap, configMapKind, Stage, startProxy } from '../src/index.ts';
 
 const servers = inject('servers');
@@ -26,7 +27,7 @@ test("a tenant whose every write hangs does not keep another's deletion waiting"
   });
   // More than the watcher may have in flight, and than the executor has slots.
   const flood = Array.from({ length: 300 }, (_, index) => configMap({ name: `item-${index}`, namespace: stuck }));
-  await Promise.all(flood.map(stage.source.apply));
+  await inParallel(flood, 25, stage.source.apply);
   const backlog = () => stage.metric('watcher', 'kascade_watcher_backlog');
   await waitFor('the flood to queue up', async () => hanging > 0 && (await backlog()) > 290);
 

@@ -24,7 +24,7 @@ async function endGrace(copy) {
 }
 
 describe.concurrent('a grace period', () => {
-  test('releases the source at once, and gives a new one the same copy and its related objects', async () => {
+  test('releases the source at once, and gives a new one the same copy and its related objects', async ({ expect }) => {
     const tenant = await Tenant.of(stage);
     const rules = [{ selector: { resourceTypes: ['Database'] }, gracePeriod: '24h' }];
     await tenant.applySet([{ ...databaseKind, related }], { garbageCollect: { rules } });
@@ -43,7 +43,7 @@ describe.concurrent('a grace period', () => {
     await tenant.remove(sources[1]);
     await endGrace(sources[1]);
     await stage.service.gone(sources[0]);
-    expect(tenant.deletions()).toEqual(['db', 'key']);
+    await expect.poll(tenant.deletions).toEqual(['db', 'key']);
   });
 
   test('has layers: an annotation wins unless it is locked, and one that cannot be read holds the deletion', async () => {
@@ -69,7 +69,7 @@ describe.concurrent('a grace period', () => {
     expect([free.deletions(), locked.deletions()]).toEqual([['none'], []]);
   });
 
-  test('asks Delete and the budget at its end, and a confirm only once', async () => {
+  test('asks Delete and the budget at its end, and a confirm only once', async ({ expect }) => {
     const tenant = await Tenant.of(stage);
     const spec = { ...grace('1h'), deletionBudget: { max: 1, per: '1h' } };
     await tenant.applySet([configMapKind], spec);
@@ -89,10 +89,10 @@ describe.concurrent('a grace period', () => {
     await endGrace(second);
     await stage.approve(second);
     await stage.service.gone(second);
-    expect(tenant.deletions()).toEqual(['confirmed', 'second']);
+    await expect.poll(tenant.deletions).toEqual(['confirmed', 'second']);
   });
 
-  test("holds for the set's deletion, which waits for it", async () => {
+  test("holds for the set's deletion, which waits for it", async ({ expect }) => {
     const tenant = await Tenant.of(stage);
     await tenant.applySet([configMapKind], grace('1h', { onSetDelete: 'delete' }));
     const source = tenant.configMap('data');
@@ -102,7 +102,7 @@ describe.concurrent('a grace period', () => {
     await tenant.counts({ scheduled: 1 });
     await endGrace(source);
     await stage.service.gone(stage.set(tenant.namespace));
-    expect(tenant.deletions()).toEqual(['data']);
+    await expect.poll(tenant.deletions).toEqual(['data']);
   });
 
   test("cannot be forged by a source, nor carried over to a copy's clone", async () => {

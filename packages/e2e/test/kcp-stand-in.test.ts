@@ -159,6 +159,8 @@ test('prunes on request the copy of a source that has really vanished', async ()
   kcp.state.put('vanishing', { ...alone, metadata: { ...alone.metadata, finalizers: [] } });
   kcp.state.delete('vanishing', alone);
   await waitFor('a stray', async () => (await stage.status('all')).stray === 1);
+  // The request would count whatever else is still on its way.
+  await expect.poll(() => stage.metric('watcher', 'kascade_objects', 'standing="pending"')).toBe(0);
   expect(await prune()).toMatchObject({ phase: 'Succeeded', done: 1 });
   expect(await stage.service.get(copy)).toBeUndefined();
 });

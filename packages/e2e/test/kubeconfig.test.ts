@@ -287,11 +287,10 @@ test('a real server knows the user of a plugin, impersonated, over one tunnel', 
   const cluster = { server: url, 'certificate-authority': tls.certFile, 'proxy-url': `http://127.0.0.1:${port.proxy}` };
   const user = { ...returning({ token: tokens.agent }), as: 'zoë', 'as-groups': ['a', 'b'] };
   const client = Client.from({ kubeconfig: write(cluster, user) });
-  peers.proxied.length = 0;
   const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
   for (const _round of [1, 2]) {
     const { status } = await client.request('POST', `/apis/${body.apiVersion}/selfsubjectreviews`, { body });
     expect(status.userInfo).toEqual({ username: 'zoë', groups: ['a', 'b', 'system:authenticated'] });
   }
-  expect(peers.proxied).toHaveLength(1);
+  expect(peers.proxied.filter((line) => line.includes(new URL(url).host))).toHaveLength(1);
 });
