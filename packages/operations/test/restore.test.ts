@@ -55,6 +55,15 @@ test('a copy is not pruned before its source is made, though the last one was de
   expect(steps).toEqual(['none']);
 });
 
+test('nor if the watcher has missed that the copy was retained, as when it lists again', () => {
+  const world = new World({ resources: [kindOf('Database')] });
+  world.source('Database/db', { finalizers: [] });
+  world.pair('Database/db');
+  world.inventory.putSource(ref('Database/db'), '', ref('Database/db'), undefined);
+  world.mark('Database/db', { set: 'set', state: 'stray', policy: {} });
+  expect(standingOf(world, 'Database/db').step).toBe('none');
+});
+
 test('a copy that its new set only relates is not pruned while its source is back before its primary', async () => {
   const related = [{ name: 'key', origin: 'source', ...kindOf('Secret'), reference: 'spec.uses' }];
   const others = { ...kindOf('Secret'), selector: { matchLabels: { copy: 'true' } } };

@@ -43,10 +43,11 @@ export function afterSource(
 }
 
 export function afterCopy({ source, copy: earlier, history }: Before, copy: Copy | undefined): History {
+  // The deletion has had its answer. A restore retains the copy and then makes a stray of it, and a new list shows only that.
+  const state = copy?.marks.state;
+  if (history.deletedOutright && (state === 'retained' || state === 'stray')) return { hadCopy: true };
   if (copy === earlier) return history;
   if (!copy) return { ...history, deletedOutright: undefined, formerUses: source && earlier?.marks.uses };
-  // The deletion has had its answer. A restore makes a stray of this copy, which must not be pruned for it after all.
-  if (history.deletedOutright && copy.marks.state === 'retained') return { hadCopy: true };
   const hadCopy = history.hadCopy || !copy.deletedAt;
   return hadCopy === history.hadCopy && !history.formerUses ? history : { ...history, hadCopy, formerUses: undefined };
 }
