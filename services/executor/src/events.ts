@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest, formatObject, type ObjectRef, resultOfCode, type Warning, wordsOfCode } from '@kascade/api';
-import { type Client, eventManifest, hasCode } from '@kascade/kube';
+import { type Client, eventManifest, hasCode, KindMissingError } from '@kascade/kube';
 import type { Logger } from '@kascade/runtime';
 import type { Execution, StepResult } from './execution.ts';
 
@@ -75,8 +75,8 @@ export class Events {
         reason,
         error: (error as Error).message,
       };
-      // Refusals are routine: a namespace may be terminating or gone, and a workspace need not accept the claim on Events.
-      const level = hasCode(error, 403, 404) ? 'debug' : 'warn';
+      // Refusals are routine: a namespace may be terminating or gone, and on kcp the claim on Events may be missing or rejected.
+      const level = hasCode(error, 403, 404) || error instanceof KindMissingError ? 'debug' : 'warn';
       if (!hasCode(error, 409)) return this.log[level](fields, 'cannot raise an Event');
     }
     if (this.#raisedAt.size >= MAX_REMEMBERED) this.#raisedAt.clear();

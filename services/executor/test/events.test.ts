@@ -1,4 +1,4 @@
-import { ApiError } from '@kascade/kube';
+import { ApiError, KindMissingError } from '@kascade/kube';
 import { expect, test, vi } from 'vitest';
 import { Events } from '../src/events.ts';
 
@@ -27,4 +27,9 @@ test.for([
 ])('an Event that is answered %i is warned of only if that is no routine', async ([code, warnings]) => {
   const log = await raise(() => Promise.reject(new ApiError('POST Event', code, {})));
   expect(log.warn.mock.calls.map(([fields]) => fields)).toMatchObject(warnings);
+});
+
+test('an APIExport that does not claim Events is routine too', async () => {
+  const log = await raise(() => Promise.reject(new KindMissingError({ apiVersion: 'v1', kind: 'Event' })));
+  expect(log.warn).not.toHaveBeenCalled();
 });
