@@ -4,6 +4,8 @@ import { previewRestore, restore } from '../src/index.ts';
 import { kindOf, ref, World } from './world.ts';
 
 const retained = { set: 'deleted', state: 'retained', policy: {} };
+const keyRelation = { name: 'key', origin: 'source', ...kindOf('Secret'), reference: 'spec.uses' };
+const keyUse = { kind: 'Secret', name: 'key', reference: 'spec.uses' };
 
 /** Restores these objects. `onCreate` is called in the moment before each source is made, and may refuse it. */
 function restoreIn(world: World, names: string[], onCreate: (name: string) => void) {
@@ -65,11 +67,10 @@ test('nor if the watcher has missed that the copy was retained, as when it lists
 });
 
 test('a copy that its new set only relates is not pruned while its source is back before its primary', async () => {
-  const related = [{ name: 'key', origin: 'source', ...kindOf('Secret'), reference: 'spec.uses' }];
   const others = { ...kindOf('Secret'), selector: { matchLabels: { copy: 'true' } } };
-  const world = new World({ resources: [{ ...kindOf('Database'), related }, others] });
+  const world = new World({ resources: [{ ...kindOf('Database'), related: [keyRelation] }, others] });
   world.mark('Secret/key', retained);
-  world.mark('Database/db', { ...retained, uses: [{ kind: 'Secret', name: 'key', reference: 'spec.uses' }] });
+  world.mark('Database/db', { ...retained, uses: [keyUse] });
   const steps = [];
   await restoreIn(world, ['Secret/key', 'Database/db'], (name) => {
     world.source(name, { finalizers: [], spec: { uses: 'key' } });
@@ -79,4 +80,46 @@ test('a copy that its new set only relates is not pruned while its source is bac
     ['Secret/key', 'mark'],
     ['Database/db', 'mark'],
   ]);
+});
+
+test('a related copy that its new set selects is left alone in the moment before its source is made', async () => {
+  const world = new World({ resources: [kindOf('Secret')] });
+  world.mark('Secret/key', { ...retained, related: true });
+  const seen = [];
+  await restoreIn(world, ['Secret/key'], (name) => seen.push(standingOf(world, name)));
+  expect(seen).toEqual([{ set: 'set', state: 'stray', step: 'none' }]);
+});
+
+test('a selected copy that its new set only relates comes before its primary, and stays meanwhile', async () => {
+  const world = new World({ resources: [{ ...kindOf('Database'), related: [keyRelation] }] });
+  world.mark('Secret/key', retained);
+  world.mark('Database/db', { ...retained, uses: [keyUse] });
+  const seen = [];
+  const look = (when) => {
+    if (standingOf(world, 'Secret/key').step === 'mark') world.step('Secret/key', 'mark');
+    seen.push([when, standingOf(world, 'Secret/key').step]);
+  };
+  await restoreIn(world, ['Database/db'], (name) => {
+    look(`before ${name}`);
+    world.source(name, { finalizers: [], spec: { uses: 'key' } });
+    look(`after ${name}`);
+  });
+  expect(seen).toEqual([
+    ['before Secret/key', 'none'],
+    ['after Secret/key', 'none'],
+    ['before Database/db', 'none'],
+    ['after Database/db', 'none'],
+  ]);
+});
+
+test('a related copy whose source is refused is a related copy again', async () => {
+  const world = new World({ resources: [kindOf('Secret')] });
+  world.mark('Secret/key', { ...retained, related: true });
+  await restoreIn(world, ['Secret/key'], () => {
+    throw new Error('over quota');
+  });
+  expect(world.inventory.snapshot.view(ref('Secret/key')).facts.copy.marks).toMatchObject({
+    ...retained,
+    related: true,
+  });
 });

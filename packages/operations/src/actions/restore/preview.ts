@@ -1,4 +1,4 @@
-import { formatObject, LabelSelector, ObjectRef, objectKey } from '@kascade/api';
+import { formatObject, LabelSelector, type Marks, ObjectRef, objectKey } from '@kascade/api';
 import type { Snapshot, Supposition, View } from '@kascade/inventory';
 import { assess, fateOf } from '@kascade/rules';
 import { z } from 'zod';
@@ -19,6 +19,8 @@ export const Restoration = ShownCopy.extend({
   rejoins: z.boolean(),
   /** The set that wants it, if that is not the one which its copy is linked to. */
   movesTo: z.string().optional(),
+  /** What that set takes it for, if its copy was made as the other. */
+  becomes: z.enum(['primary', 'related']).optional(),
   /** The labels by which it wants it. */
   selector: LabelSelector.optional(),
   /** Terminating sources in its namespace that have lost their copies, and that a suspended set does not release. */
@@ -74,10 +76,13 @@ function sourceIsBack({ facts: { object, source, copy } }: View): Supposition[] 
   ];
 }
 
+const roleOf = ({ related }: Marks) => (related ? 'related' : 'primary');
+
 function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot): Restoration[] {
   if (!facts.copy) return [];
   const later = afterwards.view(facts.object);
   const fate = later && fateOf(later.facts, later.configuration);
+  const role = roleOf(fate?.wanted ? fate.marks : facts.copy.marks);
   return [
     {
       ...about(facts),
@@ -89,6 +94,7 @@ function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot
       related: facts.copy.marks.related === true,
       rejoins: fate?.wanted === true,
       movesTo: fate?.wanted && later?.set?.name !== facts.copy.marks.set ? later?.set?.name : undefined,
+      becomes: role === roleOf(facts.copy.marks) ? undefined : role,
       selector: fate?.wanted ? fate.resource?.selector : undefined,
     },
   ];

@@ -63,6 +63,15 @@ async function prepare(
   return { ...content, apiVersion, kind, metadata };
 }
 
+/**
+ * Until its source has come, and its primary if it has one, a copy is judged by its own marks. It is retained again
+ * unless they name a set that has its kind in that role.
+ */
+const handoverLabels = ({ movesTo, becomes }: Restoration): MarkEntries['labels'] => ({
+  ...(movesTo && { [markKeys.setLabel]: movesTo }),
+  ...(becomes && { [markKeys.relatedLabel]: becomes === 'related' ? 'true' : undefined }),
+});
+
 /** A stray follows a source of its name without an adoption, and until that comes only a SyncRequest would prune it. */
 async function makeAgain(
   connection: Connection,
@@ -76,12 +85,11 @@ async function makeAgain(
   // A source that is made from its copy is no change by its author, and so must never lead to a re-create.
   const { authored } = describeSource(connection.agent, shown.object, tried);
   const writtenFrom = shown.sourceUid ? undefined : { annotations: { [markKeys.authoredDigest]: authored } };
-  // Until its source has come, and its primary if it has one, a copy has only its own set, and without one it is retained again.
-  const moved = shown.movesTo ? { labels: { [markKeys.setLabel]: shown.movesTo } } : undefined;
+  const moved = { labels: handoverLabels(shown) };
   let movedBack: Partial<MarkEntries> | undefined;
   if (rejoins) {
     await markCopy(connection, shown, ({ labels }) => {
-      movedBack = moved && { labels: { [markKeys.setLabel]: labels?.[markKeys.setLabel] } };
+      movedBack = { labels: Object.fromEntries(Object.keys(moved.labels).map((key) => [key, labels?.[key]])) };
       return joinEntries(stateEntries('stray'), writtenFrom, moved);
     });
   }
@@ -93,7 +101,8 @@ async function makeAgain(
 }
 
 /** What holds others comes first, and a related source before the primary that refers to it. */
-const roundOf = ({ object, related }: Restoration): number => (isContainer(object) ? 0 : related ? 1 : 2);
+const roundOf = ({ object, related, becomes }: Restoration): number =>
+  isContainer(object) ? 0 : related || becomes === 'related' ? 1 : 2;
 
 /** Makes each source again, under the caller's own credentials. Every copy keeps its UID. It can be repeated. */
 export async function restore(
