@@ -8,9 +8,9 @@ const keyRelation = { name: 'key', origin: 'source', ...kindOf('Secret'), refere
 const keyUse = { kind: 'Secret', name: 'key', reference: 'spec.uses' };
 
 /** Restores these objects. `onCreate` is called in the moment before each source is made, and may refuse it. */
-function restoreIn(world: World, names: string[], onCreate: (name: string) => void) {
+function restoreIn(world: World, names: string[], onCreate: (name: string) => void, namespaceLabels = {}) {
   const source = {
-    get: async () => undefined,
+    get: async ({ kind }) => (kind === 'Namespace' ? { metadata: { labels: namespaceLabels } } : undefined),
     apply: async (manifest, { dryRun }) => {
       if (!dryRun) onCreate(`${manifest.kind}/${manifest.metadata.name}`);
       return manifest;
@@ -122,4 +122,19 @@ test('a related copy whose source is refused is a related copy again', async () 
     ...retained,
     related: true,
   });
+});
+
+test.for([
+  ['stays retained if its namespace is back without them', {}, { rejoins: false, state: 'retained', step: 'none' }],
+  ['follows its source if its namespace has them', { copy: 'true' }, { rejoins: true, state: 'stray', step: 'update' }],
+])("a copy that is selected by its namespace's labels %s", async ([, labels, expected]) => {
+  const namespaceSelector = { matchLabels: { copy: 'true' } };
+  const world = new World({ resources: [{ ...kindOf('Database'), namespaceSelector }], syncOptions: ['Prune=always'] });
+  world.mark('Database/db', { ...retained, set: 'set' });
+  const create = (name) => {
+    world.source('Namespace/team', { finalizers: [], labels });
+    world.source(name, { finalizers: [] });
+  };
+  const [{ rejoins }] = await restoreIn(world, ['Database/db'], create, labels);
+  expect({ rejoins, ...standingOf(world, 'Database/db') }).toMatchObject(expected);
 });

@@ -17,7 +17,7 @@ export { activeUsers, referringSets } from './graph/users.ts';
 export { mayReferTo, usesFor, usesOf } from './graph/uses.ts';
 export { inheritsFinalizer } from './inheritance.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
-export { namespaceKind, namespaceLabelKeysOf, pickLabels } from './namespace-selector.ts';
+export { namespaceKind, namespaceLabelKeysOf, namespaceLabelsFor, pickLabels } from './namespace-selector.ts';
 export { isReservedNamespace, isTenantsPlace, placeOf, sharedOriginOf } from './naming.ts';
 export { type Dependency, dependenciesOf, isOrdered, parseDependsOn, shareTenant } from './order/depends-on.ts';
 export { type Rank, rankOf } from './order/rank.ts';

@@ -23,6 +23,8 @@ export const Restoration = ShownCopy.extend({
   becomes: z.enum(['primary', 'related']).optional(),
   /** The labels by which it wants it. */
   selector: LabelSelector.optional(),
+  /** And those that its Namespace must have. */
+  namespaceSelector: LabelSelector.optional(),
   /** Terminating sources in its namespace that have lost their copies, and that a suspended set does not release. */
   alsoReleases: z.array(z.object({ object: ObjectRef, uid: z.string() })).optional(),
 });
@@ -96,6 +98,7 @@ function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot
       movesTo: fate?.wanted && later?.set?.name !== facts.copy.marks.set ? later?.set?.name : undefined,
       becomes: role === roleOf(facts.copy.marks) ? undefined : role,
       selector: fate?.wanted ? fate.resource?.selector : undefined,
+      namespaceSelector: fate?.wanted ? fate.resource?.namespaceSelector : undefined,
     },
   ];
 }

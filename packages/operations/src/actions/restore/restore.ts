@@ -9,7 +9,7 @@ import {
   recoveredContent,
 } from '@kascade/inventory';
 import { type Client, KindMissingError, type KubeObject, type Manifest, ownWorkspace } from '@kascade/kube';
-import { DEFINITION, isContainer, matchesLabels } from '@kascade/rules';
+import { DEFINITION, isContainer, matchesLabels, namespaceKind, namespaceLabelsFor } from '@kascade/rules';
 import type { Connection } from '../../connection.ts';
 import { amend, withoutFinalizers } from '../amend.ts';
 import { type Attempted, eachShown } from '../each-shown.ts';
@@ -72,6 +72,21 @@ const handoverLabels = ({ movesTo, becomes }: Restoration): MarkEntries['labels'
   ...(becomes && { [markKeys.relatedLabel]: becomes === 'related' ? 'true' : undefined }),
 });
 
+/** The preview went by the labels of old. A namespace that has been made again may have none, and a deselected copy may be pruned. */
+async function isSelected(
+  client: Client,
+  { object, selector, namespaceSelector }: Restoration,
+  source: KubeObject,
+): Promise<boolean> {
+  if (selector && !matchesLabels(selector, source.metadata.labels)) return false;
+  if (!namespaceSelector || !object.namespace) return true;
+  const namespace = { ...namespaceKind, name: object.namespace };
+  const labels =
+    namespaceLabelsFor(namespaceSelector, { object }) ??
+    (await client.get(namespace, { metadataOnly: true }))?.metadata.labels;
+  return matchesLabels(namespaceSelector, labels);
+}
+
 /** A stray follows a source of its name without an adoption, and until that comes only a SyncRequest would prune it. */
 async function makeAgain(
   connection: Connection,
@@ -81,7 +96,7 @@ async function makeAgain(
   deadline: number,
 ): Promise<Restoration> {
   const tried = await awaitRoom(client, manifest, deadline);
-  const rejoins = shown.rejoins && (!shown.selector || matchesLabels(shown.selector, tried.metadata.labels));
+  const rejoins = shown.rejoins && (await isSelected(client, shown, tried));
   // A source that is made from its copy is no change by its author, and so must never lead to a re-create.
   const { authored } = describeSource(connection.agent, shown.object, tried);
   const writtenFrom = shown.sourceUid ? undefined : { annotations: { [markKeys.authoredDigest]: authored } };
