@@ -14,6 +14,8 @@ export interface ActionWords<Item> {
   nothing: string;
   table(items: Item[]): string;
   question(items: Item[]): string;
+  /** What is left to do for the items that were acted on. */
+  leftToDo?(items: Item[]): string;
 }
 
 export interface Attempts<Item> {
@@ -33,6 +35,7 @@ export function renderAttempts<Item extends About>(
   const missed = items.filter(({ problem }) => problem);
   return paragraphs(
     objectTable(missed, [`NOT ${done.toUpperCase()}`], ({ problem = '' }) => [line(problem)]),
+    words.leftToDo?.(items.filter(({ problem }) => !problem)),
     `${done} ${items.length - missed.length} of ${count(items)}.`,
   );
 }

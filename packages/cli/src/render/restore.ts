@@ -20,4 +20,10 @@ export const restoreWords: ActionWords<Restoration> = {
   nothing: 'No copy has lost its source.',
   table: (shown) => objectTable(shown, ['COPY', 'NOTE'], (row) => [row.standing, notesOn(row)]),
   question: (shown) => `Make ${counted(shown.length, 'source')} again, under your own credentials?`,
+  leftToDo: (restored) =>
+    objectTable(
+      restored.filter(({ rejoins }) => !rejoins),
+      ['STILL RETAINED'],
+      () => ['no set wants the source. Once one selects it, kascade sync --adopt links the two'],
+    ),
 };
