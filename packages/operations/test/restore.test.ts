@@ -8,12 +8,20 @@ const keyRelation = { name: 'key', origin: 'source', ...kindOf('Secret'), refere
 const keyUse = { kind: 'Secret', name: 'key', reference: 'spec.uses' };
 
 /** Restores these objects. `onCreate` is called in the moment before each source is made, and may refuse it. */
-function restoreIn(world: World, names: string[], onCreate: (name: string) => void, namespaceLabels = {}) {
+function restoreIn(
+  world: World,
+  names: string[],
+  onCreate: (name: string) => void,
+  { namespaceLabels = {}, admittedLabels = {} } = {},
+) {
   const source = {
     get: async ({ kind }) => (kind === 'Namespace' ? { metadata: { labels: namespaceLabels } } : undefined),
     apply: async (manifest, { dryRun }) => {
       if (!dryRun) onCreate(`${manifest.kind}/${manifest.metadata.name}`);
-      return manifest;
+      return {
+        ...manifest,
+        metadata: { ...manifest.metadata, labels: { ...manifest.metadata.labels, ...admittedLabels } },
+      };
     },
   };
   const shown = previewRestore(world.inventory.snapshot, { objects: names.map(ref) });
@@ -135,6 +143,32 @@ test.for([
     world.source('Namespace/team', { finalizers: [], labels });
     world.source(name, { finalizers: [] });
   };
-  const [{ rejoins }] = await restoreIn(world, ['Database/db'], create, labels);
+  const [{ rejoins }] = await restoreIn(world, ['Database/db'], create, { namespaceLabels: labels });
   expect({ rejoins, ...standingOf(world, 'Database/db') }).toMatchObject(expected);
+});
+
+test('a copy stays retained if its source comes back with a label that the set excludes', async () => {
+  const labels = { skip: 'true' };
+  const world = new World({
+    resources: [{ ...kindOf('Database'), exclude: [{ matchLabels: labels }] }],
+    syncOptions: ['Prune=always'],
+  });
+  world.mark('Database/db', { ...retained, set: 'set' });
+  const create = (name) => world.source(name, { finalizers: [], labels });
+  const [{ rejoins }] = await restoreIn(world, ['Database/db'], create, { admittedLabels: labels });
+  expect({ rejoins, ...standingOf(world, 'Database/db') }).toMatchObject({
+    rejoins: false,
+    state: 'retained',
+    step: 'none',
+  });
+});
+
+test('a copy that cannot be retained again is not said to be, and both causes are named', async () => {
+  const world = new World({ resources: [kindOf('Database')] });
+  world.mark('Database/db', retained);
+  const [{ problem }] = await restoreIn(world, ['Database/db'], () => {
+    world.connection.service.patch = () => Promise.reject(new Error('no answer'));
+    throw new Error('over quota');
+  });
+  expect(problem).toBe('over quota; nor could its copy be retained again: no answer');
 });

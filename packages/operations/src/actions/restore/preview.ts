@@ -1,4 +1,4 @@
-import { formatObject, LabelSelector, type Marks, ObjectRef, objectKey } from '@kascade/api';
+import { formatObject, LabelSelector, type Marks, ObjectRef, objectKey, RuleSelector } from '@kascade/api';
 import type { Snapshot, Supposition, View } from '@kascade/inventory';
 import { assess, fateOf } from '@kascade/rules';
 import { z } from 'zod';
@@ -25,6 +25,8 @@ export const Restoration = ShownCopy.extend({
   selector: LabelSelector.optional(),
   /** And those that its Namespace must have. */
   namespaceSelector: LabelSelector.optional(),
+  /** And what it must not match. */
+  exclude: z.array(RuleSelector).optional(),
   /** Terminating sources in its namespace that have lost their copies, and that a suspended set does not release. */
   alsoReleases: z.array(z.object({ object: ObjectRef, uid: z.string() })).optional(),
 });
@@ -84,6 +86,7 @@ function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot
   if (!facts.copy) return [];
   const later = afterwards.view(facts.object);
   const fate = later && fateOf(later.facts, later.configuration);
+  const resource = fate?.wanted ? fate.resource : undefined;
   const role = roleOf(fate?.wanted ? fate.marks : facts.copy.marks);
   return [
     {
@@ -97,8 +100,9 @@ function restorationOf({ facts, configuration, set }: View, afterwards: Snapshot
       rejoins: fate?.wanted === true,
       movesTo: fate?.wanted && later?.set?.name !== facts.copy.marks.set ? later?.set?.name : undefined,
       becomes: role === roleOf(facts.copy.marks) ? undefined : role,
-      selector: fate?.wanted ? fate.resource?.selector : undefined,
-      namespaceSelector: fate?.wanted ? fate.resource?.namespaceSelector : undefined,
+      selector: resource?.selector,
+      namespaceSelector: resource?.namespaceSelector,
+      exclude: resource?.exclude,
     },
   ];
 }

@@ -9,7 +9,7 @@ import {
   recoveredContent,
 } from '@kascade/inventory';
 import { type Client, KindMissingError, type KubeObject, type Manifest, ownWorkspace } from '@kascade/kube';
-import { DEFINITION, isContainer, matchesLabels, namespaceKind, namespaceLabelsFor } from '@kascade/rules';
+import { DEFINITION, isContainer, matchesLabels, matchesRule, namespaceKind, namespaceLabelsFor } from '@kascade/rules';
 import type { Connection } from '../../connection.ts';
 import { amend, withoutFinalizers } from '../amend.ts';
 import { type Attempted, eachShown } from '../each-shown.ts';
@@ -21,6 +21,8 @@ interface RestoreOptions {
   /** How long to wait for old sources and their namespaces to go. */
   patienceMs?: number;
 }
+
+class NotRetainedError extends Error {}
 
 /** A source that is still there may have a last edit that its copy never got. */
 function contentOfTerminating({ object }: Restoration, source: KubeObject): Content {
@@ -72,12 +74,13 @@ const handoverLabels = ({ movesTo, becomes }: Restoration): MarkEntries['labels'
   ...(becomes && { [markKeys.relatedLabel]: becomes === 'related' ? 'true' : undefined }),
 });
 
-/** The preview went by the labels of old. A namespace that has been made again may have none, and a deselected copy may be pruned. */
-async function isSelected(
-  client: Client,
-  { object, selector, namespaceSelector }: Restoration,
-  source: KubeObject,
-): Promise<boolean> {
+/**
+ * The preview went by the labels of old. The new source may have others, a namespace that has been made again may have
+ * none, and a deselected copy may be pruned.
+ */
+async function isSelected(client: Client, shown: Restoration, source: KubeObject): Promise<boolean> {
+  const { object, selector, namespaceSelector, exclude } = shown;
+  if (exclude?.some((rule) => matchesRule(rule, shown, source.metadata.labels))) return false;
   if (selector && !matchesLabels(selector, source.metadata.labels)) return false;
   if (!namespaceSelector || !object.namespace) return true;
   const namespace = { ...namespaceKind, name: object.namespace };
@@ -109,7 +112,9 @@ async function makeAgain(
     });
   }
   await createSource(client, manifest).catch(async (error) => {
-    await markCopy(connection, shown, () => joinEntries(stateEntries('retained'), movedBack));
+    await markCopy(connection, shown, () => joinEntries(stateEntries('retained'), movedBack)).catch((failure) => {
+      throw new NotRetainedError(`${error.message}; nor could its copy be retained again: ${failure.message}`);
+    });
     throw error;
   });
   return { ...shown, rejoins };
@@ -144,6 +149,7 @@ export async function restore(
   const deadline = Date.now() + patienceMs;
   const finish = (item: Restoration) =>
     makeAgain(connection, clientOf(item), item, manifests.get(item) as Manifest, deadline).catch((error: Error) => {
+      if (error instanceof NotRetainedError) throw error;
       throw new Error(`${error.message}; its copy is retained, so restore can be run again`);
     });
   const results = secured.filter(({ problem }) => problem);
