@@ -76,6 +76,11 @@ test('after a cold start, the share of one that never finishes its lists is take
 
 test.each([
   ['one that served before it started', [joined, joined], true],
+  [
+    'one that is cut off from NATS',
+    [joined, { ...joined, annotations: { ...joined.annotations, [CUT_OFF_ANNOTATION]: 'true' } }],
+    false,
+  ],
   ['one that is starting too', [starting, starting], false],
   ['one that started with it, and so leaves it its share', [starting, joined], false],
 ])("whether a starting replica's shards are served by %s", (_, sightings, expected) => {

@@ -13,6 +13,8 @@ export const isLegacy = ({ annotations }: Peer): boolean => annotations[SUMMARY_
 
 export const isStarting = ({ annotations }: Peer): boolean => STARTING_ANNOTATION in annotations;
 
+const isCutOff = ({ annotations }: Peer): boolean => CUT_OFF_ANNOTATION in annotations;
+
 /** Whether such a peer takes itself for the leader, by plain rendezvous hashing of shard 0. */
 export function legacyLeads(ownName: string, peers: Peer[]): boolean {
   const score = (name: string) => digest([0, name]);
@@ -30,7 +32,7 @@ export class Members {
 
   /** Whether a peer serves this replica's share while that is starting. */
   covers(peer: Peer): boolean {
-    return !isStarting(peer) && !this.#startedWith.has(peer.name);
+    return !isStarting(peer) && !isCutOff(peer) && !this.#startedWith.has(peer.name);
   }
 
   /**
@@ -44,7 +46,7 @@ export class Members {
     this.#startedWith = new Set(this.#fellowStarters(peers, now).map(({ name }) => name));
     const others = peers
       .filter((peer) => !isLegacy(peer) && (self.starting || !isStarting(peer) || this.#startedWith.has(peer.name)))
-      .map(({ name, annotations }) => ({ name, cutOff: CUT_OFF_ANNOTATION in annotations }));
+      .map((peer) => ({ name: peer.name, cutOff: isCutOff(peer) }));
     const all = [self, ...others];
     const able = all.filter(({ cutOff }) => !cutOff);
     this.#splitSince = able.length > 0 && able.length < all.length ? (this.#splitSince ?? now) : undefined;
