@@ -93,6 +93,27 @@ describe.concurrent('restore', () => {
     expect((await stage.source.get(copies[2])).data).toEqual(copies[2].data);
   });
 
+  test('prunes no copy whose namespace comes back without the labels that select it', async () => {
+    const namespace = await stage.namespace();
+    const space = { apiVersion: 'v1', kind: 'Namespace', name: namespace };
+    const label = () => stage.source.patch(space, { metadata: { labels: { tenant: namespace } } });
+    await label();
+    const spec = { resources: [{ ...databaseKind, namespaceSelector: { matchLabels: { tenant: namespace } } }] };
+    await stage.applySet('labelled', { ...spec, syncOptions: ['Prune=never'] });
+    const copies = await copied(database({ name: 'orders', namespace }));
+    await stage.source.delete(space);
+    await stage.source.gone(copies[0]);
+    await stage.applySet('labelled', { ...spec, syncOptions: ['Prune=always'] });
+
+    const { code, stdout } = await stage.kascade(['restore', '--set', 'labelled', '--all', '--yes']);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/STILL RETAINED\n.*orders.*sync --adopt/)]);
+    expect(await stateOf(copies[0])).toBe('retained');
+
+    await label();
+    await waitFor('an adoption', async () => (await stage.request({ set: 'labelled', adopt: true })).done === 1);
+    await expectInService(copies);
+  });
+
   test('under a suspended set, is not held up by a source that has lost its copy already', async () => {
     const namespace = await stage.namespace();
     const spec = { resources: [{ ...databaseKind, namespaces: [namespace], related }] };
