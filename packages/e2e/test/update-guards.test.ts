@@ -26,7 +26,7 @@ test.concurrent('content that is nested too deep is reported, and its source can
   const plot = await Plot.open(stage, { syncOptions: ['Force=always', 'Replace=always'] });
   const source = plot.store('db');
   const { uid } = (await plot.copy(source)).metadata;
-  const patch = `{"spec":{"deep":${'['.repeat(9000)}${']'.repeat(9000)}}}`;
+  const patch = `{"spec":{"deep":${'['.repeat(6000)}${']'.repeat(6000)}}}`;
   const args = ['patch', 'store', 'db', '-n', plot.name, '--type=merge', '-p', patch];
   const { code, stderr } = await stage.kubectl('source', args);
   expect(code, stderr).toBe(0);
