@@ -93,7 +93,7 @@ describe.concurrent('restore', () => {
     expect((await stage.source.get(copies[2])).data).toEqual(copies[2].data);
   });
 
-  test('prunes no copy whose namespace comes back without the labels that select it', async () => {
+  test('neither prunes nor re-creates an edited copy whose namespace comes back without its labels', async () => {
     const namespace = await stage.namespace();
     const space = { apiVersion: 'v1', kind: 'Namespace', name: namespace };
     const label = () => stage.source.patch(space, { metadata: { labels: { tenant: namespace } } });
@@ -103,7 +103,8 @@ describe.concurrent('restore', () => {
     const copies = await copied(database({ name: 'orders', namespace }));
     await stage.source.delete(space);
     await stage.source.gone(copies[0]);
-    await stage.applySet('labelled', { ...spec, syncOptions: ['Prune=always'] });
+    await stage.applySet('labelled', { ...spec, syncOptions: ['Prune=always', 'Force=always', 'Replace=always'] });
+    await stage.service.patch(copies[0], { spec: { size: 2 } });
 
     const { code, stdout } = await stage.kascade(['restore', '--set', 'labelled', '--all', '--yes']);
     expect([code, stdout]).toEqual([0, expect.stringMatching(/STILL RETAINED\n.*orders.*sync --adopt/)]);
@@ -111,6 +112,8 @@ describe.concurrent('restore', () => {
 
     await label();
     await waitFor('an adoption', async () => (await stage.request({ set: 'labelled', adopt: true })).done === 1);
+    await stage.source.until(copies[0], ({ metadata }) => metadata.finalizers);
+    await stage.request({ set: 'labelled' });
     await expectInService(copies);
   });
 

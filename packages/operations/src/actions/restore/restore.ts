@@ -110,6 +110,8 @@ async function makeAgain(
       movedBack = { labels: Object.fromEntries(Object.keys(moved.labels).map((key) => [key, labels?.[key]])) };
       return joinEntries(stateEntries('stray'), writtenFrom, moved);
     });
+  } else if (writtenFrom) {
+    await markCopy(connection, shown, () => writtenFrom);
   }
   await createSource(client, manifest).catch(async (error) => {
     await markCopy(connection, shown, () => joinEntries(stateEntries('retained'), movedBack)).catch((failure) => {
