@@ -14,7 +14,7 @@ export { type Ask, askOf, locatorOf, type References, referencesOf } from './gra
 export { goesFirst } from './graph/release-order.ts';
 export { summarise } from './graph/summary.ts';
 export { activeUsers, referringSets } from './graph/users.ts';
-export { mayReferTo, usesFor, usesOf } from './graph/uses.ts';
+export { countsAsAnswer, mayReferTo, usesFor, usesOf } from './graph/uses.ts';
 export { inheritsFinalizer } from './inheritance.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { namespaceKind, namespaceLabelKeysOf, namespaceLabelsFor, pickLabels } from './namespace-selector.ts';

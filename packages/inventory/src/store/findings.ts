@@ -1,7 +1,15 @@
 import { digest, type Found, kindKey, type LabelSelector, MAX_REFERENCES, type RelationRef } from '@kascade/api';
 import { hasTemplates, isMappedRelation } from '@kascade/api/mapping';
 import type { Mapped } from '@kascade/mapping';
-import { askOf, matchesLabels, owningSet, relatedKindOf, selectingResource, serviceKindOf } from '@kascade/rules';
+import {
+  askOf,
+  countsAsAnswer,
+  matchesLabels,
+  owningSet,
+  relatedKindOf,
+  selectingResource,
+  serviceKindOf,
+} from '@kascade/rules';
 import { subjectOf } from '../graph/subject.ts';
 import { failureOf } from '../objects/mapped.ts';
 import { wholeOf } from '../objects/whole.ts';
@@ -110,8 +118,9 @@ function addAnswer(findings: Findings, lookup: Lookup, pair: Pair): void {
   if (targets?.outcome !== 'mapped') return;
 
   if (fromSource) {
-    facts.uses.push(...targets.value.map((it) => useOf(lookup, it)));
-    facts.locators.push(locator);
+    const uses = targets.value.map((it) => useOf(lookup, it));
+    facts.uses.push(...uses);
+    if (countsAsAnswer(relation, uses)) facts.locators.push(locator);
     return;
   }
   const kind = kindKey(serviceKindOf(relation));

@@ -30,6 +30,15 @@ export function usesOf(resource: Resource | undefined, source: Source, found?: F
   return uses.length > 0 ? uses : undefined;
 }
 
+/**
+ * A source that was restored, or a copy that was re-created, has no status at first. So if an entry that reads the
+ * status finds nothing, that is no answer.
+ */
+export function countsAsAnswer({ reference, path, template, selector, namespace }: Relation, uses: Use[]): boolean {
+  const mayReadStatus = /\bstatus\b/.test(JSON.stringify([reference, path, template, selector, namespace]));
+  return uses.length > 0 || !mayReadStatus;
+}
+
 /** The very entry that gave a recorded use has been evaluated anew, and its answer takes the place of the record. */
 export const isAnswered = ({ locator }: Use, found: Found | undefined): boolean =>
   locator !== undefined && found?.locators.includes(locator) === true;
