@@ -32,18 +32,20 @@ function graceLimit({ settings }: Case): Permission {
 }
 
 function permitFor(removal: Removal): Permission {
-  const { facts, cause } = removal;
+  const { facts, copy, cause } = removal;
+  // Its source is a new one that it has never followed, so no author has let go of it.
+  const isStray = copy.marks.state === 'stray';
   switch (cause) {
     case 'source-deleted':
-    case 'unreferenced':
       return permitPrune(removal, { requested: true });
+    case 'unreferenced':
+      return isStray ? permitStray(removal) : permitPrune(removal, { requested: true });
     case 'deselected':
     case 'excluded':
+      if (isStray) return permitStray(removal);
       return permitPrune(removal, { requested: isRequested(removal, 'prune') || isInApprovedContainer(facts) });
     case 'vanished':
-      return facts.request?.prune || isInApprovedContainer(facts)
-        ? permitPrune(removal, { requested: true })
-        : off('only a SyncRequest prunes it');
+      return permitStray(removal);
     case 'hidden':
     case 'kind-deleted':
       return off('that is no order to delete');
@@ -55,6 +57,11 @@ function permitFor(removal: Removal): Permission {
     case 'set-deleted':
       return permitWithSet(removal);
   }
+}
+
+function permitStray(removal: Removal): Permission {
+  const isAsked = removal.facts.request?.prune || isInApprovedContainer(removal.facts);
+  return isAsked ? permitPrune(removal, { requested: true }) : off('only a SyncRequest prunes it');
 }
 
 /** A prune needs both Prune and Delete. */

@@ -53,7 +53,12 @@ describe('pruning', () => {
   const relation = { name: 'db', origin: 'source', apiVersion: object.apiVersion, kind: object.kind, reference: 'db' };
   const relating = configured({ resources: [{ apiVersion: 'v1', kind: 'Pod', related: [relation] }] });
 
+  const stray = (facts) => ({ ...facts, copy: { ...facts.copy, marks: { ...facts.copy.marks, state: 'stray' } } });
+
   test.each([
+    ['a stray whose new source is not selected', stray(deselected()), configured(eager), 'none'],
+    ['a stray whose new source nothing refers to', stray(related({})), relating, 'none'],
+    ['the same, under a SyncRequest', requesting(stray(related({})), { prune: true }), relating, 'delete'],
     ['a source that cannot be seen', requesting({ ...vanished(), hidden: true }, { prune: true }), undefined, 'none'],
     ['a source that goes with its CRD', { ...deleted(), kindTerminating: true }, configured(eager), 'stray'],
     ['a terminating copy', pair({}, { deletedAt: NOW }, { deletedAt: NOW }), undefined, 'none'],
