@@ -93,17 +93,14 @@ test('a new name is not paired with the one that the copy still has', async () =
   expect(step(next)).toMatchObject({ action: 'create', place: at('next') });
 });
 
-test.each([
-  [{ path: 'spec.password' }, 'delete'],
-  [{ path: 'spec.status.password' }, 'mark'],
-])('when %j comes to find nothing, the copy that it had found gets a %s', async (entry, action) => {
-  const { source, copy, settled, step } = await feed([down(entry)]);
+test('a copy goes when its author takes the name away', async () => {
+  const { source, copy, settled, step } = await feed([byPath]);
   source(key);
-  settled(db, { password: 'key', status: { password: 'key' } });
+  settled(db, { password: 'key' });
   copy(key, at('key'), {}, { related: true });
   source(db, {});
   copy(db, at('db'), {}, { uses: step(db).uses });
-  expect(step(key).action).toBe(action);
+  expect(step(key).action).toBe('delete');
 });
 
 test("a copy stays for a primary whose own was lost before the watcher's start", async () => {

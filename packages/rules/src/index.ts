@@ -6,6 +6,7 @@ export { decide } from './decide.ts';
 export { isDrained } from './drain.ts';
 export { fateOf } from './fate.ts';
 export { scheduleOf } from './grace/scheduled.ts';
+export { countsAsAnswer, readsStatus } from './graph/answers.ts';
 export { DEFINITION, goesTogether, isContainer, NAMESPACE } from './graph/containers.ts';
 export { lifeCycleOf } from './graph/life-cycle.ts';
 export { isAskedForAnew } from './graph/offers.ts';
@@ -14,7 +15,7 @@ export { type Ask, askOf, locatorOf, type References, referencesOf } from './gra
 export { goesFirst } from './graph/release-order.ts';
 export { summarise } from './graph/summary.ts';
 export { activeUsers, referringSets } from './graph/users.ts';
-export { countsAsAnswer, mayReferTo, usesFor, usesOf } from './graph/uses.ts';
+export { mayReferTo, usesFor, usesOf } from './graph/uses.ts';
 export { inheritsFinalizer } from './inheritance.ts';
 export { canJudge, labelKeysIn, withinLabelLimit } from './label-limit.ts';
 export { namespaceKind, namespaceLabelKeysOf, namespaceLabelsFor, pickLabels } from './namespace-selector.ts';

@@ -6,6 +6,7 @@ import {
   countsAsAnswer,
   matchesLabels,
   owningSet,
+  readsStatus,
   relatedKindOf,
   selectingResource,
   serviceKindOf,
@@ -120,7 +121,8 @@ function addAnswer(findings: Findings, lookup: Lookup, pair: Pair): void {
   if (fromSource) {
     const uses = targets.value.map((it) => useOf(lookup, it));
     facts.uses.push(...uses);
-    if (countsAsAnswer(relation, uses)) facts.locators.push(locator);
+    const bothHaveStatus = [pair.source, pair.copy].every((it) => wholeOf(it)?.status !== undefined);
+    if (countsAsAnswer(relation, uses, bothHaveStatus)) facts.locators.push(locator);
     return;
   }
   const kind = kindKey(serviceKindOf(relation));
@@ -168,5 +170,10 @@ export function findingsOf(state: State, store: Store, pair: Pair): Findings | u
     keys: [],
   };
   for (const lookup of searches ? lookupsIn(searches) : []) addAnswer(findings, lookup, pair);
+  if (next && !pair.copy && pair.source.protected) {
+    // The record has gone with the lost copy, and the next will have no status to find these by.
+    const byStatus = lookupsIn(next).filter(({ search }) => readsStatus(search.relation));
+    findings.facts.uses.push(...byStatus.flatMap((lookup) => expectedUses(lookup, pair)));
+  }
   return findings;
 }

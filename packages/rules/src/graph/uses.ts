@@ -12,6 +12,7 @@ import {
 import { isMappedRelation } from '@kascade/api/mapping';
 import { contentStateOf } from '../content-state.ts';
 import { matchesLabels, policyOf } from '../selection.ts';
+import { isInStatus } from './answers.ts';
 
 /** Those that have a mapping are left out: the inventory tells what they have found. */
 const sourceRelations = (resource: Resource | undefined): Relation[] =>
@@ -28,15 +29,6 @@ export function usesOf(resource: Resource | undefined, source: Source, found?: F
   });
   if (found) uses.push(...found.uses);
   return uses.length > 0 ? uses : undefined;
-}
-
-/**
- * A source that was restored, or a copy that was re-created, has no status at first. So if an entry that reads the
- * status finds nothing, that is no answer.
- */
-export function countsAsAnswer({ reference, path, template, selector, namespace }: Relation, uses: Use[]): boolean {
-  const mayReadStatus = /\bstatus\b/.test(JSON.stringify([reference, path, template, selector, namespace]));
-  return uses.length > 0 || !mayReadStatus;
 }
 
 /** The very entry that gave a recorded use has been evaluated anew, and its answer takes the place of the record. */
@@ -65,8 +57,9 @@ export function usesToRecord(
     sourceRelations(resource).some(
       (it) => kindKey(it) === kind && it.reference === reference && sameJson(it.selector, selector),
     );
-  // A path that has yielded nothing since before this edit tells nothing of the author's wish.
-  const isPathLive = ({ outlived, reference }: Use) => !outlived || current.some((it) => it.reference === reference);
+  // A path that has yielded nothing since before this edit, or an empty status, tells nothing of the author's wish.
+  const isPathLive = ({ outlived, reference }: Use) =>
+    (!outlived && !isInStatus(reference)) || current.some((it) => it.reference === reference);
   const isEnded = (use: Use) =>
     use.locator
       ? isAnswered(use, found)
