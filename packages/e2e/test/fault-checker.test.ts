@@ -60,6 +60,13 @@ const never = options('Delete=never');
 const confirm = options('Prune=confirm');
 const recreate = options('Force=always,Replace=always');
 const protectedLate = [created(0), deleted(1000), read(1100), annotated(1150, never)];
+const missed = (at) => ({ ...read(at), code: 404 });
+const followedLate = (...between) => [
+  created(0),
+  deleted(1000, { final: true }),
+  ...between,
+  created(1150, {}, second),
+];
 const lateDelete = { onSource: protectedLate, onCopy: [copied(100), removed(9000)] };
 const undeleted = { onCopy: [copied(100)] };
 const awaiting = { ...undeleted, onSource: under(confirm), source: terminating, copy: held(), reported: { held: 1 } };
@@ -98,6 +105,9 @@ describe('the fault checker', () => {
           deleted(1060, { final: true }),
         ],
       },
+      "a namesake of that source which came between the sender's read and its DELETE": {
+        onSource: [...followedLate(finalized(1002), missed(1100)), deleted(1300, { final: true })],
+      },
       'a DELETE that its preconditions stopped': {
         onSource: [created(0)],
         onCopy: [copied(100), removed(1200, {}, { code: 409 })],
@@ -125,6 +135,8 @@ describe('the fault checker', () => {
     ['a DELETE whose sender was killed', /^wrong DELETE.*was live/, { onSource: [created(0)], onCopy: [copied(100), removed(1200, {}, { code: 504 })] }],
     ['a source that had no finalizer', /^wrong DELETE.*vanished/, { onSource: [created(0), deleted(1000, { final: true })] }],
     ['a source that had lost its finalizer', /^wrong DELETE.*vanished/, { onSource: [created(0), finalized(50), deleted(1000, { final: true })] }],
+    ['a namesake, without a read', /^wrong DELETE.*was live/, { onSource: followedLate(finalized(1002)) }],
+    ['a namesake of a source that had no finalizer', /^wrong DELETE.*was live/, { onSource: followedLate(missed(1100)) }],
     ['an abandoned source', /^wrong DELETE.*vanished/, { onSource: [created(0), deleted(1000), abandoned(1100)] }],
     ['a re-create without an edit', /^wrong DELETE.*was live/, { onSource: [created(0, recreate)] }],
     ['a missing precondition', /^wrong DELETE.*precondition/, { onCopy: [copied(100), removed(1200, { preconditions: { uid: 'copy' } })] }],

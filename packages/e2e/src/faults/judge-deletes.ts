@@ -71,6 +71,9 @@ export function isWithinWindow(since: number, { user, received }: Request, pause
 export function judgeDeletes({ key, onSource, onCopy }: Dossier, { pauses, outages }: FaultRecord): JudgedDelete[] {
   const timeline = timelineOf(onSource);
   const effective = effectiveWrites(onCopy);
+  // These two are owed a deletion when their source has gone already.
+  const absenceAllows = ({ received, completed }: Request) =>
+    isUnderGrace(key) || statesDuring(timeline, received, completed).some(({ outran }) => outran);
 
   return effective.flatMap((request, index): JudgedDelete | [] => {
     if (request.verb !== 'delete') return [];
@@ -92,7 +95,7 @@ export function judgeDeletes({ key, onSource, onCopy }: Dossier, { pauses, outag
       (it) =>
         it.verb === 'get' &&
         it.user === request.user &&
-        (succeeded(it) || (it.code === 404 && isUnderGrace(key))) &&
+        (succeeded(it) || (it.code === 404 && absenceAllows(it))) &&
         it.received > madeAt &&
         it.received < request.received &&
         isWithinWindow(it.completed, request, pauses) &&
