@@ -165,15 +165,17 @@ export function findingsOf(state: State, store: Store, pair: Pair): Findings | u
     searches,
     nextSearches: next ?? undefined,
     facts: { locators: [], uses: [], waiting: next === null || undefined },
-    next: next ? lookupsIn(next).flatMap((lookup) => expectedUses(lookup, pair)) : [],
+    next: [],
     asks: [],
     keys: [],
   };
   for (const lookup of searches ? lookupsIn(searches) : []) addAnswer(findings, lookup, pair);
-  if (next && !pair.copy && pair.source.protected) {
+  const isCopyLost = !pair.copy && pair.source.protected;
+  for (const lookup of next ? lookupsIn(next) : []) {
+    const uses = expectedUses(lookup, pair);
+    findings.next.push(...uses);
     // The record has gone with the lost copy, and the next will have no status to find these by.
-    const byStatus = lookupsIn(next).filter(({ search }) => readsStatus(search.relation));
-    findings.facts.uses.push(...byStatus.flatMap((lookup) => expectedUses(lookup, pair)));
+    if (isCopyLost && readsStatus(lookup.search.relation)) findings.facts.uses.push(...uses);
   }
   return findings;
 }

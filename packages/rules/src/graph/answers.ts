@@ -14,8 +14,10 @@ const templatesOf = (relation: Relation): string[] =>
     .filter((text) => text.includes('{{'));
 
 /** Such as `.Object.status`, or `index .Object "status"`. */
-const readsField = (relation: Relation, field: 'status' | 'uid'): boolean =>
-  templatesOf(relation).some((text) => new RegExp(`[."]${field}(?![\\w-])`).test(text));
+const fieldAccess = { status: /[."]status(?![\w-])/, uid: /[."]uid(?![\w-])/ };
+
+const readsField = (relation: Relation, field: keyof typeof fieldAccess): boolean =>
+  templatesOf(relation).some((text) => fieldAccess[field].test(text));
 
 export const isInStatus = (path = ''): boolean => /^status\b/.test(path);
 
