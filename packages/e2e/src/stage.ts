@@ -134,6 +134,14 @@ export class Stage {
   kascade = (args: string[], options: RunOptions = {}): Promise<Finished> =>
     runKascade(args, { ...options, env: { ...this.env, ...options.env } });
 
+  /** With `-o json`. `explain` searches every kind, so it is asked once more if another test's CRD went meanwhile. */
+  async kascadeJson(args: string[], options?: RunOptions): Promise<Finished> {
+    const run = () => this.kascade([...args, '-o', 'json'], options);
+    const first = await run();
+    const kindWent = args[0] === 'explain' && first.code === 2 && first.stdout.includes('the server has no kind');
+    return kindWent ? run() : first;
+  }
+
   kubectl = (side: 'source' | 'service', args: string[], options?: RunOptions): Promise<Finished> =>
     runProgram(
       this.servers.kubectl,

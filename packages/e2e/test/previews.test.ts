@@ -29,7 +29,7 @@ beforeAll(async () => {
 afterAll(() => stage.close());
 
 async function json(args: string[], options = {}) {
-  const { stdout, stderr, code } = await stage.kascade([...args, '-o', 'json'], options);
+  const { stdout, stderr, code } = await stage.kascadeJson(args, options);
   if (!stdout) throw new Error(stderr);
   return { code, ...JSON.parse(stdout) };
 }

@@ -28,7 +28,7 @@ let sources;
 let held;
 
 const json = async (args, input?) => {
-  const { code, stdout, stderr } = await stage.kascade([...args, '-o', 'json'], { input });
+  const { code, stdout, stderr } = await stage.kascadeJson(args, { input });
   expect(stdout, stderr).not.toBe('');
   return { code, json: JSON.parse(stdout) };
 };
@@ -158,7 +158,7 @@ describe("today's services on what the release stored", () => {
     const today = await json(args, input);
     const fields = new Set(fieldsOf(today.json));
     expect([...new Set(fieldsOf(released))].filter((field) => !fields.has(field))).toEqual([]);
-    expect(today.code).toBe(code);
+    expect(today.code, today.json.unlisted?.join('\n')).toBe(code);
   };
   const commands = recording.commands.map((command) => [command.args.join(' '), command]);
   // `detach` ends the agent's work, so it comes last.
