@@ -31,3 +31,7 @@ export const agentWrites = (side: Pick<Side, 'auditLog'>, namespace: string): Au
       objectRef.resource !== 'events' &&
       !requestURI.includes('dryRun'),
   );
+
+/** The DELETEs among those. */
+export const agentDeletes = (side: Pick<Side, 'auditLog'>, namespace: string): AuditEntry[] =>
+  agentWrites(side, namespace).filter(({ verb }) => verb === 'delete');

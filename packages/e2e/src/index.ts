@@ -1,4 +1,4 @@
-export { agentWrites, readAudit } from './audit.ts';
+export { agentDeletes, agentWrites, readAudit } from './audit.ts';
 export { Cluster, targetOf } from './cluster.ts';
 export { ENTRY, runKascade, runProgram } from './command.ts';
 export * from './manifests.ts';

@@ -1,6 +1,6 @@
 import { waitFor } from '@kascade/sandbox';
 import { describe, expect, inject, test } from 'vitest';
-import { agentWrites, configMap, configMapKind, Stage, secret, secretKind, startProxy } from '../src/index.ts';
+import { agentDeletes, configMap, configMapKind, Stage, secret, secretKind, startProxy } from '../src/index.ts';
 
 const servers = inject('servers');
 const status = (code: number, reason: string) => ({
@@ -87,7 +87,7 @@ describe.concurrent('faults of an API server', () => {
     proxies.source.intercept(undefined);
     await stage.source.apply(configMap(map.metadata, { key: 'two' }));
     await stage.service.until(map, (it) => it.data.key === 'two');
-    expect(agentWrites(servers.service, namespace).filter(({ verb }) => verb === 'delete')).toEqual([]);
+    expect(agentDeletes(servers.service, namespace)).toEqual([]);
   });
 
   test('a DELETE that is cut off between its headers and its body deletes nothing', async ({ onTestFinished }) => {

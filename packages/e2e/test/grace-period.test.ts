@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { markKeys, sourceKeys } from '@kascade/api';
 import { ensureServers, waitFor } from '@kascade/sandbox';
 import { afterAll, describe, expect, inject, test } from 'vitest';
-import { agentWrites, configMapKind, databaseKind, Stage, secretKind, Tenant, withOptions } from '../src/index.ts';
+import { agentDeletes, configMapKind, databaseKind, Stage, secretKind, Tenant, withOptions } from '../src/index.ts';
 
 const servers = inject('servers');
 const stage = await Stage.open(servers);
@@ -12,8 +12,7 @@ const related = [{ name: 'password', origin: 'source', ...secretKind, reference:
 const grace = (gracePeriod: string, fields = {}) => ({ garbageCollect: { gracePeriod, ...fields } });
 const ownGrace = (value: string, others = {}) => ({ annotations: { [sourceKeys.gracePeriod]: value, ...others } });
 const scheduleOf = ({ metadata }) => JSON.parse(metadata.annotations[markKeys.schedule]);
-const deletesIn = ({ namespace }: Tenant) =>
-  agentWrites(servers.service, namespace).filter(({ verb }) => verb === 'delete');
+const deletesIn = ({ namespace }: Tenant) => agentDeletes(servers.service, namespace);
 
 /** Ends a copy's grace period, as an operator can with kubectl. */
 async function endGrace(copy) {

@@ -1,7 +1,7 @@
 import { finalizerOf, linkKeys } from '@kascade/api';
 import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { agentWrites, database, databaseKind, Stage, secretKind } from '../src/index.ts';
+import { agentDeletes, database, databaseKind, Stage, secretKind } from '../src/index.ts';
 import { copyIn, readyReason } from '../src/kcp-stage.ts';
 import { KcpStandIn } from '../src/kcp-stand-in/server.ts';
 import { SLICE } from '../src/kcp-stand-in/state.ts';
@@ -44,8 +44,7 @@ async function join(cluster: string, size = 1) {
 }
 
 const prune = () => stage.request({ set: 'all', prune: true });
-const deletesOf = ({ metadata }) =>
-  agentWrites(servers.service, metadata.namespace).filter(({ verb }) => verb === 'delete');
+const deletesOf = ({ metadata }) => agentDeletes(servers.service, metadata.namespace);
 
 /** Changes each source, and expects the change on the copy that it had before. */
 async function expectStillCopied(cluster: string, copies) {

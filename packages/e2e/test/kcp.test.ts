@@ -3,7 +3,7 @@ import { finalizerOf, linkKeys, SYNCAGENT_FINALIZER, sourceKeys } from '@kascade
 import { Client, endpointSliceKind } from '@kascade/kube';
 import { findKcp, startKcp, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { agentWrites, configMap, database, databaseKind, regionKind, secret, secretKind } from '../src/index.ts';
+import { agentDeletes, configMap, database, databaseKind, regionKind, secret, secretKind } from '../src/index.ts';
 import { copyIn, type KcpStage, openKcpStage, readyReason, type Tenant } from '../src/kcp-stage.ts';
 
 const binary = findKcp();
@@ -163,7 +163,7 @@ describe.skipIf(!binary)('real kcp', () => {
       () => skipSlice(null),
     );
 
-    expect(agentWrites(servers.service, copy.metadata.namespace).filter(({ verb }) => verb === 'delete')).toEqual([]);
+    expect(agentDeletes(servers.service, copy.metadata.namespace)).toEqual([]);
 
     // The endpoint leaves the slice with the last binding, and returns with the next.
     await tenant.delete(binding);
@@ -348,7 +348,7 @@ describe.skipIf(!binary)('real kcp', () => {
       await copyIn(stage, tenant.cluster, secret({ name, namespace }));
     }
     expect((await tenant.get(returned)).metadata.uid).toBe(uid);
-    expect(agentWrites(servers.service, copy.metadata.namespace).filter(({ verb }) => verb === 'delete')).toEqual([]);
+    expect(agentDeletes(servers.service, copy.metadata.namespace)).toEqual([]);
 
     await tenant.delete(source);
     await tenant.gone(source);

@@ -1,6 +1,6 @@
 import { markKeys } from '@kascade/api';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { agentWrites, database, databaseKind, Stage, secret, secretKind } from '../src/index.ts';
+import { agentDeletes, database, databaseKind, Stage, secret, secretKind } from '../src/index.ts';
 
 const servers = inject('servers');
 const garbageCollect = { rules: [{ selector: { resourceTypes: ['Database'] }, gracePeriod: '1h' }] };
@@ -42,7 +42,7 @@ async function applyAgain(primary, spec = primary.spec) {
 async function deletedFor({ namespace, orders }) {
   await stage.service.until(orders, ({ metadata }) => !metadata.labels?.[markKeys.stateLabel]);
   await stage.request({ set: namespace });
-  return agentWrites(servers.service, namespace).filter(({ verb }) => verb === 'delete');
+  return agentDeletes(servers.service, namespace);
 }
 
 describe('a related copy outlasts the status or the UID that it was found by', () => {

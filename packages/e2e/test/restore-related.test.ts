@@ -1,6 +1,6 @@
 import { markKeys } from '@kascade/api';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { agentWrites, database, databaseKind, Stage, secret, secretKind, startProxy } from '../src/index.ts';
+import { agentDeletes, database, databaseKind, Stage, secret, secretKind, startProxy } from '../src/index.ts';
 
 const servers = inject('servers');
 const labels = { app: 'orders' };
@@ -35,7 +35,7 @@ const inState = (copy, state) => stage.service.until(copy, (it) => it.metadata.l
 /** What the agent has deleted by the time it has copied a later object. */
 async function deletedIn(namespace: string) {
   await copied(database({ name: 'later', namespace }));
-  return agentWrites(servers.service, namespace).filter(({ verb }) => verb === 'delete');
+  return agentDeletes(servers.service, namespace);
 }
 
 describe.concurrent('restore keeps a related copy', () => {

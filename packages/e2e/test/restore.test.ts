@@ -2,7 +2,7 @@ import { finalizerOf, markKeys, sourceKeys } from '@kascade/api';
 import { waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import {
-  agentWrites,
+  agentDeletes,
   configMap,
   configMapKind,
   database,
@@ -49,9 +49,7 @@ async function expectInService(copies) {
     const now = await stage.service.until(copy, ({ metadata }) => !metadata.labels[markKeys.stateLabel]);
     expect(now.metadata.uid).toBe(copy.metadata.uid);
   }
-  expect(agentWrites(servers.service, copies[0].metadata.namespace).filter(({ verb }) => verb === 'delete')).toEqual(
-    [],
-  );
+  expect(agentDeletes(servers.service, copies[0].metadata.namespace)).toEqual([]);
 }
 
 async function restore(...args: string[]) {

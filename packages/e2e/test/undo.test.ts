@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { copySetKind, finalizerOf, markKeys, orderKeys } from '@kascade/api';
 import { findKcp, startKcp, waitFor } from '@kascade/sandbox';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { agentWrites, database, databaseKind, Stage, secret, secretKind } from '../src/index.ts';
+import { agentDeletes, database, databaseKind, Stage, secret, secretKind } from '../src/index.ts';
 import { copyIn, openKcpStage, readyReason } from '../src/kcp-stage.ts';
 import { KcpStandIn } from '../src/kcp-stand-in/server.ts';
 import { SLICE } from '../src/kcp-stand-in/state.ts';
@@ -26,7 +26,7 @@ async function json(on: Stage, args: string[], options = {}) {
 }
 
 const stateOf = ({ metadata }) => metadata.labels[markKeys.stateLabel];
-const deletesIn = (namespace) => agentWrites(servers.service, namespace).filter(({ verb }) => verb === 'delete');
+const deletesIn = (namespace) => agentDeletes(servers.service, namespace);
 
 test('one restore undoes the deletion of a namespace with 200 objects and their Secrets', {
   timeout: 400_000,
